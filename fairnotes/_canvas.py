@@ -1,0 +1,139 @@
+"""What all figures share: style, colours, alt text, and dots with intervals."""
+
+import base64
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import cycle
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from ._words import group_name
+
+INK = "#22303c"
+# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+_GROUP_COLOURS = ["#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+MODEL_COLOURS = {"blind": "#59636e", "aware": "#882255", "split": "#2a9d8f"}
+FAINT = {"alpha": 0.25, "size": 4, "jitter": False, "legend": False}
+_STYLE = {
+    "font.family": "DejaVu Sans",
+    "font.size": 10.5,
+    "axes.titlesize": 10.5,
+    "axes.titlelocation": "left",
+    "axes.labelsize": 10,
+    "axes.edgecolor": "#c9d1d9",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "grid.color": "#e8ecf0",
+    "text.color": INK,
+}
+
+
+class _DescribedFigure(Figure):
+    """A figure with alt text, which shows in a notebook without pyplot."""
+
+    alt = ""
+
+    def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, str], dict[str, Any]]:
+        buffer = io.BytesIO()
+        self.savefig(buffer, format="png", dpi=180)
+        image = {"alt": self.alt, "width": round(100 * self.get_figwidth())}
+        return {"image/png": base64.b64encode(buffer.getvalue()).decode()}, {"image/png": image}
+
+
+@contextmanager
+def canvas(
+    question: str, alt: str, panels: int, *, height: float, columns: int = 2
+) -> Iterator[tuple[Figure, list[Axes]]]:
+    """A figure with a question for its title. `height` is that of one row of panels."""
+    columns = min(columns, panels)
+    rows = -(-panels // columns)
+    with sns.axes_style("whitegrid"), mpl.rc_context(_STYLE):  # type: ignore[arg-type]
+        figure = _DescribedFigure(figsize=(6.6, 0.8 + rows * height), layout="constrained")
+        figure.alt = f"{question} {alt}"
+        figure.suptitle(question, x=0.01, ha="left", fontsize=12.5, fontweight="bold")
+        yield figure, [figure.add_subplot(rows, columns, 1 + place) for place in range(panels)]
+
+
+def label(value: object) -> str:
+    """A user's text, short enough for an axis and not read as mathematics."""
+    text = " ".join(group_name(value).split())
+    return (text if len(text) <= 30 else f"{text[:16]}…{text[-13:]}").replace("$", r"\$")
+
+
+def group_colours(groups: Iterable[object]) -> dict[str, str]:
+    """A colour for each group's name. It depends only on which groups there are."""
+    return dict(zip(sorted(set(map(group_name, groups))), cycle(_GROUP_COLOURS)))
+
+
+def dots(
+    ax: Axes,
+    table: pd.DataFrame,
+    x: str,
+    y: str,
+    hue: str,
+    colours: Mapping[str, str],
+    *,
+    floor: str | None = None,
+    plain: bool = True,
+) -> None:
+    """A dot at `x` and a line from `low` to `high`, in a row per `y` and a colour per `hue`."""
+    names, hues = table[y].map(group_name), table[hue].map(group_name)
+    rows = list(names.unique())
+    for place, name in enumerate(rows):
+        present = [one for one in colours if one in set(hues[names == name])]
+        step = 0.8 / len(present)
+        for slot, one in enumerate(present):
+            at = place - 0.4 + step * (slot + 0.5)
+            row = table[(names == name) & (hues == one)].iloc[0]
+            if np.isnan(row[x]):
+                style: dict[str, Any] = {"color": colours[one], "va": "center", "size": 8}
+                ax.text(0.02, at, "undefined", transform=ax.get_yaxis_transform(), **style)
+                continue
+            if floor:
+                ax.barh(at, row[floor], height=0.85 * step, color="#dfe4ea", linewidth=0)
+            ax.plot([row["low"], row["high"]], [at, at], color=colours[one], linewidth=2)
+            ax.plot(row[x], at, "o", color=colours[one], markeredgecolor="white", zorder=5)
+    ax.set_yticks(range(len(rows)), map(label, rows) if plain else rows)
+    ax.set(ylim=(len(rows) - 0.5, -0.5), ylabel="")
+    ax.yaxis.grid(False)
+    for place in range(1, len(rows)):
+        ax.axhline(place - 0.5, color="#e8ecf0", linewidth=0.8, zorder=0)
+
+
+def _hundredths(ax: Axes, title: str, xlabel: str, unit: str) -> None:
+    ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_formatter(
+        FuncFormatter(lambda x, _: f"{round(100 * x, 6) + 0.0:g}{unit}".replace("-", "−"))
+    )
+    ax.set(title=title, xlabel=xlabel, ylabel="")
+
+
+def percent_axis(ax: Axes, title: str, xlabel: str = "") -> None:
+    _hundredths(ax, title, xlabel, "%")
+
+
+def points_axis(ax: Axes, title: str, xlabel: str = "Gap, in percentage points") -> None:
+    _hundredths(ax, title, xlabel, "")
+
+
+def legend(figure: Figure, colours: Mapping[str, str], note: str | None = None) -> None:
+    handles = [Line2D([], [], color=colour, marker="o") for colour in colours.values()]
+    names = [label(name).replace("_", " ", name.startswith("_")) for name in colours]
+    figure.legend(
+        handles,
+        names,
+        loc="outside lower center",
+        ncols=max(1, min(5, 64 // (6 + max(map(len, names))))),
+        frameon=False,
+        title=note,
+        title_fontsize=9,
+    )

@@ -1,0 +1,29 @@
+"""How result objects look in a terminal and in a notebook."""
+
+from html import escape
+
+import pandas as pd
+
+
+class Displayed:
+    """A result that shows as a few captioned tables."""
+
+    def _tables(self) -> dict[str, pd.DataFrame]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return "\n\n".join(
+            f"{caption}\n{table.round(4).to_string(index=_has_labels(table), max_rows=60)}"
+            for caption, table in self._tables().items()
+        )
+
+    def _repr_html_(self) -> str:
+        return "".join(
+            f"<p><strong>{escape(caption)}</strong></p>"
+            + table.round(4).to_html(index=_has_labels(table), max_rows=60, border=0)
+            for caption, table in self._tables().items()
+        )
+
+
+def _has_labels(table: pd.DataFrame) -> bool:
+    return any(name is not None for name in table.index.names)

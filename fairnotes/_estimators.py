@@ -1,0 +1,64 @@
+"""Input checks that the estimators share, in the manner that scikit-learn expects."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+
+from .groups import (
+    Groups,
+    Ints,
+    as_table,
+    binary_labels,
+    check_aligned,
+    find_groups,
+    match_groups,
+)
+
+
+def checked_table(estimator: Any, X: Any, *, reset: bool) -> pd.DataFrame:
+    """`X` as a DataFrame. Unless `reset`, it must have the columns that were seen in fitting."""
+    if not reset:
+        check_is_fitted(estimator)
+    table = X
+    if isinstance(X, list | tuple):
+        table = np.array(X, dtype=object)  # else one text column turns the numbers into text
+    if not isinstance(X, pd.DataFrame):
+        table = check_array(table, dtype=None, ensure_all_finite=False, estimator=estimator)
+        table = pd.DataFrame(table, columns=getattr(X, "columns", None))
+    if 0 in table.shape:
+        raise ValueError(f"X is empty: its shape is {table.shape}.")
+    validate_data(estimator, table, reset=reset, skip_check_array=True)
+    return as_table(table)
+
+
+def checked_target(estimator: Any, X: Any, y: Any) -> NDArray[Any]:
+    """`y` as one column of labels, with a row for each row of `X`."""
+    if y is None:
+        name = type(estimator).__name__
+        raise ValueError(f"{name} requires y to be passed, but the target y is None.")
+    target: NDArray[Any] = column_or_1d(y, warn=True)
+    check_aligned(
+        X=X if hasattr(X, "__len__") else np.asarray(X),
+        y=y if isinstance(y, pd.Series | pd.DataFrame) else target,
+    )
+    if pd.isna(target).any():
+        binary_labels(y=target)  # raises, with the count
+    check_array(target, ensure_2d=False, dtype=None, input_name="y")
+    check_classification_targets(target)
+    return target
+
+
+def fitted_groups(chosen: pd.DataFrame) -> Groups:
+    """The groups in the sensitive columns. With no such column, everyone is in one group."""
+    if chosen.shape[1] == 0:
+        return Groups(np.zeros(len(chosen), dtype=np.intp), pd.Index(["all"]))
+    return find_groups(chosen)
+
+
+def known_groups(chosen: pd.DataFrame, labels: pd.Index) -> Ints:
+    """Each row's code among the groups that `fitted_groups` found."""
+    return match_groups(chosen, labels) if chosen.shape[1] else fitted_groups(chosen).codes

@@ -1,0 +1,39 @@
+"""Illustrations for the chapters, which are not drawn from result objects."""
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from ._canvas import INK, canvas, group_colours, legend, points_axis
+from .groups import Floats
+
+
+def draw_shuffles(shuffled: Floats, observed: float) -> Figure:
+    values, times = np.unique(shuffled.round(9), return_counts=True)
+    shares, extreme = times / times.sum(), values >= observed - 1e-9
+    alt = f"A bar chart of the shuffles' gaps. {shares[extreme].sum():.0%} reach the real one."
+    with canvas("How large a gap does chance make?", alt, 1, height=2.2) as (figure, [ax]):
+        ax.bar(values, shares, width=0.04, color=np.where(extreme, "#D55E00", "#9aa5b1"))
+        ax.annotate("the real gap", (observed, shares[extreme][0] + 0.02), ha="center")
+        points_axis(ax, "")
+        ax.set_ylabel("Share of shuffles")
+    return figure
+
+
+def draw_cumulative(values: pd.Series, groups: pd.Series) -> Figure:
+    colours, grid = group_colours(groups), np.sort(values)
+    a, b = (np.searchsorted(np.sort(values[groups == one]), grid, "right") for one in colours)
+    a, b = a / a[-1], b / b[-1]
+    widest = np.abs(a - b).argmax()
+    alt = "Two cumulative distributions, with a vertical line at the widest gap between them."
+    with canvas("Where are the two groups farthest apart?", alt, 1, height=2.8) as (
+        figure,
+        [ax],
+    ):
+        sns.ecdfplot(x=values, hue=groups, palette=colours, legend=False, ax=ax)
+        ax.vlines(grid[widest], a[widest], b[widest], color=INK, linewidth=2)
+        ax.text(grid[widest], (a + b)[widest] / 2, f" D = {abs(a - b)[widest]:.2f}")
+        ax.set_ylabel("Share at or below")
+        legend(figure, colours)
+    return figure

@@ -1,0 +1,112 @@
+"""The datasets that fairnotes knows by name, and their cards."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from importlib.resources import files
+
+import pandas as pd
+
+from .._words import listing, suggest
+from ._dataset import Dataset
+from ._table import read_table
+
+_HERE = files("fairnotes.data")
+
+
+def _table(name: str) -> pd.DataFrame:
+    with (_HERE / "tables" / f"{name}.csv.gz").open("rb") as file:
+        return pd.read_csv(file, compression="gzip", keep_default_na=False)
+
+
+def _compas() -> Dataset:
+    table = _table("compas")
+    data = read_table(
+        table.assign(score_text=(table["score_text"] != "Low").astype(int)),
+        target="two_year_recid",
+        sensitive="race",
+        protected="African-American",
+        decisions="score_text",
+    )
+    note = "Existing decisions: a COMPAS score of Medium or High counts as positive."
+    return replace(data, outcome="a new charge within two years", notes=(*data.notes, note))
+
+
+def _income(table: pd.DataFrame, note: str) -> Dataset:
+    table = table.drop(columns="split")
+    data = read_table(table, target="income", positive=">50K", sensitive="sex")
+    return replace(data, outcome="an income over 50K", notes=(*data.notes, note))
+
+
+def _adult() -> Dataset:
+    table = _table("adult")
+    table = table[table["split"] == "train"]
+    unknown = (table == "?").any(axis=1).sum()
+    return _income(table, f"Kept {unknown:,} rows that have a “?”, which counts as a category.")
+
+
+def _adult_complete() -> Dataset:
+    table = _table("adult")
+    unknown = (table == "?").any(axis=1)
+    table = table[~unknown].reset_index(drop=True)
+    data = _income(table, f"Dropped {unknown.sum():,} rows that have a “?”.")
+    return replace(data, holdout=(table["split"] == "test").rename("holdout"))
+
+
+def _bank() -> Dataset:
+    data = read_table(_table("bank"), target="y", sensitive="age", protected="25..65")
+    return replace(data, outcome="a subscription")
+
+
+def _german() -> Dataset:
+    data = read_table(
+        _table("german"), target="credit", positive="good", sensitive="age", protected="<=25"
+    )
+    return replace(data, outcome="good credit")
+
+
+LOADERS: dict[str, Callable[[], Dataset]] = {
+    "compas": _compas,
+    "adult": _adult,
+    "adult-complete": _adult_complete,
+    "bank": _bank,
+    "german": _german,
+}
+
+
+def check_name(name: str) -> str:
+    if name not in LOADERS:
+        raise ValueError(
+            f"There is no dataset {name!r}.{suggest(name, LOADERS)} "
+            f"The datasets are {listing(LOADERS)}."
+        )
+    return name
+
+
+def card(name: str) -> str:
+    """The data card, in Markdown. Its first line is the title."""
+    return (_HERE / "cards" / f"{check_name(name)}.md").read_text(encoding="utf-8")
+
+
+def title(name: str) -> str:
+    return card(name).partition("\n")[0].removeprefix("## ")
+
+
+def load_dataset(name: str) -> Dataset:
+    """Load a dataset by name. ``fairnotes datasets`` prints each one's source, terms and flaws.
+
+    Parameters
+    ----------
+    name : {"compas", "adult", "adult-complete", "bank", "german"}
+        These ship with the package, and need no network.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> compas = load_dataset("compas")
+    >>> compas.X["race"].value_counts().to_dict()
+    {'African-American': 3175, 'other': 2997}
+    """
+    return replace(LOADERS[check_name(name)](), name=name)

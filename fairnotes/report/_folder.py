@@ -1,0 +1,58 @@
+"""Put a finished site in place, without losing the previous one or anybody's files."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+_MANIFEST = ".fairnotes-files.json"
+
+
+def check_output(output: Path) -> None:
+    """Refuse a place that is neither new, nor empty, nor made by fairnotes."""
+    if output.exists() and not output.is_dir():
+        raise ValueError(f"{output} is a file. Name a folder for the report.")
+    if output.exists() and any(output.iterdir()) and not (output / _MANIFEST).is_file():
+        raise ValueError(
+            f"The folder {output} holds files that fairnotes did not make, and is left as it is. "
+            "Name a new or empty folder."
+        )
+    if output.resolve() in (Path.cwd(), *Path.cwd().parents):
+        raise ValueError(
+            "The report replaces its folder, so it cannot go into the one you are working in. "
+            "Name a folder inside it."
+        )
+
+
+def _files(folder: Path) -> set[str]:
+    paths = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
+    return {path.relative_to(folder).as_posix() for path in paths}
+
+
+def publish(source: Path, output: Path) -> None:
+    """Replace `output` with a copy of `source`. Files that a user added there are kept."""
+    check_output(output)
+    output = output.resolve()
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".fairnotes-", dir=output.parent) as scratch:
+        new, old = Path(scratch) / "new", Path(scratch) / "old"
+        shutil.copytree(source, new)
+        (new / _MANIFEST).write_text(json.dumps(sorted(_files(new) | {_MANIFEST})), "utf-8")
+        if (output / _MANIFEST).exists():
+            _carry_over(output, new)
+        try:
+            if output.exists():
+                output.rename(old)
+            new.rename(output)
+        finally:
+            if old.exists() and not output.exists():
+                old.rename(output)
+
+
+def _carry_over(old: Path, new: Path) -> None:
+    for name in _files(old) - set(json.loads((old / _MANIFEST).read_text("utf-8"))):
+        target = new / name
+        while target.exists():  # the new site has a file of this name too
+            target = target.with_stem(f"{target.stem}-yours")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(old / name, target, follow_symlinks=False)

@@ -1,0 +1,64 @@
+"""An executed notebook as a page for Quarto, which then has nothing to execute."""
+
+import base64
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import yaml
+from nbformat import NotebookNode
+
+from ._text import escape_title
+
+
+def front_matter(**fields: object) -> str:
+    return f"---\n{yaml.safe_dump(fields, allow_unicode=True, width=10_000)}---\n"
+
+
+def heading(notebook: NotebookNode) -> tuple[str, str]:
+    """The title and the quoted line beneath it, with which each notebook starts."""
+    title, _, rest = notebook.cells[0].source.partition("\n")
+    return title.removeprefix("# "), rest.strip().removeprefix("> ")
+
+
+def write_page(
+    notebook: NotebookNode,
+    path: Path,
+    *,
+    show_code: Callable[[str], str | None] | None = None,
+    **fields: str,
+) -> None:
+    """Write the page, and its figures into `figures/` beside it.
+
+    `show_code` turns a cell's source into the Markdown that shows it, or into None to hide the
+    cell with its outputs. Without it no code is shown, and no printed text either: Quarto
+    would expand the shortcodes in it.
+    """
+    blocks = [front_matter(**fields)]
+    for cell in notebook.cells[1:]:
+        if cell.cell_type == "markdown":
+            blocks.append(re.sub(r"\]\((\w+)\.ipynb", r"](\1.qmd", cell.source))
+        elif (code := show_code(cell.source) if show_code else "") is not None:
+            blocks.append(code)
+            for output in cell.get("outputs", []):
+                figure = path.parent / "figures" / f"{path.stem}-{len(blocks)}.png"
+                blocks.append(_output(output, figure, trusted=show_code is not None))
+    path.write_text("\n\n".join(filter(None, blocks)) + "\n", encoding="utf-8")
+
+
+def _output(output: NotebookNode, figure: Path, *, trusted: bool) -> str:
+    data = output.get("data", {})
+    if "image/png" in data:
+        figure.parent.mkdir(exist_ok=True)
+        figure.write_bytes(base64.b64decode(data["image/png"]))
+        alt = escape_title(output.metadata.get("image/png", {}).get("alt", ""))
+        return f'![](figures/{figure.name}){{.plot fig-alt="{alt}"}}'
+    if "text/markdown" in data:
+        return str(data["text/markdown"])
+    if not trusted:
+        return ""
+    if "text/html" in data:
+        html = re.sub(r'<style scoped>.*?</style>| border="1"', "", data["text/html"], flags=re.S)
+        return f"```{{=html}}\n<div class='scroll'>{html}</div>\n```"
+    text = output.get("text") or data.get("text/plain", "")
+    return f"```{{.printed}}\n{text.rstrip()}\n```" if text.strip() else ""

@@ -1,0 +1,68 @@
+"""Stored results in brief: the answer atop a summary, and the table on the home page."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from .._words import CRITERION_PHRASES, joined, quoted
+from ._results import stored_table
+from ._text import escape
+
+_VERBS = {"narrower": "narrows", "wider": "widens", "higher": "raises", "lower": "lowers"}
+
+
+def _groups_differ(results: dict[str, Any]) -> bool | None:
+    """Whether any test found a difference; None if no test could run."""
+    section = results["sections"]["differences"]
+    if not any(section["tables"].values()):
+        return None
+    return any(finding["detected"] for finding in section["findings"])
+
+
+def _effects(results: dict[str, Any], model: str) -> str:
+    """What a model was found to change, as the predicate of a sentence; or nothing."""
+    rows = stored_table(results, "models", "differences").query("model == @model")
+    told = []
+    for verdict, verb in _VERBS.items():
+        found = rows[rows["verdict"] == verdict]
+        gaps = [CRITERION_PHRASES[name] for name in found["measure"] if name != "accuracy"]
+        whom = ["overall" if pd.isna(who) else f"for {quoted(who)}" for who in found["group"]]
+        if len(found):
+            told.append(f"{verb} {joined(gaps) or f'accuracy {joined(whom)}'}")
+    return ", and ".join(told)
+
+
+def answer(results: dict[str, Any]) -> str:
+    """Whether the attribute matters, in two or three sentences."""
+    first = {
+        True: "The groups differ, even among people with the same outcome.",
+        False: "No difference was detected between the groups' people with the same outcome.",
+        None: "The groups are too small to be compared.",
+    }[_groups_differ(results)]
+    aware, split = _effects(results, "aware"), _effects(results, "split")
+    unseen = "made no detectable change to accuracy or to the gaps between the groups"
+    if aware == split:
+        return f"{first} Using the attribute, as a feature or by splitting, {aware or unseen}."
+    return f"{first} Using it as a feature {aware or unseen}. Splitting {split or unseen}."
+
+
+def side_by_side(reports: Mapping[str, dict[str, Any]]) -> pd.DataFrame:
+    """A row per report. The first column is Markdown, and the others are plain text."""
+    rows = []
+    for folder, results in reports.items():
+        groups = stored_table(results, "data", "groups")
+        differ = {True: "yes", False: "not detected", None: "too few"}[_groups_differ(results)]
+        rows.append(
+            {
+                "Dataset": f"[**{escape(results['title'])}**]({folder}/index.qmd)",
+                "Attribute": joined([str(name) for name in results["data"]["sensitive"]]),
+                "People": f"{groups['n'].sum():,}",
+                "Smallest group": f"{groups['n'].min():,}",
+                "Base rates": f"{groups['base_rate'].min():.0%}–{groups['base_rate'].max():.0%}",
+                "Groups differ": differ,
+                "Aware model": _effects(results, "aware") or "no change detected",
+                "Split model": _effects(results, "split") or "no change detected",
+            }
+        )
+    return pd.DataFrame(rows)

@@ -1,0 +1,94 @@
+"""`results.json` and the CSV tables: what a report stores besides its pages."""
+
+import hashlib
+import json
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from .. import __version__
+from .._words import group_name
+from ..comparison import Comparison
+from ..data import Dataset
+from ..groups import column_names, find_groups, separate
+from ._settings import Job
+
+FORMAT_VERSION = 1
+COMPARISON_TABLES = ["rates", "discrimination", "noise_floors", "changes"]
+_LIBRARIES = ["numpy", "pandas", "scipy", "scikit-learn", "matplotlib", "seaborn", "papermill"]
+
+
+def fingerprint(data: Dataset) -> str:
+    """The SHA-256 of everything in the table that a report reads."""
+    digest = hashlib.sha256()
+    for part in (data.X, data.y, data.holdout, data.decisions):
+        text = "" if part is None else part.to_csv(index=False, lineterminator="\n")
+        digest.update(text.encode() + b"\0")
+    return digest.hexdigest()
+
+
+def start(folder: Path, job: Job) -> None:
+    """Write what is known before any analysis."""
+    data = job.data
+    groups = find_groups(separate(data.X, data.sensitive)[1], at_least=2)
+    results = {
+        "format_version": FORMAT_VERSION,
+        "name": job.name,
+        "title": job.title,
+        "data": {
+            "sha256": fingerprint(data),
+            "rows": len(data.X),
+            "sensitive": column_names(data.sensitive),
+            "groups": [group_name(label) for label in groups.labels],
+            "positive": data.positive,
+            "outcome": data.outcome,
+        },
+        "settings": {"dataset": job.bundled, "preset": job.preset},
+        "seed": int(job.seed),
+        "versions": {"fairnotes": __version__, "python": platform.python_version()}
+        | {library: version(library) for library in _LIBRARIES},
+        "sections": {},
+    }
+    write(folder, results)
+
+
+def read(folder: Path) -> dict[str, Any]:
+    results: dict[str, Any] = json.loads((folder / "results.json").read_text(encoding="utf-8"))
+    if results["format_version"] > FORMAT_VERSION:
+        raise ValueError("This results.json comes from a newer fairnotes. Upgrade to read it.")
+    return results
+
+
+def write(folder: Path, results: dict[str, Any]) -> None:
+    text = json.dumps(results, indent=1, ensure_ascii=False, allow_nan=False)
+    (folder / "results.json").write_text(text + "\n", encoding="utf-8")
+
+
+def store_table(path: Path, table: pd.DataFrame) -> list[dict[str, Any]]:
+    """Write a table as CSV, and return it as records for JSON. Groups become text."""
+    table = table.reset_index(drop=all(name is None for name in table.index.names))
+    for column in table.columns.intersection(["group", "reference", "feature"]):
+        table[column] = table[column].map(group_name, na_action="ignore")
+    path.parent.mkdir(exist_ok=True)
+    table.map(_not_a_formula).to_csv(path, index=False, lineterminator="\n")
+    records: list[dict[str, Any]] = json.loads(table.to_json(orient="records", double_precision=15))
+    return records
+
+
+def _not_a_formula(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula."""
+    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if risky else value
+
+
+def stored_table(results: dict[str, Any], section: str, name: str) -> pd.DataFrame:
+    table = pd.DataFrame(results["sections"][section]["tables"][name])
+    return table.astype({column: float for column in table if table[column].isna().all()})
+
+
+def stored_comparison(results: dict[str, Any]) -> Comparison:
+    tables = {name: stored_table(results, "models", name) for name in COMPARISON_TABLES}
+    return Comparison(**tables, notes=(), settings=results["sections"]["models"]["settings"])

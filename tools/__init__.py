@@ -1,0 +1,1 @@
+"""Maintainers' tasks, which `make.py` runs inside the environment."""

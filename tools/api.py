@@ -1,0 +1,104 @@
+"""Write the API pages from the public objects' docstrings."""
+
+import inspect
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import griffe
+
+import fairnotes
+from fairnotes import findings, plots, report
+from fairnotes.report._markdown import front_matter
+
+from .export import chapters
+
+PAGES = {  # page: its title, and the modules whose public objects it lists
+    "data": ("Data", ["data", "examples", "encoding"]),
+    "metrics": ("Metrics", ["metrics"]),
+    "tests": ("Tests", ["distributions", "complexity", "inference", "proxies"]),
+    "models": ("Models", ["split", "comparison"]),
+    "plots": ("Plots", ["plots"]),
+    "reports": ("Findings and reports", ["findings", "report"]),
+}
+
+
+def public_objects() -> dict[str, Any]:
+    """Every public object, under the name by which users reach it."""
+    return {
+        f"{module.__name__}.{name}": getattr(module, name)
+        for module in (fairnotes, plots, findings, report)
+        for name in module.__all__
+    }
+
+
+def _signature(name: str, thing: Any) -> str:
+    """The call without its annotations, which the parameter list gives in words."""
+    if inspect.isclass(thing) and not hasattr(thing, "fit"):
+        return name
+    bare = [
+        parameter.replace(annotation=parameter.empty)
+        for parameter in inspect.signature(thing).parameters.values()
+        if parameter.name != "self"
+    ]
+    call = str(inspect.Signature(bare))
+    if len(name + call) > 80:
+        call = "(\n    " + call[1:-1].replace(", ", ",\n    ") + ",\n)"
+    return name + call
+
+
+def _docstring(thing: Any) -> Iterator[str]:
+    text = inspect.getdoc(thing) or ""
+    for section in griffe.Docstring(text).parse("numpy", warnings=False):
+        kind = section.kind.value
+        if kind == "text":
+            yield section.value
+        elif kind == "examples":
+            for _, example in section.value:
+                yield f"```python\n{re.sub(r'  # doctest.*', '', example)}\n```"
+        else:
+            yield f"**{kind.capitalize()}**"
+            yield from _entries(section.value)
+
+
+def _entries(entries: list[Any]) -> Iterator[str]:
+    merged: dict[tuple[str, str], list[str]] = {}  # griffe repeats "a, b : type" for each name
+    for entry in entries:
+        key = (str(entry.annotation or ""), " ".join(entry.description.split()))
+        merged.setdefault(key, []).append(getattr(entry, "name", ""))
+    for (annotation, description), names in merged.items():
+        term = ", ".join(f"`{name}`" for name in names if name)
+        yield " ".join(filter(None, ["-", term, annotation and f"*{annotation}*"])) + (
+            f": {description}" if description else ""
+        )
+
+
+def _describe(name: str, thing: Any, module: str) -> Iterator[str]:
+    yield f"## {thing.__name__}"
+    yield f"```python\n{_signature(name, thing)}\n```"
+    yield from _docstring(thing)
+    for method, member in vars(thing).items() if inspect.isclass(thing) else []:
+        function = inspect.unwrap(getattr(member, "fn", member))
+        if inspect.isfunction(function) and function.__doc__ and not method.startswith("_"):
+            if function.__module__.startswith("fairnotes"):
+                yield f"### `{_signature(method, function)}` {{.unlisted}}"
+                yield from _docstring(function)
+    for chapter in chapters():
+        if chapter.stem[3:] == module:
+            yield f"[Chapter {int(chapter.stem[:2])}](../chapters/{chapter.stem}.qmd) explains it."
+
+
+def write_api(folder: Path) -> None:
+    folder.mkdir()
+    left = public_objects()
+    for order, (page, (title, modules)) in enumerate(PAGES.items()):
+        blocks = [front_matter(title=title, order=order, toc=True)]
+        for module in modules:
+            for name in [
+                name for name in left if left[name].__module__.split(".")[1] == module
+            ]:
+                blocks += _describe(name, left.pop(name), module)
+        (folder / f"{page}.qmd").write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
+    if left:
+        raise LookupError(f"No API page lists {', '.join(left)}. Add its module to PAGES.")

@@ -1,0 +1,63 @@
+"""Build the whole website: reports, chapters, manual and API."""
+
+import argparse
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+
+from fairnotes.data._bundled import LOADERS, card
+from fairnotes.report import ReportError
+from fairnotes.report._build import build
+from fairnotes.report._markdown import front_matter
+from fairnotes.report._run import menu
+from fairnotes.report._settings import PRESETS, Job, read_settings
+
+from .api import write_api
+from .chapters import write_chapters
+from .export import ROOT
+
+_WELCOME = """
+fairnotes teaches fair classification, and reports on it. The reports below put one question to
+real data. The [chapters](chapters/01_groups.qmd) build each method from the beginning, and the
+[manual](docs/reports.md) shows how to report on a table of your own.
+"""
+
+
+def configure(project: Path, jobs: Sequence[Job]) -> None:
+    """Add everything but the reports, which are there already."""
+    shutil.copy(ROOT / "_quarto.yml", project)
+    contents = [{"text": "Overview", "href": "index.qmd"}, *menu(jobs)]
+    sidebar = {"title": "Reports", "style": "docked", "collapse-level": 1, "contents": contents}
+    (project / "_reports.yml").write_text(yaml.safe_dump({"website": {"sidebar": [sidebar]}}))
+
+    home = project / "index.qmd"
+    page = home.read_text("utf-8").replace("title: Reports", "title: fairnotes", 1)
+    home.write_text(page.replace("\n---\n", f"\n---\n{_WELCOME}", 1), "utf-8")
+
+    shutil.copytree(ROOT / "docs", project / "docs")
+    cards = [front_matter(title="Data cards", toc=True), *map(card, LOADERS)]
+    (project / "docs" / "data.qmd").write_text("\n".join(cards), "utf-8")
+    write_api(project / "api")
+    write_chapters(project / "chapters")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python make.py site", description=__doc__)
+    parser.add_argument("--preset", choices=list(PRESETS), help="default: as in settings.ini")
+    parser.add_argument("-o", "--output", type=Path, default=Path("_site"))
+    args = parser.parse_args()
+    overrides = {"preset": args.preset} if args.preset else {}
+    try:
+        build(
+            read_settings(ROOT / "settings.ini", **overrides), args.output, configure=configure
+        )
+    except (ReportError, ValueError) as error:
+        sys.exit(str(error))
+    print(f"Open {args.output / 'index.html'}")
+
+
+if __name__ == "__main__":
+    main()
