@@ -32,6 +32,7 @@ _STYLE = {
     "axes.edgecolor": "#c9d1d9",
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "figure.constrained_layout.h_pad": 0.07,
     "grid.color": "#e8ecf0",
     "text.color": INK,
 }

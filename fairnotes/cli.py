@@ -24,7 +24,14 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = report.add_argument
     add("datasets", nargs="*", metavar="DATASET", help=", ".join(LOADERS))
-    add("-o", "--output", type=Path, default="fairnotes-report", metavar="DIR", help="default: %(default)s")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        default="fairnotes-report",
+        metavar="DIR",
+        help="default: %(default)s",
+    )
     add("--preset", choices=["quick", "standard", "paper"], help="default: standard")
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--jobs", type=int, default=-1, metavar="N", help="cores to use; default: all")
@@ -51,7 +58,9 @@ def _report(args: argparse.Namespace) -> int:
     except ReportError as error:
         print(f"fairnotes: {error}", file=sys.stderr)
         return 1
-    print(f"The notebooks are in {output}" if args.no_render else f"Open {output / 'index.html'}")
+    print(
+        f"The notebooks are in {output}" if args.no_render else f"Open {output / 'index.html'}"
+    )
     return 0
 
 

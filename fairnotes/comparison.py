@@ -53,7 +53,7 @@ def _decide(
     aware = np.column_stack([blind, np.eye(len(codes))[member][:, int(len(codes) == 2) :]])
     routed = pd.DataFrame(blind).rename(columns=str).assign(group=pd.Categorical(groups))
     split = GroupSplitClassifier(estimator, sensitive="group", on_small_group="pool")
-    models = {
+    models: dict[str, tuple[Any, Any]] = {
         "blind": (_seeded(estimator, seed), blind),
         "aware": (_seeded(estimator, seed), aware),
         "split": (_seeded(split, seed), routed),

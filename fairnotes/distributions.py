@@ -68,7 +68,7 @@ def _pairs(
     """The rows of each group and of the reference within each class; and what was skipped."""
     base, labels = groups.reference(reference), groups.labels.tolist()
     pairs, skipped = [], []
-    for code in np.delete(np.arange(len(labels)), base):
+    for code in [one for one in range(len(labels)) if one != base]:
         for label in (1, 0):
             a, b = (
                 np.flatnonzero((groups.codes == one) & (y == label)) for one in (code, base)

@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._estimators import checked_table
 from ._runtime import check_choice
-from .groups import Floats, Sensitive, column_names, separate
+from .groups import Floats, Sensitive, column_names, column_positions, separate
 
 # %% ../nbs/07_encoding.ipynb #ab686f35
 def is_nominal(column: pd.Series) -> bool:
@@ -104,7 +104,7 @@ class _OneHot:
     def apply(self, column: pd.Series) -> Floats:
         codes = self.levels.get_indexer(pd.Index(column, dtype=object))
         codes[column.isna().to_numpy()] = len(self.levels)
-        return (codes[:, None] == np.arange(len(self.levels) + self.flag_missing)).astype(float)
+        return np.eye(len(self.levels) + 2)[codes, : len(self.levels) + self.flag_missing]
 
 # %% ../nbs/07_encoding.ipynb #95f79703
 class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -116,7 +116,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     Parameters
     ----------
     sensitive : str, int or list, optional
-        Columns to leave as they are. They keep their names and positions.
+        Columns to leave as they are. They keep their names, and their positions if
+        that is how they were given.
     numeric : {"minmax", "standard", "binary"}
         Scale to 0..1; or to mean 0 and variance 1; or keep one bit, for "above the median"
         (for "at the median" if nothing is above it).
@@ -186,9 +187,15 @@ def _layout(
     ]
     order = list(range(len(names)))
     names += [named[label] for label in passed]
-    places = [
-        table.columns.tolist().index(label) if isinstance(asked, str) else asked % len(names)
-        for asked, label in zip(column_names(sensitive), passed, strict=True)
+    widths = {
+        label: len(codec.names("")) for label, codec in zip(features, codecs, strict=True)
+    }
+    starts = np.cumsum([0, *(widths.get(label, 1) for label in table)])
+    places = [  # a column that was named by position stays there, and any other keeps its turn
+        int(starts[position]) if isinstance(asked, str) else asked % len(names)
+        for asked, position in zip(
+            column_names(sensitive), column_positions(table, sensitive), strict=True
+        )
     ]
     for place, source in sorted(zip(places, range(len(order), len(names)), strict=True)):
         order.insert(place, source)

@@ -16,13 +16,13 @@ from .groups import Floats, Ints
 # %% ../nbs/04_examples.ipynb #8da8ba06
 def _boundary(y: Ints, minority: Ints, rng: np.random.Generator) -> Floats:
     centre = np.where(y == 1, 1.0, -1.0) - 1.4 * minority
-    return centre[:, None] + rng.normal(scale=0.6, size=(len(y), 2))
+    return rng.normal(centre[:, None], 0.6, size=(len(y), 2))
 
 # %% ../nbs/04_examples.ipynb #e3725f6a
 def _distribution(y: Ints, minority: Ints, rng: np.random.Generator) -> Floats:
     side = np.where(y == 1, 1.0, -1.0)[:, None]
     centre = side * np.where(minority[:, None] == 1, [1.2, -0.9], [-0.9, 1.2])
-    return centre + rng.normal(scale=0.55, size=(len(y), 2))
+    return rng.normal(centre, 0.55, size=(len(y), 2))
 
 # %% ../nbs/04_examples.ipynb #50573cc0
 def _complexity(y: Ints, minority: Ints, rng: np.random.Generator) -> Floats:

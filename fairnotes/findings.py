@@ -61,10 +61,11 @@ def _change(subject: str, row: Any) -> str:
         return f"{subject} {verb} {CRITERION_PHRASES[row.measure]} {sizes} ({change})."
     verb = "raises" if row.verdict == "higher" else "lowers"
     who = "overall" if row.group is None else f"for {quoted(row.group)}"
-    return f"{subject} {verb} accuracy {who} from {percent(row.blind)} to {percent(row.value)} ({change})."
+    sizes = f"from {percent(row.blind)} to {percent(row.value)}"
+    return f"{subject} {verb} accuracy {who} {sizes} ({change})."
 
 
-def _no_change(rows: pd.DataFrame, *, other: bool) -> str:
+def _no_change(subject: str, rows: pd.DataFrame, *, other: bool) -> str:
     """What was not detected, and how much could have been missed."""
     room = rows[["low_adjusted", "high_adjusted"]].abs().max(axis=1)
     is_gap = rows["measure"] != "accuracy"
@@ -74,7 +75,7 @@ def _no_change(rows: pd.DataFrame, *, other: bool) -> str:
         if len(part)
     ]
     return (
-        f"No {'other ' if other else ''}change from the blind model was detected. The data "
+        f"{subject} made no {'other ' if other else ''}detectable change. The data "
         f"leave room for changes of up to {joined(limits)}."
     )
 
@@ -101,7 +102,7 @@ def _comparison(result: Comparison, outcome: str) -> Iterator[Finding]:
         for row in found.itertuples():
             yield Finding(model, _change(subject, row), detected=True)
         if len(quiet := rows[rows["verdict"] == "not detected"]):
-            yield Finding(model, _no_change(quiet, other=len(found) > 0))
+            yield Finding(model, _no_change(subject, quiet, other=len(found) > 0))
     shares = result.flips().set_index(["model", "group"])["share_changed"]
     yield Finding(
         "flips",
@@ -123,7 +124,10 @@ def _test(result: GroupTestResult, n_tests: int) -> Finding:
     found = table[table["pvalue_adjusted"] * n_tests <= 0.05]
     strongest = (found if len(found) else table).sort_values("statistic", key=np.abs).iloc[-1]
     pvalue = min(1, n_tests * strongest["pvalue_adjusted"])
-    evidence = f"adjusted p {'' if pvalue < 0.001 else '= '}{pvalue_text(pvalue)}"
+    shuffles = result.settings["n_resamples"]
+    unreached = shuffles > 0 and round(strongest["pvalue"] * (shuffles + 1)) == 1
+    sign = "" if pvalue < 0.001 else "≤ " if unreached else "= "
+    evidence = f"adjusted p {sign}{pvalue_text(pvalue)}"
     if result.settings["method"] == "paper":
         evidence += ", by the paper's method"
     words = {"ks_test": _ks_words, "n2_test": _n2_words}.get(test, _joint_words)
@@ -185,8 +189,8 @@ def _n2_words(result: GroupTestResult, found: pd.DataFrame, row: Any, evidence: 
 # %% ../nbs/12_findings.ipynb #bd5063f0
 _AMONG = {
     "selection_rate": "The decisions predict {outcome} for {a} and {b}",
-    "false_positive_rate": "Among people without {outcome}, the decision is wrongly positive for {a} and {b}",
-    "recall": "Among people with {outcome}, the decision is rightly positive for {a} and {b}",
+    "false_positive_rate": "Of people without {outcome}, the decisions wrongly pick {a} and {b}",
+    "recall": "Of people with {outcome}, the decisions rightly pick {a} and {b}",
     "precision": "A positive decision is borne out for {a} and {b}",
     "false_omission_rate": "A negative decision turns out wrong for {a} and {b}",
     "accuracy": "The decision is right for {a} and {b}",

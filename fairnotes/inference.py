@@ -57,7 +57,7 @@ def holm(pvalues: ArrayLike) -> Floats:
     order = np.argsort(p)[: np.isfinite(p).sum()]
     adjusted = np.full(len(p), np.nan)
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1))
-    return np.minimum(adjusted, 1)
+    return adjusted.clip(max=1)
 
 # %% ../nbs/02_inference.ipynb #0aa6982f
 def enough_resamples(n_resamples: int | None, n_tests: int, *, least: int) -> int:

@@ -187,7 +187,9 @@ def plot_ks(result: GroupTestResult, *, most: int = 20) -> Figure:
             rows = table[table["label"] == outcome]
             edges = rows["group"].map(colours)
             faces = edges.where(rows["pvalue_adjusted"] <= 0.05, "white")
-            ax.scatter(rows["statistic"], rows["row"], c=faces, edgecolors=edges, clip_on=False)
+            ax.scatter(
+                rows["statistic"], rows["row"], c=faces, edgecolors=list(edges), clip_on=False
+            )
             ax.set_yticks(
                 range(len(order)), map(label, order) if outcome else [""] * len(order)
             )
@@ -252,12 +254,20 @@ def plot_example(data: Dataset) -> Figure:
         name: LogisticRegression().fit(xy[names == name], y[names == name]) for name in colours
     }
     models = {"Blind": dict.fromkeys(colours, blind), "Split": own}
-    grid = np.meshgrid(*np.linspace(xy.min(axis=0), xy.max(axis=0), 50).T)
+    margin = 0.04 * np.ptp(xy, axis=0)
+    grid = np.meshgrid(*np.linspace(xy.min(axis=0) - margin, xy.max(axis=0) + margin, 50).T)
     alt = "Two scatter plots of the same people: with one boundary for all, and one per group."
     with canvas("Can one line serve both groups?", alt, 2, height=3.5) as (figure, panels):
         for ax, (title, fitted) in zip(panels, models.items(), strict=True):
-            style = {"palette": colours, "markers": {1: "o", 0: "X"}, "legend": False, "s": 22}
-            sns.scatterplot(x=xy[:, 0], y=xy[:, 1], hue=names, style=y, ax=ax, **style)
+            edges = np.array([colours[name] for name in names])
+            ax.scatter(
+                xy[:, 0],
+                xy[:, 1],
+                s=16,
+                c=np.where(y, edges, "white"),
+                edgecolors=list(edges),
+                lw=0.7,
+            )
             for name, model in fitted.items():
                 side = model.decision_function(np.reshape(grid, (2, -1)).T).reshape(50, 50)
                 ax.contour(*grid, side, [0], colors=INK if model is blind else colours[name])
@@ -266,5 +276,5 @@ def plot_example(data: Dataset) -> Figure:
             ax.set(title=title, xlabel=label(features.columns[0]))
             ax.grid(False)
         panels[0].set_ylabel(label(features.columns[1]))
-        legend(figure, colours, "Dots are positive outcomes, and crosses are negative ones")
+        legend(figure, colours, "Filled dots are positive outcomes, and hollow ones negative")
     return figure

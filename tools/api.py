@@ -80,10 +80,10 @@ def _describe(name: str, thing: Any, module: str) -> Iterator[str]:
     yield from _docstring(thing)
     for method, member in vars(thing).items() if inspect.isclass(thing) else []:
         function = inspect.unwrap(getattr(member, "fn", member))
-        if inspect.isfunction(function) and function.__doc__ and not method.startswith("_"):
-            if function.__module__.startswith("fairnotes"):
-                yield f"### `{_signature(method, function)}` {{.unlisted}}"
-                yield from _docstring(function)
+        ours = inspect.isfunction(function) and function.__module__.startswith("fairnotes")
+        if ours and function.__doc__ and not method.startswith("_"):
+            yield f"### `{_signature(method, function)}` {{.unlisted}}"
+            yield from _docstring(function)
     for chapter in chapters():
         if chapter.stem[3:] == module:
             yield f"[Chapter {int(chapter.stem[:2])}](../chapters/{chapter.stem}.qmd) explains it."

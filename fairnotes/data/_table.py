@@ -180,4 +180,4 @@ def _decisions(column: pd.Series, target: pd.Series, positive: object) -> pd.Ser
             f"The decisions in {column.name!r} ({listing(values)}) are coded neither like the "
             f"target {target.name!r} nor as yes/no or 0/1. Recode them as one of these."
         )
-    return (column == usual).astype(int)
+    return column.eq(usual).astype(int)

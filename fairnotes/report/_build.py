@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -60,8 +61,8 @@ def build_report(
     --------
     >>> build_report(["compas", "german"], "site", preset="quick")  # doctest: +SKIP
     """
-    sources = list(datasets) if isinstance(datasets, Iterable) else [datasets]
-    sources = [datasets] if isinstance(datasets, str) else sources
+    single = isinstance(datasets, str) or not isinstance(datasets, Iterable)
+    sources: Any = [datasets] if single else datasets
     jobs = [make_job(source, preset=preset, seed=seed) for source in sources]
     return build(jobs, Path(output_dir), n_jobs=n_jobs, render=render)
 
@@ -125,7 +126,9 @@ def _render(project: Path, jobs: Sequence[Job], output: Path) -> Path:
         raise ReportError(f"{error}\n{_keep_notebooks(project, output)}") from None
     for job in jobs:
         pages = shutil.ignore_patterns("*.qmd")
-        shutil.copytree(project / job.folder, site / job.folder, ignore=pages, dirs_exist_ok=True)
+        shutil.copytree(
+            project / job.folder, site / job.folder, ignore=pages, dirs_exist_ok=True
+        )
     return site
 
 

@@ -51,7 +51,9 @@ class Runner:
                     language="python",
                     progress_bar=False,
                     request_save_on_cell_execute=False,
-                    kernel_manager_class=self._manager(cwd, scratch, environment or {}, started),
+                    kernel_manager_class=self._manager(
+                        cwd, scratch, environment or {}, started
+                    ),
                 )
             except papermill.PapermillExecutionError as error:
                 raise ReportError(f"{path.name}: {error.ename}: {error.evalue}") from error

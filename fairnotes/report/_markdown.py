@@ -51,14 +51,17 @@ def _output(output: NotebookNode, figure: Path, *, trusted: bool) -> str:
     if "image/png" in data:
         figure.parent.mkdir(exist_ok=True)
         figure.write_bytes(base64.b64decode(data["image/png"]))
+        link = f"figures/{figure.name}"  # on a phone, a tap shows the figure at full size
         alt = escape_title(output.metadata.get("image/png", {}).get("alt", ""))
-        return f'![](figures/{figure.name}){{.plot fig-alt="{alt}"}}'
+        return f'[![]({link}){{.plot fig-alt="{alt}"}}]({link})'
     if "text/markdown" in data:
         return str(data["text/markdown"])
     if not trusted:
         return ""
     if "text/html" in data:
-        html = re.sub(r'<style scoped>.*?</style>| border="1"', "", data["text/html"], flags=re.S)
+        html = re.sub(
+            r'<style scoped>.*?</style>| border="1"', "", data["text/html"], flags=re.S
+        )
         return f"```{{=html}}\n<div class='scroll'>{html}</div>\n```"
     text = output.get("text") or data.get("text/plain", "")
     return f"```{{.printed}}\n{text.rstrip()}\n```" if text.strip() else ""

@@ -33,6 +33,12 @@ def _effects(results: dict[str, Any], model: str) -> str:
     return ", and ".join(told)
 
 
+def _changed(results: dict[str, Any], model: str) -> float:
+    """The share of all decisions that differ from the blind model's."""
+    flips = stored_table(results, "models", "flips").query("model == @model")
+    return float(flips["changed"].sum() / flips["n"].sum())
+
+
 def answer(results: dict[str, Any]) -> str:
     """Whether the attribute matters, in two or three sentences."""
     first = {
@@ -53,16 +59,21 @@ def side_by_side(reports: Mapping[str, dict[str, Any]]) -> pd.DataFrame:
     for folder, results in reports.items():
         groups = stored_table(results, "data", "groups")
         differ = {True: "yes", False: "not detected", None: "too few"}[_groups_differ(results)]
+        effects = [
+            f"{model} {told}"
+            for model in ("aware", "split")
+            if (told := _effects(results, model))
+        ]
         rows.append(
             {
                 "Dataset": f"[**{escape(results['title'])}**]({folder}/index.qmd)",
                 "Attribute": joined([str(name) for name in results["data"]["sensitive"]]),
                 "People": f"{groups['n'].sum():,}",
-                "Smallest group": f"{groups['n'].min():,}",
                 "Base rates": f"{groups['base_rate'].min():.0%}–{groups['base_rate'].max():.0%}",
                 "Groups differ": differ,
-                "Aware model": _effects(results, "aware") or "no change detected",
-                "Split model": _effects(results, "split") or "no change detected",
+                "Splitting changes": f"{_changed(results, 'split'):.0%}",
+                "A new seed changes": f"{_changed(results, 'reseeded'):.0%}",
+                "Effect on gaps or accuracy": "; ".join(effects) or "not detected",
             }
         )
     return pd.DataFrame(rows)

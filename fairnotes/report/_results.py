@@ -74,7 +74,9 @@ def store_table(path: Path, table: pd.DataFrame) -> list[dict[str, Any]]:
         table[column] = table[column].map(group_name, na_action="ignore")
     path.parent.mkdir(exist_ok=True)
     table.map(_not_a_formula).to_csv(path, index=False, lineterminator="\n")
-    records: list[dict[str, Any]] = json.loads(table.to_json(orient="records", double_precision=15))
+    records: list[dict[str, Any]] = json.loads(
+        table.to_json(orient="records", double_precision=15)
+    )
     return records
 
 

@@ -41,7 +41,9 @@ def menu(jobs: Sequence[Job]) -> list[dict[str, Any]]:
             "section": escape_title(job.title),
             "contents": [
                 {
-                    "text": heading(nbformat.read(TEMPLATES / f"{name}.ipynb", as_version=4))[0],
+                    "text": heading(nbformat.read(TEMPLATES / f"{name}.ipynb", as_version=4))[
+                        0
+                    ],
                     "href": f"{job.folder}/{_page_name(name)}",
                 }
                 for name in sections(job)
@@ -55,7 +57,11 @@ def run_reports(jobs: Sequence[Job], project: Path, n_jobs: int) -> dict[Job, st
     """Write each job's folder and the home page. Return the jobs that failed, with the cause."""
     cores, runner = effective_n_jobs(n_jobs), Runner()
     workers = min(cores, len(jobs))
-    step, total, start = itertools.count(1), sum(map(len, map(sections, jobs))), time.monotonic()
+    step, total, start = (
+        itertools.count(1),
+        sum(map(len, map(sections, jobs))),
+        time.monotonic(),
+    )
 
     def announce(job: Job, section: str) -> None:
         clock = time.strftime("%H:%M:%S", time.gmtime(time.monotonic() - start))

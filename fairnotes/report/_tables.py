@@ -17,7 +17,10 @@ def _pick(table: pd.DataFrame, columns: Mapping[str, Column]) -> pd.DataFrame:
     """A table with these headings, each filled from a column through a format."""
     return pd.DataFrame(
         {
-            heading: table[name].astype(object).map(style, na_action="ignore").fillna("undefined")
+            heading: table[name]
+            .astype(object)
+            .map(style, na_action="ignore")
+            .fillna("undefined")
             for heading, (name, style) in columns.items()
             if name in table
         }
@@ -36,9 +39,12 @@ def _signed(value: float) -> str:
     return points(value, signed=True)
 
 
-def _span(table: pd.DataFrame, low: str, high: str, style: Callable[[Any], str]) -> pd.DataFrame:
+def _span(
+    table: pd.DataFrame, low: str, high: str, style: Callable[[Any], str]
+) -> pd.DataFrame:
     ends = zip(table[low], table[high], strict=True)
-    return table.assign(span=[f"{style(a)} to {style(b)}" if a == a else None for a, b in ends])
+    spans = [f"{style(a)} to {style(b)}" if pd.notna(a) else "undefined" for a, b in ends]
+    return table.assign(span=spans)
 
 
 def groups(table: pd.DataFrame) -> pd.DataFrame:
@@ -86,7 +92,9 @@ def distances(**results: GroupTestResult) -> pd.DataFrame:
         "Against": ("n_reference", _whole),
         "Adjusted p": ("pvalue_adjusted", pvalue_text),
     }
-    return _pick(table.sort_values("statistic", ascending=False) if by_feature else table, columns)
+    return _pick(
+        table.sort_values("statistic", ascending=False) if by_feature else table, columns
+    )
 
 
 def complexity(results: Mapping[str, GroupTestResult]) -> pd.DataFrame:
@@ -106,7 +114,8 @@ def differences(comparison: Comparison, model: str) -> pd.DataFrame:
     table = comparison.differences().query("model == @model")
     table = _span(table, "low_adjusted", "high_adjusted", _signed)
     table["what"] = [
-        CRITERION_TITLES.get(measure) or f"Accuracy, {'all' if who is None else group_name(who)}"
+        CRITERION_TITLES.get(measure)
+        or f"Accuracy, {'all' if who is None else group_name(who)}"
         for measure, who in zip(table["measure"], table["group"], strict=True)
     ]
     columns: dict[str, Column] = {

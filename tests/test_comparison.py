@@ -1,0 +1,100 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn.linear_model import LinearRegression, LogisticRegression
+
+import fairnotes as fn
+from fairnotes.comparison import held_out
+
+
+def compare(data, **options):
+    options = {"estimator": LogisticRegression(), "n_repeats": 8, "random_state": 0} | options
+    return fn.compare_models(data.X, data.y, sensitive=data.sensitive, **options)
+
+
+@given(st.lists(st.integers(0, 5), min_size=1, max_size=60), st.floats(0.05, 0.95))
+def test_every_stratum_keeps_training_rows_and_its_share(strata, share):
+    strata = np.array(strata)
+    test = held_out(strata % 2, strata // 2, share, np.random.default_rng(0))
+    for stratum in set(strata):
+        n, out = (strata == stratum).sum(), test[strata == stratum].sum()
+        assert min(1, n - 1) <= out < n
+        assert abs(out - share * n) <= 1
+
+
+def test_only_the_models_that_see_the_group_can_use_it():
+    y = np.arange(200) % 2
+    X = pd.DataFrame(
+        {"noise": np.random.default_rng(0).normal(size=200), "s": y ^ (np.arange(200) < 20)}
+    )
+    result = compare(fn.Dataset("toy", X, pd.Series(y), "s"))
+    overall = (
+        result.summary().query("measure == 'accuracy' and group.isna()").set_index("model")
+    )
+    assert overall.loc["blind", "mean"] < 0.65
+    assert overall.loc[["aware", "split"], "mean"].tolist() == pytest.approx([0.9, 0.9])
+
+
+def test_differences_follow_nadeau_and_bengio(fig2):
+    result = compare(fig2)
+    wide = result.discrimination.pivot(index="run", columns="model", values="equalized_odds")
+    paired = wide["split"] - wide["blind"]
+    error = paired.std() * np.sqrt(1 / 8 + 120 / 280)
+    table = result.differences()
+    row = table.query("model == 'split' and measure == 'equalized_odds'").iloc[0]
+    assert len(table) == 14
+    assert row["difference"] == pytest.approx(paired.mean())
+    assert row["high"] == pytest.approx(paired.mean() + stats.t.ppf(0.975, 7) * error)
+    assert row["high_adjusted"] == pytest.approx(
+        paired.mean() + stats.t.isf(0.025 / 14, 7) * error
+    )
+    assert ((table["verdict"] != "not detected") == (table["pvalue_adjusted"] < 0.05)).all()
+
+
+def test_flips_account_for_the_change_in_the_counts(fig2):
+    result = compare(fig2)
+    means = result.rates.groupby(["model", "group"])[["tp", "fp", "tn"]].mean()
+    flips = result.flips().set_index(["model", "group"])
+    moved, split = means.loc["split"] - means.loc["blind"], flips.loc["split"]
+    np.testing.assert_allclose(split.to_right - split.to_wrong, moved.tp + moved.tn)
+    np.testing.assert_allclose(split.to_positive - split.to_negative, moved.tp + moved.fp)
+    assert (flips.loc["reseeded", "changed"] == 0).all()  # this estimator is not random
+
+
+def test_the_seed_fixes_the_result_whatever_the_workers(fig2):
+    one, two = (compare(fig2, estimator=None, n_repeats=2, n_jobs=n) for n in (1, 2))
+    pd.testing.assert_frame_equal(one.rates, two.rates)
+    assert one.flips().query("model == 'reseeded'")["changed"].sum() > 0
+    assert not compare(fig2, random_state=1).rates.equals(compare(fig2).rates)
+
+
+def test_a_tiny_group_is_pooled_and_never_reads_as_fair(fig2):
+    X = fig2.X.assign(group=fig2.X["group"].mask(fig2.X.index == 0, "lone"))
+    result = compare(fn.Dataset("toy", X, fig2.y, "group"))
+    assert result.notes[0].startswith("Group lone is too small")
+    assert "group lone has no rows" in result.notes[1]
+    assert set(result.differences().query("measure != 'accuracy'")["verdict"]) == {"undefined"}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"n_repeats": 1}, "n_repeats must be"),
+        ({"test_size": 30}, "test_size must lie"),
+        ({"estimator": LinearRegression()}, "must be a scikit-learn classifier"),
+    ],
+)
+def test_bad_options(options, message, fig2):
+    with pytest.raises(ValueError, match=message):
+        compare(fig2, **options)
+
+
+def test_proxies_find_the_column_that_gives_the_group_away(fig2):
+    X = fig2.X.assign(hint=np.where(fig2.X["group"] == "minority", "u", "v"), flat=1)
+    found = fn.find_proxies(X, sensitive="group", random_state=0)
+    assert found["feature"].isna().tolist() == [True] + [False] * 4
+    assert found.iloc[1].tolist() == ["hint", 1]
+    assert found.set_index("feature").loc["flat", "auc"] == 0.5

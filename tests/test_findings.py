@@ -1,0 +1,108 @@
+import re
+
+import matplotlib as mpl
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+import fairnotes as fn
+from fairnotes import plots
+from fairnotes.findings import describe
+
+
+def results(data):
+    options = {"sensitive": data.sensitive, "random_state": 0}
+    decided = (data.X["x2"] > 0).astype(int)
+    return {
+        "audit": fn.audit(data.y, decided, sensitive_features=data.X[data.sensitive]),
+        "ks": fn.ks_test(data.X, data.y, **options),
+        "energy": fn.energy_test(data.X, data.y, **options),
+        "n2": fn.n2_test(data.X, data.y, n_subsamples=5, **options),
+        "models": fn.compare_models(
+            data.X, data.y, estimator=LogisticRegression(), n_repeats=8, **options
+        ),
+    }
+
+
+def test_sentences_carry_the_numbers_of_the_tables(fig2):
+    models = results(fig2)["models"]
+    row = (
+        models.differences()
+        .query("model == 'split' and measure == 'accuracy_equality'")
+        .iloc[0]
+    )
+    [text] = [
+        f.text for f in describe(models) if "Splitting narrows the accuracy gap" in f.text
+    ]
+    numbers = [float(n) for n in re.findall(r"-?\d+\.\d", text.replace("−", "-"))]
+    expected = row[["blind", "value", "difference", "low_adjusted", "high_adjusted"]]
+    assert numbers == pytest.approx(list(100 * expected), abs=0.051)
+
+
+def test_a_gap_that_grows_is_called_wider():
+    data = fn.make_example("boundary", n_samples=2000, random_state=0)
+    group = np.where(data.y ^ (np.arange(2000) % 5 == 0), "a", "b")
+    X = data.X.assign(group=group, x1=np.sin(np.arange(2000)), x2=0)
+    models = fn.compare_models(
+        X, data.y, sensitive="group", estimator=LogisticRegression(), random_state=0
+    )
+    texts = [finding.text for finding in describe(models)]
+    assert any(
+        text.startswith("Using the attribute widens the gap in positive") for text in texts
+    )
+
+
+def test_an_audit_says_who_gets_what():
+    y, s = [0, 1] * 100, ["u"] * 120 + ["v"] * 80
+    found = {
+        f.topic: f for f in describe(fn.audit(y, y[:120] + [1] * 80, sensitive_features=s))
+    }
+    assert (
+        "100.0% of “v” and 0.0% of “u” (a gap of +100.0 points"
+        in found["false_positive_rate"].text
+    )
+    assert found["false_positive_rate"].detected
+    assert not found["recall"].detected
+    assert "group v has no negative decisions" in found["limits"].text
+
+
+def test_tests_that_are_described_together_share_the_level(fig2):
+    test = fn.energy_test(fig2.X, fig2.y, sensitive="group", n_resamples=49, random_state=0)
+    assert test.pvalue == 0.04
+    assert describe(test)[0].detected
+    assert not describe(test, test)[0].detected
+
+
+@pytest.mark.parametrize("names", [{}, {"minority": "$x^$ _a", "majority": "_" + "long " * 20}])
+def test_every_result_draws_and_reads_with_odd_and_tiny_groups(names, fig2):
+    groups = fig2.X["group"].replace(names)
+    two = fn.Dataset("toy", fig2.X.assign(group=groups), fig2.y, "group")
+    X = fig2.X.assign(group=groups.mask(groups.index == 0, "lone"), b=groups.index % 2)
+    data = fn.Dataset("toy", X, fig2.y, ["group", "b"])
+    found, style = results(data), dict(mpl.rcParams)
+    figures = [
+        plots.plot_example(two),
+        plots.plot_groups(data),
+        plots.plot_proxies(fn.find_proxies(data.X, sensitive=data.sensitive)),
+        plots.plot_audit(found["audit"]),
+        plots.plot_ks(found["ks"]),
+        plots.plot_n2(found["n2"]),
+        plots.plot_rates(found["models"]),
+        plots.plot_discrimination({"$a": found["models"], "b": found["models"]}),
+        plots.plot_differences(found["models"]),
+        plots.plot_flips(found["models"]),
+    ]
+    for figure in figures:
+        image, about = figure._repr_mimebundle_()
+        assert image["image/png"]
+        assert about["image/png"]["alt"].startswith(figure.get_suptitle())
+    assert dict(mpl.rcParams) == style
+    text = " ".join(map(str, describe(*found.values())))
+    assert not re.search(r"\bnan\b|\bfair|\bequal\b", text)
+
+
+def test_the_dots_are_the_results(fig2):
+    audit = results(fig2)["audit"]
+    [ax] = plots.plot_audit(audit).axes
+    drawn = [line.get_xdata()[0] for line in ax.lines if line.get_marker() == "o"]
+    assert drawn == audit.rates["value"].tolist()
