@@ -4,6 +4,7 @@ python make.py site        build the whole website into _site/
 python make.py test        lint, type-check, run every notebook and all tests
 python make.py export      write the modules from the notebooks, after editing one
 python make.py calibrate   measure false alarms and power in long simulations
+python make.py hiding      measure LFR and its certificate by the full protocol
 
 Further arguments go to the task, as in `python make.py site --preset quick`.
 """
@@ -29,6 +30,7 @@ TASKS = {  # each step is a module with its arguments
     ],
     "export": [["tools.export"]],
     "calibrate": [["benchmarks.calibration"]],
+    "hiding": [["benchmarks.hiding"]],
 }
 
 

@@ -64,6 +64,12 @@ def rejections(case: str, seed: int) -> dict[str, bool]:
     return found | {"paper's N2": fn.n2_test(**options, method="paper").pvalue <= 0.05}
 
 
+def n2_alone(case: str, seed: int) -> dict[str, bool]:
+    data = CASES[case](seed)
+    result = fn.n2_test(data.X, data.y, sensitive=data.sensitive, random_state=seed)
+    return {"n2_test": result.pvalue <= 0.05}
+
+
 def claims(case: str, seed: int) -> dict[str, bool]:
     """What the findings of a standard report claim in one run of a case."""
     data = CASES[case](seed)
@@ -80,8 +86,10 @@ def claims(case: str, seed: int) -> dict[str, bool]:
     }
 
 
-def tally(measure: Callable[[str, int], dict[str, bool]], case: str, runs: int) -> None:
-    tasks = [(case, seed) for seed in range(runs)]
+def tally(
+    measure: Callable[[str, int], dict[str, bool]], case: str, runs: int, first: int = 0
+) -> None:
+    tasks = [(case, seed) for seed in range(first, first + runs)]
     hits = pd.DataFrame(run_all(measure, tasks, n_jobs=-1, label=case)).sum()
     print(f"{case}, {runs} runs")
     for name, k in hits.items():
@@ -99,12 +107,13 @@ def main() -> None:
         "Bank, only base rates differ",
     ]:
         tally(rejections, case, runs)
+    tally(n2_alone, "Bank, only base rates differ", runs * 2, first=runs)
     for case in ["Fig. 2", "Fig. 3"]:
         tally(rejections, case, runs // 4)
     tally(claims, "Fig. 2", runs // 10)
     tally(claims, "Fig. 2, random groups", runs // 4)
     tally(claims, "German, random groups", runs // 10)
-    tally(claims, "Bank, random groups", runs // 20)
+    tally(claims, "Bank, random groups", runs // 10)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
-"""Does a sensitive attribute matter in a table, and what does ignoring or using it cost?
+"""Does a sensitive attribute matter in a table, and what does ignoring, using or hiding it cost?
 
 The public interface is the names below, and those in the ``__all__`` of `fairnotes.plots`,
 `fairnotes.findings` and `fairnotes.report`. Other names in the modules serve the chapters.
 """
 
+from .baselines import FairNaiveBayes, PrejudiceRemover
+from .certificate import Certificate, certify
 from .comparison import Comparison, compare_models
 from .complexity import n2, n2_test
 from .data import Dataset, load_dataset, read_table
@@ -11,26 +13,41 @@ from .distributions import energy_test, ks_test, multivariate_ks_test
 from .encoding import TableEncoder
 from .examples import make_example
 from .inference import GroupTestResult
+from .lfr import LFRClassifier
 from .metrics import Audit, audit, discrimination, group_rates, make_fairness_scorer
+from .neighbours import consistency
+from .probes import Leakage, Transfer, leakage, transfer
 from .proxies import find_proxies
 from .split import GroupSplitClassifier
+from .study import Study, lfr_study
 
 __version__ = "0.1.0"
 
 __all__ = [
     "Audit",
+    "Certificate",
     "Comparison",
     "Dataset",
+    "FairNaiveBayes",
     "GroupSplitClassifier",
     "GroupTestResult",
+    "LFRClassifier",
+    "Leakage",
+    "PrejudiceRemover",
+    "Study",
     "TableEncoder",
+    "Transfer",
     "audit",
+    "certify",
     "compare_models",
+    "consistency",
     "discrimination",
     "energy_test",
     "find_proxies",
     "group_rates",
     "ks_test",
+    "leakage",
+    "lfr_study",
     "load_dataset",
     "make_example",
     "make_fairness_scorer",
@@ -38,6 +55,7 @@ __all__ = [
     "n2",
     "n2_test",
     "read_table",
+    "transfer",
 ]
 
 

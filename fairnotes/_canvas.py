@@ -22,6 +22,13 @@ INK = "#22303c"
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 _GROUP_COLOURS = ["#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 MODEL_COLOURS = {"blind": "#59636e", "aware": "#882255", "split": "#2a9d8f"}
+METHOD_COLOURS = {
+    "constant": "#22303c",
+    "lr": "#8c959f",
+    "fnb": "#999933",
+    "rlr": "#2a9d8f",
+    "lfr": "#882255",
+}
 FAINT = {"alpha": 0.25, "size": 4, "jitter": False, "legend": False}
 _STYLE = {
     "font.family": "DejaVu Sans",

@@ -33,6 +33,11 @@ def check_share(name: str, value: object) -> None:
         raise ValueError(f"{name} must lie between 0 and 1, not {value!r}.")
 
 
+def check_weight(name: str, value: object) -> None:
+    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
+        raise ValueError(f"{name} must be a number of 0 or more, not {value!r}.")
+
+
 def generator(random_state: Seed) -> np.random.Generator:
     if isinstance(random_state, np.random.RandomState):
         random_state = int(random_state.randint(2**31 - 1))

@@ -18,6 +18,13 @@ CRITERION_TITLES = {
     "accuracy_equality": "Accuracy equality",
     "sufficiency": "Sufficiency",
 }
+METHOD_TITLES = {
+    "constant": "Constant",
+    "lr": "Logistic",
+    "fnb": "Fair naive Bayes",
+    "rlr": "Prejudice remover",
+    "lfr": "LFR",
+}
 CRITERION_PHRASES = {
     "independence": "the gap in positive predictions",
     "equalized_odds": "the gap in error rates",

@@ -22,9 +22,12 @@ from fairnotes._words import (
     pvalue_text,
     quoted,
 )
+from .certificate import Certificate
 from .comparison import Comparison
 from .inference import GroupTestResult
 from .metrics import Audit, gap_table
+from .probes import Leakage
+from .study import Study
 
 # %% ../nbs/12_findings.ipynb #57e8becd
 @dataclass(frozen=True)
@@ -221,9 +224,57 @@ def _audit(result: Audit, outcome: str) -> Iterator[Finding]:
             name = str(criterion).replace("_", " ").capitalize()
             yield Finding("limits", f"{name} is undefined: {reason}.")
 
+# %% ../nbs/12_findings.ipynb #f9fb8711
+def _study(result: Study) -> Iterator[Finding]:
+    table = result.selected("delta")
+
+    def scores(method: str) -> str:
+        row = table.loc[method].to_dict()
+        return (
+            f"is right for {percent(row['accuracy'])} (interval {percent(row['accuracy_low'])} to "
+            f"{percent(row['accuracy_high'])}), with a gap in positive decisions of "
+            f"{points(row['discrimination'])} points ({points(row['discrimination_low'])} to "
+            f"{points(row['discrimination_high'])})"
+        )
+
+    subjects = {
+        "lr": "A blind logistic regression",
+        "lfr": "LFR, which is trained for parity,",
+        "fnb": "Fair naive Bayes",
+        "rlr": "The prejudice remover",
+    }
+    for method in [method for method in subjects if method in table.index]:
+        stuck = " In some splits it gave everyone one label." * bool(table["constant"][method])
+        yield Finding(method, f"{subjects[method]} {scores(method)}.{stuck}")
+    accuracy = percent(table["accuracy"]["constant"])
+    yield Finding(
+        "constant", f"Giving everyone one answer is right for {accuracy}, with no gap."
+    )
+
+
+def _leakage(result: Leakage) -> Finding:
+    raw, released = result.table[["linear_auc", "boosted_auc"]].max(axis=1)
+    return Finding(
+        "leakage",
+        f"The better of two probes recovers the group from the representation with an AUC of "
+        f"{released:.2f}, and from the raw features with {raw:.2f}, where 0.5 is a coin.",
+    )
+
+
+def _certificate(result: Certificate) -> Finding:
+    bound = np.ceil(1000 * result.bound) / 1000  # a bound is rounded up
+    return Finding(
+        "certificate",
+        f"With {100 * result.confidence:g}% confidence, no classifier that sees only the released "
+        f"code has a gap in positive decisions above {points(bound)} points. Of these, "
+        f"{points(result.observed)} were observed in {result.n:,} held-out rows, and the rest is "
+        "the margin for sampling.",
+    )
+
 # %% ../nbs/12_findings.ipynb #dbc3503f
 def describe(
-    *results: Audit | GroupTestResult | Comparison, outcome: str = "a positive outcome"
+    *results: Audit | GroupTestResult | Comparison | Study | Leakage | Certificate,
+    outcome: str = "a positive outcome",
 ) -> list[Finding]:
     """What the results show, in sentences.
 
@@ -232,7 +283,7 @@ def describe(
 
     Parameters
     ----------
-    *results : Audit, GroupTestResult or Comparison
+    *results : Audit, GroupTestResult, Comparison, Study, Leakage or Certificate
     outcome : str
         The positive outcome in words, such as "good credit".
 
@@ -257,6 +308,12 @@ def describe(
             findings += _comparison(result, outcome)
         elif isinstance(result, Audit):
             findings += _audit(result, outcome)
+        elif isinstance(result, Study):
+            findings += _study(result)
+        elif isinstance(result, Leakage):
+            findings.append(_leakage(result))
+        elif isinstance(result, Certificate):
+            findings.append(_certificate(result))
         else:
-            raise TypeError(f"describe takes fairnotes results, not a {type(result).__name__}.")
+            raise TypeError(f"describe has no sentences for a {type(result).__name__}.")
     return findings

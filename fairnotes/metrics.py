@@ -17,7 +17,14 @@ import pandas as pd
 from sklearn.exceptions import UndefinedMetricWarning
 
 from ._display import Displayed
-from ._runtime import Seed, check_choice, check_share, check_whole, generator
+from fairnotes._runtime import (
+    Seed,
+    check_choice,
+    check_share,
+    check_weight,
+    check_whole,
+    generator,
+)
 from ._words import group_name
 from fairnotes.groups import (
     Floats,
@@ -352,6 +359,5 @@ def make_fairness_scorer(
     0.75
     """
     check_choice("criterion", criterion, CRITERIA)
-    if not 0 <= accuracy_weight < np.inf:
-        raise ValueError(f"accuracy_weight must be 0 or more, not {accuracy_weight!r}.")
+    check_weight("accuracy_weight", accuracy_weight)
     return _FairnessScorer(sensitive, criterion, accuracy_weight)

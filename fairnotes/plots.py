@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['plot_rates', 'plot_discrimination', 'plot_differences', 'plot_flips', 'plot_groups', 'plot_audit', 'plot_ks',
-           'plot_n2', 'plot_proxies', 'plot_example']
+           'plot_n2', 'plot_proxies', 'plot_example', 'plot_consistency', 'plot_frontier', 'plot_leakage',
+           'plot_prototypes', 'plot_selection', 'plot_sweep']
 
 # %% ../nbs/11_plots.ipynb #50cfc33a
 from collections.abc import Mapping, Sequence
@@ -33,7 +34,25 @@ from .comparison import Comparison
 from .data import Dataset
 from .groups import find_groups, separate
 from .inference import GroupTestResult, wilson
+from fairnotes.lfr_plots import (  # noqa: F401
+    plot_consistency,
+    plot_frontier,
+    plot_leakage,
+    plot_prototypes,
+    plot_selection,
+    plot_sweep,
+)
 from .metrics import Audit
+
+# The figures of chapter 20 are public under this module too.
+_all_ = [
+    "plot_consistency",
+    "plot_frontier",
+    "plot_leakage",
+    "plot_prototypes",
+    "plot_selection",
+    "plot_sweep",
+]
 
 # %% ../nbs/11_plots.ipynb #aa2cb7ee
 def plot_rates(comparison: Comparison, *, rates: Sequence[str] | None = None) -> Figure:

@@ -21,8 +21,13 @@ import fairnotes as fn
         fn.TableEncoder(numeric="binary"),
         fn.GroupSplitClassifier(LogisticRegression()),
         fn.GroupSplitClassifier(RandomForestClassifier(5, random_state=0)),
+        fn.LFRClassifier(random_state=0),
+        fn.LFRClassifier(discrete=True, random_state=0),
+        fn.FairNaiveBayes(),
+        fn.PrejudiceRemover(),
     ]
 )
+@pytest.mark.filterwarnings("ignore:.*gives every training row")  # the checks fit to noise
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

@@ -16,7 +16,11 @@ def split(X, y, *, sensitive):
 
 
 BINARY = [fn.ks_test, fn.multivariate_ks_test, fn.energy_test, fn.n2_test, fn.compare_models]
-TABLES = [*BINARY, split]
+FITS = [
+    lambda X, y, *, sensitive, kind=kind: kind(sensitive=sensitive).fit(X, y)
+    for kind in (fn.LFRClassifier, fn.FairNaiveBayes, fn.PrejudiceRemover)
+]
+TABLES = [*BINARY, split, *FITS, fn.lfr_study]
 CODINGS = [(1, 2), (-1, 1), (False, True), ("no", "yes"), ("bad", "good"), (0.0, 1.0)]
 
 

@@ -14,12 +14,13 @@ from tools import api, export
 from tools.chapters import execute
 
 LAYERS = [
-    {"_words", "_runtime", "_display", "__version__"},
+    {"_words", "_runtime", "_display", "_walk", "_cache", "__version__"},
     {"groups", "inference", "_estimators"},
-    {"data", "examples", "encoding", "metrics"},
-    {"distributions", "complexity", "split"},
-    {"comparison", "proxies"},
-    {"plots", "findings", "_canvas", "_sketches"},
+    {"data", "examples", "encoding", "metrics", "neighbours"},
+    {"distributions", "complexity", "split", "prototypes", "lfr", "_binary"},
+    {"baselines", "comparison", "proxies", "probes", "certificate"},
+    {"study"},
+    {"plots", "lfr_plots", "findings", "_canvas", "_sketches"},
     {"report", "cli", "__init__", "__main__"},
 ]
 LAYER = {name: level for level, names in enumerate(LAYERS) for name in names}

@@ -16,10 +16,11 @@ from .export import chapters
 
 PAGES = {  # page: its title, and the modules whose public objects it lists
     "data": ("Data", ["data", "examples", "encoding"]),
-    "metrics": ("Metrics", ["metrics"]),
+    "metrics": ("Metrics", ["metrics", "neighbours"]),
     "tests": ("Tests", ["distributions", "complexity", "inference", "proxies"]),
     "models": ("Models", ["split", "comparison"]),
-    "plots": ("Plots", ["plots"]),
+    "hiding": ("Hiding the group", ["lfr", "baselines", "study", "probes", "certificate"]),
+    "plots": ("Plots", ["plots", "lfr_plots"]),
     "reports": ("Findings and reports", ["findings", "report"]),
 }
 
@@ -95,9 +96,8 @@ def write_api(folder: Path) -> None:
     for order, (page, (title, modules)) in enumerate(PAGES.items()):
         blocks = [front_matter(title=title, order=order, toc=True)]
         for module in modules:
-            for name in [
-                name for name in left if left[name].__module__.split(".")[1] == module
-            ]:
+            names = [name for name in left if left[name].__module__.split(".")[1] == module]
+            for name in sorted(names, key=lambda name: inspect.getsourcelines(left[name])[1]):
                 blocks += _describe(name, left.pop(name), module)
         (folder / f"{page}.qmd").write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
     if left:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from .._words import listing, suggest
 from ._dataset import Dataset
+from ._diabetes import diabetes
 from ._table import read_table
 
 _HERE = files("fairnotes.data")
@@ -70,6 +71,7 @@ LOADERS: dict[str, Callable[[], Dataset]] = {
     "adult-complete": _adult_complete,
     "bank": _bank,
     "german": _german,
+    "diabetes": diabetes,
 }
 
 
@@ -96,8 +98,9 @@ def load_dataset(name: str) -> Dataset:
 
     Parameters
     ----------
-    name : {"compas", "adult", "adult-complete", "bank", "german"}
-        These ship with the package, and need no network.
+    name : {"compas", "adult", "adult-complete", "bank", "german", "diabetes"}
+        All but the last ship with the package. That one is read from the folder in the variable
+        ``FAIRNOTES_DATA``, or else downloaded once into your cache.
 
     Returns
     -------

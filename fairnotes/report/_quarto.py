@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
+from .._cache import cache_folder
 from ._errors import ReportError
 
 VERSION = "1.9.38"
@@ -35,7 +35,7 @@ def find_quarto() -> tuple[str, dict[str, str]]:
     """The program, and the environment that it needs."""
     if found := shutil.which("quarto"):
         return found, dict(os.environ)
-    cache = Path(os.environ.get("FAIRNOTES_CACHE") or user_cache_path("fairnotes")).resolve()
+    cache = cache_folder()
     prefix = cache / f"quarto-{VERSION}"
     try:
         if not (prefix / "complete").exists():

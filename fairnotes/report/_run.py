@@ -27,7 +27,7 @@ TEMPLATES = Path(__file__).parent / "templates"
 def sections(job: Job) -> list[str]:
     """A report's templates, in reading order."""
     audit = [] if job.data.decisions is None else ["decisions"]
-    return ["summary", "data", *audit, "differences", "models", "method"]
+    return ["summary", "data", *audit, "differences", "models", "hide", "method"]
 
 
 def _page_name(section: str) -> str:

@@ -5,10 +5,20 @@ from typing import Any
 
 import pandas as pd
 
-from .._words import CRITERION_TITLES, RATE_TITLES, group_name, percent, points, pvalue_text
+from .._words import (
+    CRITERION_TITLES,
+    METHOD_TITLES,
+    RATE_TITLES,
+    group_name,
+    percent,
+    points,
+    pvalue_text,
+)
 from ..comparison import Comparison
 from ..inference import GroupTestResult
 from ..metrics import Audit
+from ..probes import Leakage
+from ..study import Study
 
 Column = tuple[str, Callable[[Any], str]]
 
@@ -138,3 +148,23 @@ def flips(comparison: Comparison) -> pd.DataFrame:
     for name in ["changed", "to_right", "to_wrong", "to_positive", "to_negative"]:
         columns[name.replace("_", " ").capitalize()] = (name, lambda mean: f"{mean:,.1f}")
     return _pick(comparison.flips(), columns)
+
+
+def selected(study: Study, by: str) -> pd.DataFrame:
+    columns: dict[str, Column] = {
+        "Method": ("method", METHOD_TITLES.__getitem__),
+        "Accuracy": ("accuracy", percent),
+        "Gap": ("discrimination", points),
+        "Consistency": ("consistency", _two_places),
+        "Soft accuracy": ("soft_accuracy", percent),
+        "Soft gap": ("soft_discrimination", points),
+        "One label": ("constant", lambda constant: "yes" if constant else "no"),
+    }
+    return _pick(study.selected(by).reset_index(), columns)
+
+
+def ranking(found: Leakage) -> pd.DataFrame:
+    weights = found.feature_ranking.head(5)
+    weights = weights if weights.shape[1] <= 5 else weights[["difference"]]
+    shown = weights.map(_two_places).rename(columns=group_name)
+    return shown.rename_axis("Feature").reset_index(allow_duplicates=True)

@@ -1,0 +1,75 @@
+"""The diabetes table, which stands in for the Heritage Health data of Zemel et al."""
+
+import io
+from dataclasses import replace
+
+import pandas as pd
+
+from ._dataset import Dataset
+from ._download import Remote
+from ._table import read_table
+
+SOURCE = Remote(
+    url="https://archive.ics.uci.edu/static/public/296/"
+    "diabetes+130-us+hospitals+for+years+1999-2008.zip",
+    name="diabetic_data.csv",
+    sha256="0689e7ec031237dc63031b938805c48377748761a3b26acab621567afa24df97",
+)
+_DIAGNOSES = ["diag_1", "diag_2", "diag_3"]
+_CHAPTERS = [
+    1,
+    140,
+    240,
+    280,
+    290,
+    320,
+    390,
+    460,
+    520,
+    580,
+    630,
+    680,
+    710,
+    740,
+    760,
+    780,
+    800,
+    1000,
+]
+
+
+def _chapter(codes: pd.Series) -> pd.Series:
+    """ICD-9 codes as the ranges of their chapters. E and V codes keep only their letter."""
+    names = [
+        f"{low:03}-{high - 1}" for low, high in zip(_CHAPTERS, _CHAPTERS[1:], strict=False)
+    ]
+    numbers = pd.to_numeric(codes.mask(codes.str.contains("E|V", na=False)))
+    chapters: pd.Series = pd.cut(numbers, _CHAPTERS, right=False, labels=names)
+    return chapters.astype(object).where(numbers.notna(), codes.str[0])
+
+
+def diabetes() -> Dataset:
+    table = pd.read_csv(
+        io.BytesIO(SOURCE.read()),
+        keep_default_na=False,
+        na_values="?",
+        dtype=dict.fromkeys([*_DIAGNOSES, "payer_code"], str),
+        low_memory=False,
+    )
+    first = table.sort_values("encounter_id").drop_duplicates("patient_nbr")
+    data = read_table(
+        first.drop(columns=["encounter_id", "patient_nbr"]).assign(
+            age=first["age"].str.extract(r"(\d+)", expand=False).astype(int),
+            **{name: _chapter(first[name]) for name in _DIAGNOSES},
+        ),
+        target="readmitted",
+        positive="not NO",
+        sensitive="age",
+        protected=">=70",
+        categorical=["admission_type_id", "discharge_disposition_id", "admission_source_id"],
+    )
+    notes = (
+        f"Kept each patient's first encounter, and dropped {len(table) - len(first):,} later ones.",
+        "Left out the two id columns, and grouped the diagnoses by their chapter of ICD-9.",
+    )
+    return replace(data, outcome="a readmission", notes=(*notes, *data.notes))

@@ -1,0 +1,83 @@
+"""Fetch a file that is too large to ship, once, and check it before anything trusts it."""
+
+import hashlib
+import http.client
+import io
+import os
+import sys
+import tempfile
+import urllib.request
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from .._cache import cache_folder
+
+_MOST_BYTES = 100_000_000
+
+
+@dataclass(frozen=True)
+class Remote:
+    """A file inside a zip archive on the web."""
+
+    url: str
+    name: str
+    sha256: str
+
+    def read(self) -> bytes:
+        """The file: from the folder in FAIRNOTES_DATA, else the cache, else the web."""
+        if folder := os.environ.get("FAIRNOTES_DATA"):
+            for path in [Path(folder) / self.name, *sorted(Path(folder).glob("*.zip"))]:
+                if path.is_file() and (content := self._content(path)) is not None:
+                    if not self._matches(content):
+                        raise ValueError(
+                            f"{path} is not the publisher's {self.name}: {self._wanted}"
+                        )
+                    return content
+        cached = cache_folder() / self.name
+        if cached.is_file() and self._matches(kept := cached.read_bytes()):
+            return kept
+        cached.unlink(missing_ok=True)
+        content = self._download()
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cached.parent) as scratch:
+            (Path(scratch) / self.name).write_bytes(content)
+            (Path(scratch) / self.name).replace(cached)
+        return content
+
+    @property
+    def _wanted(self) -> str:
+        return f"its checksum (SHA-256) should be {self.sha256}."
+
+    def _matches(self, content: bytes) -> bool:
+        return hashlib.sha256(content).hexdigest() == self.sha256
+
+    def _content(self, path: Path) -> bytes | None:
+        return self._unzip(path.read_bytes()) if path.suffix == ".zip" else path.read_bytes()
+
+    def _unzip(self, archive: bytes) -> bytes | None:
+        try:
+            with zipfile.ZipFile(io.BytesIO(archive)) as opened:
+                for member in opened.namelist():
+                    if PurePosixPath(member).name == self.name:
+                        return opened.open(member).read(_MOST_BYTES)
+        except (zipfile.BadZipFile, zlib.error, EOFError):
+            pass
+        return None
+
+    def _download(self) -> bytes:
+        print(f"Downloading {self.name} from {self.url}", file=sys.stderr)
+        advice = "Try again, or fetch it yourself into a folder that FAIRNOTES_DATA names."
+        try:
+            with urllib.request.urlopen(self.url, timeout=60) as response:
+                content = self._unzip(response.read(_MOST_BYTES))
+        except (OSError, http.client.HTTPException) as error:
+            raise OSError(f"{self.url} could not be downloaded: {error}. {advice}") from None
+        if content is None:
+            raise OSError(
+                f"The download of {self.url} was cut off, or lacks {self.name}. {advice}"
+            )
+        if not self._matches(content):
+            raise OSError(f"{self.url} gave a different {self.name}: {self._wanted} {advice}")
+        return content
