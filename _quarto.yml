@@ -16,7 +16,7 @@ website:
     left:
       - { text: Reports, href: index.qmd }
       - { text: Chapters, href: chapters/01_groups.qmd }
-      - { text: Manual, href: docs/reports.md }
+      - { text: Manual, href: docs/own-data.md }
       - { text: API, href: api/data.qmd }
   sidebar:
     - title: Chapters
@@ -26,9 +26,12 @@ website:
     - title: Manual
       style: docked
       contents:
+        - docs/own-data.md
         - docs/reports.md
+        - docs/settings.md
         - docs/methods.md
         - docs/calibration.md
+        - docs/lfr.md
         - docs/data.qmd
         - docs/contributing.md
     - title: API

@@ -13,6 +13,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
@@ -20,7 +21,8 @@ from ._words import group_name
 
 INK = "#22303c"
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-_GROUP_COLOURS = ["#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+_GROUP_COLOURS = ["#D55E00", "#0072B2", "#009E73", "#CC79A7"]
+MOST_COLOURS = len(_GROUP_COLOURS)
 MODEL_COLOURS = {"blind": "#59636e", "aware": "#882255", "split": "#2a9d8f"}
 METHOD_COLOURS = {
     "constant": "#22303c",
@@ -30,8 +32,10 @@ METHOD_COLOURS = {
     "lfr": "#882255",
 }
 FAINT = {"alpha": 0.25, "size": 4, "jitter": False, "legend": False}
+# For scripts that DejaVu lacks, where one of these is installed.
+_FALLBACKS = ["Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS"]
 _STYLE = {
-    "font.family": "DejaVu Sans",
+    "font.family": ["DejaVu Sans", *(font for font in _FALLBACKS if font in get_font_names())],
     "font.size": 10.5,
     "axes.titlesize": 10.5,
     "axes.titlelocation": "left",
@@ -79,7 +83,10 @@ def label(value: object) -> str:
 
 def group_colours(groups: Iterable[object]) -> dict[str, str]:
     """A colour for each group's name. It depends only on which groups there are."""
-    return dict(zip(sorted(set(map(group_name, groups))), cycle(_GROUP_COLOURS)))
+    names = sorted(set(map(group_name, groups)))
+    return dict(
+        zip(names, _GROUP_COLOURS if len(names) <= MOST_COLOURS else cycle([INK]), strict=False)
+    )
 
 
 def dots(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
+WARNING = "Warning: "  # starts a note that the summary repeats
 RATE_TITLES = {
     "base_rate": "Base rate",
     "selection_rate": "Predicted positive",

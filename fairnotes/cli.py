@@ -1,6 +1,7 @@
 """The command line. Exit status: 0 done, 2 bad input, 1 anything else."""
 
 import argparse
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,11 +20,13 @@ def _parser() -> argparse.ArgumentParser:
     report = commands.add_parser(
         "report",
         help="build a report website",
-        description="Build a report website. With no dataset named, build every section of "
+        description="Build a report website. With nothing named, build every section of "
         "./settings.ini or, without that file, the bundled data.",
+        epilog="A RULE is a value (yes), a comparison ('>=10'), a range with both ends (25..65), "
+        "or 'not' before one of these.",
     )
     add = report.add_argument
-    add("datasets", nargs="*", metavar="DATASET", help=", ".join(LOADERS))
+    add("sources", nargs="*", metavar="FILE|DATASET", help=f"a table, or {', '.join(LOADERS)}")
     add(
         "-o",
         "--output",
@@ -35,29 +38,65 @@ def _parser() -> argparse.ArgumentParser:
     add("--preset", choices=["quick", "standard", "paper"], help="default: standard")
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--jobs", type=int, default=-1, metavar="N", help="cores to use; default: all")
+    add("--pdf", action="store_true", help="also write a PDF of each report")
     add("--no-render", action="store_true", help="run the notebooks, but write no HTML")
+
+    add = report.add_argument_group("for a file of your own").add_argument
+    add("--target", metavar="COLUMN", help="the outcome")
+    add("--positive", metavar="RULE", help="which outcome is positive, unless it is yes or 1")
+    add(
+        "--sensitive", action="append", metavar="COLUMN", help="the groups; repeat to intersect"
+    )
+    add(
+        "--protected", action="append", metavar="RULE", help="cuts it in two; or 'COLUMN: RULE'"
+    )
+    add("--decisions", metavar="COLUMN", help="an existing system's decisions, to audit")
+    add("--drop", action="append", metavar="COLUMN", help="a column to leave out; repeatable")
+    add("--categorical", action="append", metavar="COLUMN", help="numbers that are codes")
+    add("--sheet", metavar="NAME", help="a workbook's sheet")
+    add("--decimal", choices=["point", "comma"], help="the decimal mark, if it is ambiguous")
 
     datasets = commands.add_parser("datasets", help="print the data cards")
     datasets.add_argument("datasets", nargs="*", metavar="DATASET", help="default: all")
     return parser
 
 
-def _report(args: argparse.Namespace) -> int:
-    from .report import ReportError
-    from .report._build import build
-    from .report._settings import DEFAULT_DATASETS, make_job, read_settings
+def _is_file(source: str, has_flags: bool) -> bool:
+    if source in LOADERS:
+        return has_flags and Path(source).is_file()
+    return has_flags or bool(Path(source).suffix) or Path(source).is_file()
 
-    given = {key: vars(args)[key] for key in ("preset", "seed") if vars(args)[key] is not None}
-    settings = Path("settings.ini")
-    if not args.datasets and settings.exists():
-        jobs = read_settings(settings, **given)
+
+def _report(args: argparse.Namespace) -> int:
+    from .report._build import build
+    from .report._errors import ReportError, UnreadInputError
+    from .report._settings import DEFAULT_DATASETS, TABLE_KEYS, Plan, read_settings
+
+    run, flags = (
+        {key: vars(args)[key] for key in keys if vars(args)[key] is not None}
+        for keys in (["preset", "seed"], TABLE_KEYS)
+    )
+    files = [source for source in args.sources if _is_file(source, bool(flags))]
+    if flags and not files:
+        raise ValueError(
+            f"--{next(iter(flags))} describes a file of your own, but none is named."
+        )
+    plan = Plan()
+    if not args.sources and Path("settings.ini").exists():
+        plan = read_settings(Path("settings.ini"), **run)
     else:
-        jobs = [make_job(name, **given) for name in args.datasets or DEFAULT_DATASETS]
+        for source in args.sources or DEFAULT_DATASETS:
+            plan.add(
+                source,
+                run | ({"file": source, **flags} if source in files else {"dataset": source}),
+            )
     try:
-        output = build(jobs, args.output, n_jobs=args.jobs, render=not args.no_render)
+        output = build(
+            plan, args.output, n_jobs=args.jobs, render=not args.no_render, pdf=args.pdf
+        )
     except ReportError as error:
         print(f"fairnotes: {error}", file=sys.stderr)
-        return 1
+        return 2 if isinstance(error, UnreadInputError) else 1
     print(
         f"The notebooks are in {output}" if args.no_render else f"Open {output / 'index.html'}"
     )
@@ -66,6 +105,9 @@ def _report(args: argparse.Namespace) -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
+    previous = signal.signal(
+        signal.SIGTERM, signal.default_int_handler
+    )  # clean up as on Ctrl-C
     try:
         if args.command == "report":
             return _report(args)
@@ -76,4 +118,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("fairnotes: interrupted. Any earlier report is as it was.", file=sys.stderr)
         return 1
+    finally:
+        signal.signal(signal.SIGTERM, previous)
     return 0

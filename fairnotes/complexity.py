@@ -32,7 +32,7 @@ from fairnotes.inference import (
     GroupTestResult,
     collect_tests,
     enough_resamples,
-    permutation_pvalue,
+    patient_pvalue,
 )
 
 # %% ../nbs/06_complexity.ipynb #c964adb0
@@ -156,17 +156,24 @@ def _shuffle_test(
     pooled = np.concatenate([*cells[0], *cells[1]])
     distances = _distances(points[pooled])
     classes = [np.flatnonzero(y[pooled] == c) for c in (0, 1)]
-    values = np.empty((1 + n, 2, n_subsamples))
-    for run in range(1 + n):  # run 0 has the real groups, and the others have shuffled ones
-        order = [rng.permutation(rows) for rows in classes] if run else classes
-        sides = [np.split(order[c], [len(cells[c][0])]) for c in (0, 1)]
-        for side in (0, 1):
-            members = [sides[0][side], sides[1][side]]
-            values[run, side] = _subsample_n2(distances, members, take, n_subsamples, rng)
+
+    def both(order: list[Ints]) -> Floats:
+        sides = zip(*(np.split(order[c], [len(cells[c][0])]) for c in (0, 1)), strict=True)
+        return np.array(
+            [_subsample_n2(distances, list(s), take, n_subsamples, rng) for s in sides]
+        )
+
+    def shuffle(times: int) -> Floats:
+        values = np.array(
+            [both([rng.permutation(rows) for rows in classes]) for _ in range(times)]
+        )
+        return np.asarray(np.abs(np.diff(values.mean(axis=2)))[:, 0])
+
     with np.errstate(invalid="ignore"):
-        gaps = values[:, 0].mean(axis=1) - values[:, 1].mean(axis=1)
-    pvalue = permutation_pvalue(abs(gaps[0]), np.abs(gaps[1:]))
-    return _describe(values[0], sum(take)) | {"statistic": gaps[0], "pvalue": pvalue}
+        real = both(classes)
+        gap = real[0].mean() - real[1].mean()
+        pvalue = patient_pvalue(abs(gap), shuffle(min(n, 199)), shuffle, n)
+    return _describe(real, sum(take)) | {"statistic": gap, "pvalue": pvalue}
 
 # %% ../nbs/06_complexity.ipynb #79313716
 def _too_few(y: Ints, rows: Ints, group: Hashable) -> dict[str, Any] | None:
@@ -212,7 +219,7 @@ def n2_test(
     n_subsamples : int
         Subsamples per group.
     n_resamples : int, optional
-        Shuffles per test. By default 200 times the number of tests, less one.
+        The most shuffles per test. By default 200 times the number of tests, less one.
 
     Returns
     -------

@@ -22,7 +22,7 @@ from fairnotes.inference import (
     GroupTestResult,
     collect_tests,
     enough_resamples,
-    permutation_pvalue,
+    patient_pvalue,
 )
 
 # %% ../nbs/05_distributions.ipynb #2b543216
@@ -37,6 +37,13 @@ def _total_variation(a: Ints, b: Ints) -> Floats:
     gaps = a / a.sum(axis=-1, keepdims=True) - b / b.sum(axis=-1, keepdims=True)
     return np.asarray(np.abs(gaps).sum(axis=-1) / 2)
 
+# %% ../nbs/05_distributions.ipynb #9b23dc54
+def _out_of_reach(observed: float, a: Ints, b: Ints, nominal: bool, n_resamples: int) -> bool:
+    """Whether, by Hoeffding's bound, the chance that any shuffle reaches this is under 1e-6."""
+    cuts = len(a) * np.log(2) if nominal else np.log(2 * len(a))
+    exponent = 2 * observed**2 / (1 / a.sum() + 1 / b.sum())
+    return bool(cuts - exponent < np.log(1e-6 / n_resamples))
+
 # %% ../nbs/05_distributions.ipynb #c41db408
 def _shuffle_test(
     a: Ints, b: Ints, nominal: bool, n_resamples: int, rng: np.random.Generator
@@ -46,17 +53,19 @@ def _shuffle_test(
     pooled = np.sort(a + b) if nominal else a + b
     size = int(min(a.sum(), b.sum()))
     batch = max(1, 200_000 // len(pooled))  # bounds the memory
-    shuffled = []
-    for start in range(0, n_resamples, batch):
-        dealt = rng.multivariate_hypergeometric(
-            pooled,
-            size,
-            size=min(batch, n_resamples - start),
-            method="count" if 20 * len(pooled) > size else "marginals",  # the quicker one
-        )
-        shuffled.append(distance(dealt, pooled - dealt))
+    method: Any = "count" if 20 * len(pooled) > size else "marginals"  # the quicker one
+
+    def shuffle(n: int) -> Floats:
+        sizes = [min(batch, n - start) for start in range(0, n, batch)]
+        deals = (rng.multivariate_hypergeometric(pooled, size, k, method=method) for k in sizes)
+        return np.concatenate([distance(dealt, pooled - dealt) for dealt in deals])
+
     observed = float(distance(a, b))
-    return observed, permutation_pvalue(observed, np.concatenate(shuffled))
+    if _out_of_reach(observed, a, b, nominal, n_resamples):
+        return observed, 1 / (n_resamples + 1)
+    return observed, patient_pvalue(
+        observed, shuffle(min(n_resamples, 10_000)), shuffle, n_resamples
+    )
 
 # %% ../nbs/05_distributions.ipynb #7a66b832
 _Pair = tuple[dict[str, Any], Ints, Ints]
@@ -143,7 +152,7 @@ def ks_test(
     pos_label : optional
         The outcome that has ``label`` 1 in the table.
     n_resamples : int, optional
-        Shuffles per test. By default 200 times the number of tests, and at least 1,999.
+        The most shuffles per test. By default 200 times the number of tests, and at least 1,999.
     random_state : int, optional
         Seeds the shuffles.
     n_jobs : int, optional
@@ -207,14 +216,20 @@ def _joint_shuffle(
     rng = np.random.default_rng(seed)
     a, b = (rng.permutation(rows)[:max_rows] for rows in pair)
     signed = np.repeat([1 / len(a), -1 / len(b)], [len(a), len(b)])
-    weights = np.column_stack([signed, *(rng.permutation(signed) for _ in range(n_resamples))])
-    values = distance(np.concatenate([a, b]), weights)
+    rows = np.concatenate([a, b])
+
+    def shuffle(n: int, *real: Floats) -> Floats:
+        return distance(
+            rows, np.column_stack([*real, *(rng.permutation(signed) for _ in range(n))])
+        )
+
+    values = shuffle(min(n_resamples, 999), signed)
     return {
         "n_group": len(a),
         "n_reference": len(b),
         "subsampled": max(map(len, pair)) > max_rows,
         "statistic": values[0],
-        "pvalue": permutation_pvalue(values[0], values[1:]),
+        "pvalue": patient_pvalue(values[0], values[1:], shuffle, n_resamples),
     }
 
 # %% ../nbs/05_distributions.ipynb #a23ac6eb
@@ -263,7 +278,7 @@ def multivariate_ks_test(
     max_rows : int
         A group with more rows than this in a class is sampled, and marked ``subsampled``.
     n_resamples : int, optional
-        Shuffles per test. By default 200 times the number of tests, and at least 999.
+        The most shuffles per test. By default 200 times the number of tests, and at least 999.
 
     Returns
     -------

@@ -25,7 +25,7 @@ from fairnotes._words import (
 from .certificate import Certificate
 from .comparison import Comparison
 from .inference import GroupTestResult
-from .metrics import Audit, gap_table
+from .metrics import CRITERIA, Audit, gap_table
 from .probes import Leakage
 from .study import Study
 
@@ -42,11 +42,14 @@ class Finding:
         Plain text.
     detected : bool
         Whether it claims a difference that chance does not explain.
+    brief : str
+        The same without technical terms, where `text` has any.
     """
 
     topic: str
     text: str
     detected: bool = False
+    brief: str = ""
 
     def __str__(self) -> str:
         return self.text
@@ -91,19 +94,80 @@ def _extremes(values: pd.Series) -> str:
     return " down to ".join(told) if len(ranked) > 2 else joined(told)
 
 
-def _comparison(result: Comparison, outcome: str) -> Iterator[Finding]:
-    blind = result.rates[result.rates["model"] == "blind"].groupby("group", sort=False)
+_LEADS = {
+    "selection_rate": "{} then gets the most positive predictions.",
+    "recall": "{} is then missed least often.",
+    "false_positive_rate": "{} is then wrongly picked most often.",
+    "accuracy": "It is then right most often for {}.",
+    "precision": "Positive predictions then come true most often for {}.",
+    "false_omission_rate": "Negative predictions then fail most often for {}.",
+}
+
+
+def _mean_rates(result: Comparison, model: str) -> pd.DataFrame:
+    rates = result.rates[result.rates["model"] == model].groupby("group", sort=False)
+    return rates[list(_LEADS)].agg(lambda runs: runs.mean(skipna=False))
+
+
+def _within_chance(result: Comparison, model: str, criterion: str) -> bool:
+    value, floor = (
+        table[table["model"] == model][criterion].mean(skipna=False)
+        for table in (result.discrimination, result.noise_floors)
+    )
+    return bool(value <= floor)
+
+
+def _direction(result: Comparison, model: str, criterion: str) -> str:
+    """Which way a gap runs under a model, by the rate that adds most to it."""
+    if _within_chance(result, model, criterion):
+        return "Chance can explain the gap that is left."
+    rates = _mean_rates(result, model)[CRITERIA[criterion]]
+    widest = str((rates.max() - rates.min()).idxmax())
+    return _LEADS[widest].format(quoted(rates[widest].idxmax()))
+
+
+def _blind(result: Comparison, outcome: str) -> Iterator[Finding]:
+    rates = _mean_rates(result, "blind")
+    chance = {
+        name: ", a gap that chance can explain" * _within_chance(result, "blind", name)
+        for name in CRITERIA
+    }
     yield Finding(
         "blind",
-        f"The blind model predicts {outcome} for {_extremes(blind['selection_rate'].mean())}. "
-        f"It is right for {_extremes(blind['accuracy'].mean())}.",
+        f"The blind model predicts {outcome} for {_extremes(rates['selection_rate'])}"
+        f"{chance['independence']}. It is right for {_extremes(rates['accuracy'])}"
+        f"{chance['accuracy_equality']}.",
     )
+    if rates[["recall", "false_positive_rate"]].count().min() > 1:
+        yield Finding(
+            "errors",
+            f"Of people with {outcome}, it misses {_extremes(1 - rates['recall'])}. Of people "
+            f"without, it wrongly picks {_extremes(rates['false_positive_rate'])}."
+            + " Chance can explain these gaps."
+            * bool(chance["equalized_odds"]),
+        )
+    tested = result.rates.groupby("group", sort=False)["n"].min()
+    if tested.min() < 100:
+        yield Finding(
+            "few",
+            f"Each test of a model had only {count(int(tested.min()), 'row')} of "
+            f"{quoted(tested.idxmin())}. That is too few to tell any but large gaps from chance.",
+        )
+
+
+def _comparison(result: Comparison, outcome: str) -> Iterator[Finding]:
+    yield from _blind(result, outcome)
     differences = result.differences()
     for model, subject in [("aware", "Using the attribute"), ("split", "Splitting")]:
         rows = differences[differences["model"] == model]
         found = rows[~rows["verdict"].isin(["not detected", "undefined"])]
         for row in found.itertuples():
-            yield Finding(model, _change(subject, row), detected=True)
+            way = (
+                f" {_direction(result, model, str(row.measure))}"
+                if row.measure in CRITERIA
+                else ""
+            )
+            yield Finding(model, _change(subject, row) + way, detected=True)
         if len(quiet := rows[rows["verdict"] == "not detected"]):
             yield Finding(model, _no_change(subject, quiet, other=len(found) > 0))
     shares = result.flips().set_index(["model", "group"])["share_changed"]
@@ -134,7 +198,8 @@ def _test(result: GroupTestResult, n_tests: int) -> Finding:
     if result.settings["method"] == "paper":
         evidence += ", by the paper's method"
     words = {"ks_test": _ks_words, "n2_test": _n2_words}.get(test, _joint_words)
-    return Finding(test, words(result, found, strongest, evidence), detected=len(found) > 0)
+    text, brief = words(result, found, strongest, evidence)
+    return Finding(test, text, detected=len(found) > 0, brief=brief)
 
 # %% ../nbs/12_findings.ipynb #4b945f70
 _TESTS = {
@@ -152,41 +217,50 @@ def _who(row: Any) -> str:
     )
 
 
-def _ks_words(result: GroupTestResult, found: pd.DataFrame, row: Any, evidence: str) -> str:
+_Words = tuple[str, str]  # in full, and in brief
+
+
+def _ks_words(result: GroupTestResult, found: pd.DataFrame, row: Any, evidence: str) -> _Words:
     features = count(result.table["feature"].nunique(), "feature")
     size = f"a distance of {row['statistic']:.2f} on a scale of 0 to 1, between {_who(row)}"
     if found.empty:
-        return (
-            f"Among people with the same outcome, no difference was detected in the {features}. "
+        brief = (
+            f"Among people with the same outcome, no difference was detected in the {features}."
+        )
+        largest = (
             f"The largest was in {quoted(row['feature'])}: {size}, which chance can explain."
         )
-    return (
+        return f"{brief} {largest}", brief
+    claim = (
         f"Among people with the same outcome, the groups differ in {found['feature'].nunique()} "
-        f"of {features}, most of all in {quoted(row['feature'])}: {size} ({evidence})."
+        f"of {features}, most of all in {quoted(row['feature'])}"
     )
+    return f"{claim}: {size} ({evidence}).", f"{claim}."
 
 
-def _joint_words(result: GroupTestResult, found: pd.DataFrame, row: Any, evidence: str) -> str:
+def _joint_words(
+    result: GroupTestResult, found: pd.DataFrame, row: Any, evidence: str
+) -> _Words:
     verdict = "a difference" if len(found) else "no difference"
     sampled = ", on a random sample" if row["subsampled"] else ""
     return (
         f"{_TESTS[result.settings['test']]} takes all features together, and detects {verdict}: "
-        f"a distance of {row['statistic']:.2f} between {_who(row)} ({evidence}{sampled})."
+        f"a distance of {row['statistic']:.2f} between {_who(row)} ({evidence}{sampled}).",
+        f"Among people with the same outcome, all features together show {verdict} between "
+        f"{quoted(row['group'])} and {quoted(row['reference'])}.",
     )
 
 
-def _n2_words(result: GroupTestResult, found: pd.DataFrame, row: Any, evidence: str) -> str:
+def _n2_words(result: GroupTestResult, found: pd.DataFrame, row: Any, evidence: str) -> _Words:
     (low, easier), (high, harder) = sorted(
         (row[f"n2_{side}"], quoted(row[side])) for side in ["group", "reference"]
     )
+    claim = f"The outcomes are harder to separate for {harder} than for {easier}"
     if found.empty:
-        return (
-            "No difference was detected in how hard the outcomes are to separate: N2 is "
-            f"{high:.2f} for {harder} and {low:.2f} for {easier} ({evidence})."
-        )
+        claim = "No difference was detected in how hard the outcomes are to separate"
     return (
-        f"The outcomes are harder to separate for {harder} than for {easier}: N2 is {high:.2f} "
-        f"against {low:.2f} ({evidence})."
+        f"{claim}: N2 is {high:.2f} for {harder} and {low:.2f} for {easier} ({evidence}).",
+        f"{claim}.",
     )
 
 # %% ../nbs/12_findings.ipynb #bd5063f0
@@ -238,8 +312,8 @@ def _study(result: Study) -> Iterator[Finding]:
         )
 
     subjects = {
-        "lr": "A blind logistic regression",
-        "lfr": "LFR, which is trained for parity,",
+        "lr": "A simple blind model (logistic regression)",
+        "lfr": "A model that is trained to pick all groups equally often (LFR)",
         "fnb": "Fair naive Bayes",
         "rlr": "The prejudice remover",
     }
@@ -269,6 +343,10 @@ def _certificate(result: Certificate) -> Finding:
         f"code has a gap in positive decisions above {points(bound)} points. Of these, "
         f"{points(result.observed)} were observed in {result.n:,} held-out rows, and the rest is "
         "the margin for sampling.",
+        brief=f"If each person is reduced to one of a few codes, no model that sees only the code "
+        f"can have a gap above {points(bound)} points, with {100 * result.confidence:g}% confidence."
+        if bound < 0.3
+        else "The data are too few, or the groups too different, to certify that they are hidden.",
     )
 
 # %% ../nbs/12_findings.ipynb #dbc3503f

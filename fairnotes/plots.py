@@ -20,6 +20,7 @@ from fairnotes._canvas import (
     FAINT,
     INK,
     MODEL_COLOURS,
+    MOST_COLOURS,
     canvas,
     dots,
     group_colours,
@@ -68,18 +69,28 @@ def plot_rates(comparison: Comparison, *, rates: Sequence[str] | None = None) ->
     rates = list(summary["measure"].unique() if rates is None else rates)
     for rate in rates:
         check_choice("rates", rate, list(summary["measure"].unique()))
-    colours = group_colours(summary["group"])
+    runs = comparison.rates.assign(group=comparison.rates["group"].map(group_name))
+    rows, hue, colours = _arrange(runs["group"])
     question = "How does each group fare under each model?"
     alt = f"{listing(RATE_TITLES[rate] for rate in rates)} by group and model, with intervals."
-    with canvas(question, alt, len(rates), height=1.0 + 0.4 * len(colours)) as (figure, panels):
+    with canvas(question, alt, len(rates), height=1.0 + 0.4 * runs["group"].nunique()) as (
+        figure,
+        panels,
+    ):
         for ax, rate in zip(panels, rates, strict=True):
-            runs = comparison.rates.assign(group=comparison.rates["group"].map(group_name))
-            style = {"hue": "group", "palette": colours, "hue_order": list(colours)}
-            sns.stripplot(runs, x=rate, y="model", dodge=True, ax=ax, **style, **FAINT)
-            dots(ax, summary[summary["measure"] == rate], "mean", "model", "group", colours)
+            style = {"hue": hue, "palette": colours, "hue_order": list(colours)}
+            sns.stripplot(runs, x=rate, y=rows, dodge=True, ax=ax, **style, **FAINT)
+            dots(ax, summary[summary["measure"] == rate], "mean", rows, hue, colours)
             percent_axis(ax, RATE_TITLES[rate])
         legend(figure, colours, "Mean over splits with its 95% interval; faint dots are splits")
     return figure
+
+
+def _arrange(groups: pd.Series) -> tuple[str, str, dict[str, str]]:
+    """What goes in the rows, and what gets the colours. Many groups need rows of their own."""
+    if groups.nunique() > MOST_COLOURS:
+        return "group", "model", MODEL_COLOURS
+    return "model", "group", group_colours(groups)
 
 # %% ../nbs/11_plots.ipynb #c03cf10f
 def plot_discrimination(comparison: Comparison | Mapping[str, Comparison]) -> Figure:
@@ -119,8 +130,9 @@ def plot_differences(comparison: Comparison) -> Figure:
     colours = {model: MODEL_COLOURS[model] for model in ["aware", "split"]}
     question = "What changes when the model uses the group?"
     alt = "Changes from the blind model in the four gaps and in accuracy, with intervals."
-    height = 0.8 + 0.2 * max(len(gaps), len(accuracy))
+    height = 0.8 + 0.1 * len(table)
     with canvas(question, alt, 2, columns=1, height=height) as (figure, panels):
+        panels[0].get_gridspec().set_height_ratios([len(gaps), len(accuracy)])  # type: ignore[union-attr]
         for ax, (title, part) in zip(panels, parts.items(), strict=True):
             ax.axvline(0, color=INK, linewidth=1)
             dots(ax, part, "difference", "row", "model", colours)
@@ -133,13 +145,16 @@ def plot_flips(comparison: Comparison) -> Figure:
     """The share of each group whose decision differs from the blind model's."""
     runs = comparison.changes
     runs = runs.assign(share=runs["changed"] / runs["n"], group=runs["group"].map(group_name))
-    colours = group_colours(runs["group"])
+    runs["model"] = runs["model"].replace("reseeded", "new seed")
+    rows, hue, colours = _arrange(runs["group"])
+    if hue == "model":
+        colours = {name: colours.get(name, colours["blind"]) for name in runs["model"]}
     question = "Whose decision changes from the blind model's?"
     alt = "The share of each group with a changed decision, by model and for a new seed alone."
-    with canvas(question, alt, 1, height=1.2 + 0.5 * len(colours)) as (figure, [ax]):
-        style = {"hue": "group", "palette": colours, "saturation": 1, "legend": False}
-        sns.barplot(runs, x="share", y="model", errorbar=("pi", 100), ax=ax, **style)
-        ax.set_yticks(range(3), ["aware", "split", "blind, with\nanother seed"])
+    with canvas(question, alt, 1, height=1.2 + 0.5 * runs["group"].nunique()) as (figure, [ax]):
+        style = {"hue": hue, "palette": colours, "saturation": 1, "legend": False}
+        sns.barplot(runs, x="share", y=rows, errorbar=("pi", 100), ax=ax, **style)
+        ax.set_yticks(range(runs[rows].nunique()), map(label, runs[rows].unique()))
         percent_axis(ax, "", "Share of the group's test rows")
         legend(figure, colours, "Mean over splits; the lines span all splits")
     return figure
@@ -170,6 +185,12 @@ def plot_audit(result: Audit) -> Figure:
     colours = group_colours(table["group"])
     question = "How do the decisions treat each group?"
     alt = "The base rate and six rates of the decisions for each group, with intervals."
+    if len(colours) > MOST_COLOURS:
+        with canvas(question, alt, 7, height=0.8 + 0.22 * len(colours)) as (figure, panels):
+            for ax, rate in zip(panels, RATE_TITLES.values(), strict=True):
+                dots(ax, table[table["rate"] == rate], "value", "group", "group", colours)
+                percent_axis(ax, rate)
+        return figure
     with canvas(question, alt, 1, height=1.6 + 0.9 * len(colours)) as (figure, [ax]):
         dots(ax, table, "value", "rate", "group", colours)
         percent_axis(ax, "", f"Rate, with its {result.confidence:.0%} interval")
@@ -217,6 +238,8 @@ def plot_ks(result: GroupTestResult, *, most: int = 20) -> Figure:
             ax.set_xlabel("Distance, from 0 to 1")
             ax.yaxis.grid(True)
         others = {name: colours[name] for name in table["group"].unique()}
+        if len(colours) > MOST_COLOURS:
+            others = {"each of the other groups": INK}
         legend(figure, others, "Filled: detected at the 5% level, after adjustment")
     return figure
 
@@ -230,6 +253,10 @@ def plot_n2(result: GroupTestResult) -> Figure:
     ]
     table = pd.concat(sides).assign(low=lambda t: t.n2 - t.sd, high=lambda t: t.n2 + t.sd)
     colours = group_colours(table["who"])
+    if len(colours) > MOST_COLOURS:
+        reference = group_name(tested["reference"].iloc[0])
+        table["who"] = ["the group in this row"] * len(tested) + [reference] * len(tested)
+        colours = {"the group in this row": INK, reference: "#9aa5b1"}
     question = "Are one group's classes harder to separate?"
     alt = "The mean and the spread of N2 in subsamples of each group and of the reference."
     with canvas(question, alt, 1, height=1.0 + 0.5 * len(tested)) as (figure, [ax]):

@@ -11,9 +11,11 @@ import yaml
 from fairnotes.data._bundled import LOADERS, card
 from fairnotes.report import ReportError
 from fairnotes.report._build import build
+from fairnotes.report._jobs import Job
 from fairnotes.report._markdown import front_matter
+from fairnotes.report._presets import PRESETS
 from fairnotes.report._run import menu
-from fairnotes.report._settings import PRESETS, Job, read_settings
+from fairnotes.report._settings import read_settings
 
 from .api import write_api
 from .chapters import write_chapters
@@ -22,7 +24,7 @@ from .export import ROOT
 _WELCOME = """
 fairnotes teaches fair classification, and reports on it. The reports below put one question to
 real data. The [chapters](chapters/01_groups.qmd) build each method from the beginning, and the
-[manual](docs/reports.md) shows how to report on a table of your own.
+[manual](docs/own-data.md) shows how to report on a table of your own.
 """
 
 

@@ -7,9 +7,9 @@ from importlib.resources import files
 import pandas as pd
 
 from .._words import listing, suggest
+from ._assemble import assemble
 from ._dataset import Dataset
 from ._diabetes import diabetes
-from ._table import read_table
 
 _HERE = files("fairnotes.data")
 
@@ -21,7 +21,7 @@ def _table(name: str) -> pd.DataFrame:
 
 def _compas() -> Dataset:
     table = _table("compas")
-    data = read_table(
+    data = assemble(
         table.assign(score_text=(table["score_text"] != "Low").astype(int)),
         target="two_year_recid",
         sensitive="race",
@@ -34,7 +34,7 @@ def _compas() -> Dataset:
 
 def _income(table: pd.DataFrame, note: str) -> Dataset:
     table = table.drop(columns="split")
-    data = read_table(table, target="income", positive=">50K", sensitive="sex")
+    data = assemble(table, target="income", positive=">50K", sensitive="sex")
     return replace(data, outcome="an income over 50K", notes=(*data.notes, note))
 
 
@@ -54,12 +54,12 @@ def _adult_complete() -> Dataset:
 
 
 def _bank() -> Dataset:
-    data = read_table(_table("bank"), target="y", sensitive="age", protected="25..65")
+    data = assemble(_table("bank"), target="y", sensitive="age", protected="25..65")
     return replace(data, outcome="a subscription")
 
 
 def _german() -> Dataset:
-    data = read_table(
+    data = assemble(
         _table("german"), target="credit", positive="good", sensitive="age", protected="<=25"
     )
     return replace(data, outcome="good credit")

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ._assemble import assemble
 from ._dataset import Dataset
 from ._download import Remote
-from ._table import read_table
 
 SOURCE = Remote(
     url="https://archive.ics.uci.edu/static/public/296/"
@@ -16,6 +16,7 @@ SOURCE = Remote(
     sha256="0689e7ec031237dc63031b938805c48377748761a3b26acab621567afa24df97",
 )
 _DIAGNOSES = ["diag_1", "diag_2", "diag_3"]
+_CODES = ["payer_code", "admission_type_id", "discharge_disposition_id", "admission_source_id"]
 _CHAPTERS = [
     1,
     140,
@@ -53,11 +54,11 @@ def diabetes() -> Dataset:
         io.BytesIO(SOURCE.read()),
         keep_default_na=False,
         na_values="?",
-        dtype=dict.fromkeys([*_DIAGNOSES, "payer_code"], str),
+        dtype=dict.fromkeys([*_DIAGNOSES, *_CODES], str),
         low_memory=False,
     )
     first = table.sort_values("encounter_id").drop_duplicates("patient_nbr")
-    data = read_table(
+    data = assemble(
         first.drop(columns=["encounter_id", "patient_nbr"]).assign(
             age=first["age"].str.extract(r"(\d+)", expand=False).astype(int),
             **{name: _chapter(first[name]) for name in _DIAGNOSES},
@@ -66,7 +67,6 @@ def diabetes() -> Dataset:
         positive="not NO",
         sensitive="age",
         protected=">=70",
-        categorical=["admission_type_id", "discharge_disposition_id", "admission_source_id"],
     )
     notes = (
         f"Kept each patient's first encounter, and dropped {len(table) - len(first):,} later ones.",

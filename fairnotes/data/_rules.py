@@ -8,6 +8,7 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from .._words import listing, suggest
+from ._header import clean_text
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?"
 _COMPARISON = re.compile(rf"(<=|>=|<|>)\s*({_NUMBER})")
@@ -55,14 +56,18 @@ def _by_value(column: pd.Series, text: str) -> Selection | None:
         mask = column == float(text)
     else:
         mask = column.astype(str) == text
+        if not mask.any():
+            mask = column.astype(str).str.casefold() == clean_text(text).casefold()
     if not mask.any():
         return None
+    text = str(column[mask].iloc[0])
     rest = column[~mask].astype(str).unique()
     other = f"not {text}" if text == "other" else "other"
     return Selection(mask, text, str(rest[0]) if len(rest) == 1 else other)
 
 
 def _by_number(column: pd.Series, text: str) -> Selection | None:
+    text = text.replace("≤", "<=").replace("≥", ">=")
     comparison, span = _COMPARISON.fullmatch(text), _RANGE.fullmatch(text)
     if (comparison or span) and not _holds_numbers(column):
         raise ValueError(

@@ -12,10 +12,12 @@ import yaml
 
 from ..data import Dataset
 from . import _quarto
-from ._errors import ReportError
+from ._errors import ReportError, UnreadInputError
 from ._folder import check_output, publish
-from ._run import menu, run_reports
-from ._settings import Job, check_jobs, make_job
+from ._jobs import Job, check_jobs, job_for
+from ._pdf import write_pdf
+from ._run import Run, menu
+from ._settings import Plan
 
 THEME = Path(__file__).parent / "theme"
 
@@ -28,6 +30,7 @@ def build_report(
     seed: int = 0,
     n_jobs: int = -1,
     render: bool = True,
+    pdf: bool = False,
 ) -> Path:
     """Build a website with a report on each dataset.
 
@@ -46,6 +49,8 @@ def build_report(
         Cores to use; all by default. It does not change the numbers.
     render : bool
         If False, stop before Quarto: write the notebooks, tables and results, but no HTML.
+    pdf : bool
+        Also write ``report.pdf`` in each dataset's folder.
 
     Returns
     -------
@@ -55,7 +60,7 @@ def build_report(
     Raises
     ------
     ReportError
-        If Quarto or a dataset fails. Whatever was computed is kept, and the message says where.
+        If Quarto fails or a section crashes. Whatever was computed is kept, and the message says where.
 
     Examples
     --------
@@ -63,8 +68,8 @@ def build_report(
     """
     single = isinstance(datasets, str) or not isinstance(datasets, Iterable)
     sources: Any = [datasets] if single else datasets
-    jobs = [make_job(source, preset=preset, seed=seed) for source in sources]
-    return build(jobs, Path(output_dir), n_jobs=n_jobs, render=render)
+    jobs = [job_for(source, preset=preset, seed=seed) for source in sources]
+    return build(Plan(jobs), Path(output_dir), n_jobs=n_jobs, render=render, pdf=pdf)
 
 
 def _reports_only(project: Path, jobs: Sequence[Job]) -> None:
@@ -87,43 +92,61 @@ def _reports_only(project: Path, jobs: Sequence[Job]) -> None:
 
 
 def build(
-    jobs: Sequence[Job],
+    plan: Plan,
     output: Path,
     *,
     n_jobs: int = -1,
     render: bool = True,
+    pdf: bool = False,
     configure: Callable[[Path, Sequence[Job]], None] = _reports_only,
 ) -> Path:
     """Run, render and publish. `configure` writes `_quarto.yml`, and may add further pages."""
-    if n_jobs == 0:
-        raise ValueError("The number of jobs cannot be 0. Use -1 for all cores.")
-    check_jobs(jobs)
-    check_output(output)
+    _check(plan, output, n_jobs, render, pdf)
     with tempfile.TemporaryDirectory(prefix="fairnotes-") as scratch:
         project = Path(scratch).resolve()
-        failed = run_reports(jobs, project, n_jobs)
-        causes = "".join(f"\n  {job.name}: {cause}" for job, cause in failed.items())
-        if len(failed) == len(jobs):
-            raise ReportError(f"No report could be built.{causes}")
-        for job in failed:
-            shutil.rmtree(project / job.folder)
-        built = [job for job in jobs if job not in failed]
+        crashes = Run(plan.jobs, project, output, pdf=pdf).all(n_jobs, list(plan.unread))
         shutil.copytree(THEME, project / "_theme")
-        configure(project, built)
-        publish(_render(project, built, output) if render else project, output)
-    if failed:
-        raise ReportError(f"The other reports are in {output}, but these failed:{causes}")
-    return output
+        configure(project, plan.jobs)
+        finished = _render(project, plan.jobs, output, pdf) if render else project
+        if not crashes and not plan.unread:
+            publish(finished, output)
+            return output
+        kept = _set_aside(finished, output, "partial")
+    causes = "".join(f"\n  {cause}" for cause in [*plan.unread.values(), *crashes])
+    error = ReportError if crashes else UnreadInputError
+    raise error(f"Part of the work failed. The rest is in {kept}.{causes}")
 
 
-def _render(project: Path, jobs: Sequence[Job], output: Path) -> Path:
-    print("Rendering the pages with Quarto", file=sys.stderr)
+def _check(plan: Plan, output: Path, n_jobs: int, render: bool, pdf: bool) -> None:
+    """Refuse whatever can be refused before the slow part."""
+    if plan.unread and not plan.jobs:
+        raise ValueError("\n".join(plan.unread.values()))
+    if n_jobs == 0:
+        raise ValueError("The number of jobs cannot be 0. Use -1 for all cores.")
+    if pdf and not render:
+        raise ValueError("A PDF has to be rendered, so --pdf cannot go with --no-render.")
+    check_jobs(plan.jobs)
+    check_output(output)
+    for cause in plan.unread.values():
+        print(f"Skipping {cause}", file=sys.stderr)
+    for job in plan.jobs:
+        for note in job.data.notes if job.file else []:
+            print(f"{job.name}: {note}", file=sys.stderr)
+
+
+def _render(project: Path, jobs: Sequence[Job], output: Path, pdf: bool) -> Path:
+    print("Rendering with Quarto", file=sys.stderr)
     try:
+        for job in jobs if pdf else []:
+            write_pdf(job, project / job.folder)
         site = _quarto.render(project)
     except ReportError as error:
         for leftover in (".quarto", "_site"):
             shutil.rmtree(project / leftover, ignore_errors=True)
-        raise ReportError(f"{error}\n{_keep_notebooks(project, output)}") from None
+        kept = _set_aside(project, output, "notebooks")
+        raise ReportError(
+            f"{error}\nThe executed notebooks and their results are in {kept}."
+        ) from None
     for job in jobs:
         pages = shutil.ignore_patterns("*.qmd")
         shutil.copytree(
@@ -132,13 +155,13 @@ def _render(project: Path, jobs: Sequence[Job], output: Path) -> Path:
     return site
 
 
-def _keep_notebooks(project: Path, output: Path) -> str:
-    """Save what was computed. An earlier site stays whole, so then it goes beside that."""
-    if (output / "index.html").exists():
-        output = output.resolve().with_name(f"{output.resolve().name}-notebooks")
+def _set_aside(work: Path, output: Path, suffix: str) -> Path:
+    """Save unfinished work. An earlier report stays whole, so then the work goes beside it."""
+    if output.exists() and any(output.iterdir()):
+        output = output.resolve().with_name(f"{output.resolve().name}-{suffix}")
     try:
-        publish(project, output)
+        publish(work, output)
     except ValueError:  # that folder is somebody else's
         output = Path(tempfile.mkdtemp(prefix=f"{output.name}-", dir=output.parent))
-        publish(project, output)
-    return f"The executed notebooks and their results are in {output}."
+        publish(work, output)
+    return output

@@ -3,3 +3,15 @@
 
 class ReportError(RuntimeError):
     """A report could not be built, in whole or in part. The message says what was kept."""
+
+
+class CellError(ReportError):
+    """A notebook's cell raised an exception, of the type named `kind`."""
+
+    def __init__(self, notebook: str, kind: str, message: str) -> None:
+        super().__init__(f"{notebook}: {kind}: {message}")
+        self.kind, self.message = kind, message
+
+
+class UnreadInputError(ReportError):
+    """The only failures were datasets that could not be read."""

@@ -6,18 +6,17 @@ import sys
 import tempfile
 import threading
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import nbformat
 import papermill
-import psutil
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from nbformat import NotebookNode
 
-from ._errors import ReportError
+from ._errors import CellError, ReportError
+from ._processes import kill_tree
 
 _COMMAND = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
 
@@ -38,8 +37,7 @@ class Runner:
         environment: Mapping[str, str] | None = None,
     ) -> NotebookNode:
         """The executed notebook, with no trace of this machine's paths in its metadata."""
-        if self._stopped.is_set():
-            raise ReportError("The build was stopped.")
+        self.check()
         started: list[int] = []
         with tempfile.TemporaryDirectory(prefix="fn") as scratch:
             try:
@@ -56,7 +54,7 @@ class Runner:
                     ),
                 )
             except papermill.PapermillExecutionError as error:
-                raise ReportError(f"{path.name}: {error.ename}: {error.evalue}") from error
+                raise CellError(path.name, error.ename, error.evalue) from error
             except RuntimeError as error:  # the kernel did not start, or died
                 raise ReportError(f"{path.name}: {error}") from error
             finally:
@@ -67,15 +65,15 @@ class Runner:
                 cell.outputs = [out for out in cell.outputs if out.get("name") != "stderr"]
         return notebook
 
+    def check(self) -> None:
+        if self._stopped.is_set():
+            raise ReportError("The build was stopped.")
+
     def stop(self) -> None:
         """Kill the running kernels and their workers, and start no more."""
         self._stopped.set()
         for pid in list(self._kernels):
-            with suppress(psutil.NoSuchProcess):
-                kernel = psutil.Process(pid)
-                for process in [*kernel.children(recursive=True), kernel]:
-                    with suppress(psutil.NoSuchProcess):
-                        process.kill()
+            kill_tree(pid)
 
     def _manager(
         self, cwd: Path, scratch: str, environment: Mapping[str, str], started: list[int]

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from .._words import CRITERION_PHRASES, joined, quoted
-from ._results import stored_table
+from ._results import ran, stored_table
 from ._text import escape
 
 _VERBS = {"narrower": "narrows", "wider": "widens", "higher": "raises", "lower": "lowers"}
@@ -28,6 +28,7 @@ def _effects(results: dict[str, Any], model: str) -> str:
         found = rows[rows["verdict"] == verdict]
         gaps = [CRITERION_PHRASES[name] for name in found["measure"] if name != "accuracy"]
         whom = ["overall" if pd.isna(who) else f"for {quoted(who)}" for who in found["group"]]
+        whom = whom if len(whom) <= 4 else [f"for {found['group'].count()} groups"]
         if len(found):
             told.append(f"{verb} {joined(gaps) or f'accuracy {joined(whom)}'}")
     return ", and ".join(told)
@@ -39,6 +40,10 @@ def _changed(results: dict[str, Any], model: str) -> float:
     return float(flips["changed"].sum() / flips["n"].sum())
 
 
+def _too_few(results: dict[str, Any]) -> bool:
+    return any(one["topic"] == "few" for one in results["sections"]["models"]["findings"])
+
+
 def answer(results: dict[str, Any]) -> str:
     """Whether the attribute matters, in two or three sentences."""
     first = {
@@ -46,34 +51,42 @@ def answer(results: dict[str, Any]) -> str:
         False: "No difference was detected between the groups' people with the same outcome.",
         None: "The groups are too small to be compared.",
     }[_groups_differ(results)]
+    if not ran(results, "models"):
+        return f"The data cannot tell. {results['sections']['models']['skipped']}"
     aware, split = _effects(results, "aware"), _effects(results, "split")
     unseen = "made no detectable change to accuracy or to the gaps between the groups"
+    if not aware and not split and _too_few(results):
+        return f"{first} The data are too few to tell whether using the attribute would help or harm."
     if aware == split:
         return f"{first} Using the attribute, as a feature or by splitting, {aware or unseen}."
     return f"{first} Using it as a feature {aware or unseen}. Splitting {split or unseen}."
 
 
-def side_by_side(reports: Mapping[str, dict[str, Any]]) -> pd.DataFrame:
+def side_by_side(reports: Mapping[str, dict[str, Any]], *, pdf: bool) -> pd.DataFrame:
     """A row per report. The first column is Markdown, and the others are plain text."""
     rows = []
     for folder, results in reports.items():
-        groups = stored_table(results, "data", "groups")
-        differ = {True: "yes", False: "not detected", None: "too few"}[_groups_differ(results)]
-        effects = [
-            f"{model} {told}"
-            for model in ("aware", "split")
-            if (told := _effects(results, model))
-        ]
-        rows.append(
-            {
-                "Dataset": f"[**{escape(results['title'])}**]({folder}/index.qmd)",
-                "Attribute": joined([str(name) for name in results["data"]["sensitive"]]),
-                "People": f"{groups['n'].sum():,}",
-                "Base rates": f"{groups['base_rate'].min():.0%}–{groups['base_rate'].max():.0%}",
-                "Groups differ": differ,
-                "Splitting changes": f"{_changed(results, 'split'):.0%}",
-                "A new seed changes": f"{_changed(results, 'reseeded'):.0%}",
-                "Effect on gaps or accuracy": "; ".join(effects) or "not detected",
-            }
-        )
+        link = f"[**{escape(results['title'])}**]({folder}/index.qmd)"
+        row = {
+            "Dataset": link + f" (<a href='{folder}/report.pdf'>PDF</a>)" * pdf,
+            "Attribute": joined([str(name) for name in results["data"]["sensitive"]]),
+            "People": f"{results['data']['rows']:,}",
+        }
+        if ran(results, "data") and len(groups := stored_table(results, "data", "groups")):
+            row["Base rates"] = (
+                f"{groups['base_rate'].min():.0%}–{groups['base_rate'].max():.0%}"
+            )
+        differ = {True: "yes", False: "not detected", None: "cannot tell"}
+        row["Groups differ"] = differ[_groups_differ(results)]
+        if ran(results, "models"):
+            effects = [
+                f"{one} {told}"
+                for one in ("aware", "split")
+                if (told := _effects(results, one))
+            ]
+            none = "too few to tell" if _too_few(results) else "not detected"
+            row["Splitting changes"] = f"{_changed(results, 'split'):.0%}"
+            row["A new seed changes"] = f"{_changed(results, 'reseeded'):.0%}"
+            row["Effect on gaps or accuracy"] = "; ".join(effects) or none
+        rows.append(row)
     return pd.DataFrame(rows)

@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from .._cache import cache_folder
 from ._errors import ReportError
+from ._processes import kill_tree
 
 VERSION = "1.9.38"
 _ADVICE = (
@@ -80,19 +81,25 @@ def _activate(prefix: Path) -> tuple[str, dict[str, str]]:
     return program, env
 
 
+def run(folder: Path, *files: str) -> None:
+    """Render these files, or else the project in the folder."""
+    program, env = find_quarto()
+    command = [program, "render", *files, "--no-execute"]
+    with subprocess.Popen(
+        command, cwd=folder, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    ) as process:
+        try:
+            log = process.communicate()[0].decode(errors="replace")
+        except BaseException:
+            kill_tree(process.pid)
+            raise
+    if process.returncode:
+        raise ReportError("Quarto failed:\n" + "\n".join(log.splitlines()[-15:]))
+
+
 def render(project: Path) -> Path:
     """Render a website project, and return the folder that holds the site."""
-    program, env = find_quarto()
-    done = subprocess.run(
-        [program, "render", "--no-execute"],
-        cwd=project,
-        env=env,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-    )
-    if done.returncode:
-        raise ReportError("Quarto failed:\n" + "\n".join(done.stderr.splitlines()[-15:]))
+    run(project)
     site = project / "_site"
     for page in site.rglob("*.html"):
         # A browser refuses module scripts on a page that is opened from disk. None is needed.

@@ -14,7 +14,7 @@ from .._words import group_name
 from ..comparison import Comparison
 from ..data import Dataset
 from ..groups import column_names, find_groups, separate
-from ._settings import Job
+from ._jobs import Job
 
 FORMAT_VERSION = 1
 COMPARISON_TABLES = ["rates", "discrimination", "noise_floors", "changes"]
@@ -30,7 +30,7 @@ def fingerprint(data: Dataset) -> str:
     return digest.hexdigest()
 
 
-def start(folder: Path, job: Job) -> None:
+def start(folder: Path, job: Job, source: str | dict[str, Any] | None) -> None:
     """Write what is known before any analysis."""
     data = job.data
     groups = find_groups(separate(data.X, data.sensitive)[1], at_least=2)
@@ -42,17 +42,31 @@ def start(folder: Path, job: Job) -> None:
             "sha256": fingerprint(data),
             "rows": len(data.X),
             "sensitive": column_names(data.sensitive),
-            "groups": [group_name(label) for label in groups.labels],
+            "n_groups": len(groups.labels),
             "positive": data.positive,
             "outcome": data.outcome,
         },
-        "settings": {"dataset": job.bundled, "preset": job.preset},
+        "settings": (source if isinstance(source, dict) else {"dataset": source})
+        | {"preset": job.preset},
         "seed": int(job.seed),
         "versions": {"fairnotes": __version__, "python": platform.python_version()}
         | {library: version(library) for library in _LIBRARIES},
         "sections": {},
     }
     write(folder, results)
+
+
+def skip(folder: Path, section: str, reason: str) -> None:
+    """Record that a section could not run, and discard what it had stored."""
+    results = read(folder)
+    results["sections"][section] = {"skipped": reason, "findings": [], "tables": {}}
+    write(folder, results)
+    for path in folder.glob(f"tables/{section}-*.csv"):
+        path.unlink()
+
+
+def ran(results: dict[str, Any], section: str) -> bool:
+    return "skipped" not in results["sections"][section]
 
 
 def read(folder: Path) -> dict[str, Any]:
@@ -73,7 +87,8 @@ def store_table(path: Path, table: pd.DataFrame) -> list[dict[str, Any]]:
     for column in table.columns.intersection(["group", "reference", "feature"]):
         table[column] = table[column].map(group_name, na_action="ignore")
     path.parent.mkdir(exist_ok=True)
-    table.map(_not_a_formula).to_csv(path, index=False, lineterminator="\n")
+    safe = table.map(_not_a_formula).rename(columns=_not_a_formula)
+    safe.to_csv(path, index=False, lineterminator="\n")
     records: list[dict[str, Any]] = json.loads(
         table.to_json(orient="records", double_precision=15)
     )

@@ -5,7 +5,7 @@ import pickle
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -14,12 +14,12 @@ import nbformat
 from joblib import effective_n_jobs
 
 from . import _results
-from ._errors import ReportError
+from ._errors import CellError, ReportError
+from ._jobs import Job
 from ._kernel import Runner
-from ._markdown import heading, write_page
+from ._markdown import front_matter, heading, write_page
 from ._page import TABLE_VARIABLE
-from ._settings import Job
-from ._text import escape_title
+from ._text import escape, escape_title
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -30,8 +30,12 @@ def sections(job: Job) -> list[str]:
     return ["summary", "data", *audit, "differences", "models", "hide", "method"]
 
 
-def _page_name(section: str) -> str:
+def page_name(section: str) -> str:
     return "index.qmd" if section == "summary" else f"{section}.qmd"
+
+
+def section_title(section: str) -> str:
+    return heading(nbformat.read(TEMPLATES / f"{section}.ipynb", as_version=4))[0]
 
 
 def menu(jobs: Sequence[Job]) -> list[dict[str, Any]]:
@@ -40,12 +44,7 @@ def menu(jobs: Sequence[Job]) -> list[dict[str, Any]]:
         {
             "section": escape_title(job.title),
             "contents": [
-                {
-                    "text": heading(nbformat.read(TEMPLATES / f"{name}.ipynb", as_version=4))[
-                        0
-                    ],
-                    "href": f"{job.folder}/{_page_name(name)}",
-                }
+                {"text": section_title(name), "href": f"{job.folder}/{page_name(name)}"}
                 for name in sections(job)
             ],
         }
@@ -53,62 +52,89 @@ def menu(jobs: Sequence[Job]) -> list[dict[str, Any]]:
     ]
 
 
-def run_reports(jobs: Sequence[Job], project: Path, n_jobs: int) -> dict[Job, str]:
-    """Write each job's folder and the home page. Return the jobs that failed, with the cause."""
-    cores, runner = effective_n_jobs(n_jobs), Runner()
-    workers = min(cores, len(jobs))
-    step, total, start = (
-        itertools.count(1),
-        sum(map(len, map(sections, jobs))),
-        time.monotonic(),
-    )
+class Run:
+    """The notebooks of one build. They are written to `project`, and will end up in `output`."""
 
-    def announce(job: Job, section: str) -> None:
-        clock = time.strftime("%H:%M:%S", time.gmtime(time.monotonic() - start))
-        sys.stderr.write(f"[{next(step):2}/{total}] {clock}  {job.name}: {section}\n")
+    def __init__(self, jobs: Sequence[Job], project: Path, output: Path, *, pdf: bool) -> None:
+        self._jobs, self._project, self._output, self._pdf = jobs, project, output, pdf
+        self._runner, self._step, self._start = Runner(), itertools.count(1), time.monotonic()
 
-    failed = {}
-    with ThreadPoolExecutor(workers) as pool:
+    def all(self, n_jobs: int, unread: Sequence[str]) -> list[str]:
+        """Write each job's folder and the home page. Return what crashed."""
+        cores = effective_n_jobs(n_jobs)
+        workers = min(cores, len(self._jobs))
+        largest_first = sorted(self._jobs, key=lambda job: -job.data.X.size)
+        with ThreadPoolExecutor(workers) as pool:
+            try:
+                crashes = list(
+                    pool.map(self._job, largest_first, itertools.repeat(cores // workers))
+                )
+                self._home(unread)
+            finally:
+                self._runner.stop()
+        return [crash for found in crashes for crash in found]
+
+    def _home(self, unread: Sequence[str]) -> None:
+        parameters = {
+            "folders": [job.folder for job in self._jobs],
+            "failed": [Path(name).name for name in unread],
+            "pdf": self._pdf,
+        }
+        home = self._runner.run(
+            TEMPLATES / "home.ipynb", cwd=self._project, parameters=parameters
+        )
+        title, subtitle = heading(home)
+        write_page(home, self._project / "index.qmd", title=title, subtitle=subtitle)
+
+    def _job(self, job: Job, n_jobs: int) -> list[str]:
+        folder, source = self._project / job.folder, job.source(self._output)
+        folder.mkdir()
+        _results.start(folder, job, source)
+        parameters = {
+            "dataset": source,
+            "preset": job.preset,
+            "seed": int(job.seed),
+            "n_jobs": n_jobs,
+        }
+        with tempfile.TemporaryDirectory() as private:  # the rows must not reach the output
+            table = Path(private) / "table.pickle"
+            table.write_bytes(pickle.dumps(job.data))
+            summary_last = sorted(sections(job), key=lambda name: name == "summary")
+            crashes = [self._section(job, name, parameters, table) for name in summary_last]
+        return [f"{job.name}: {crash}" for crash in crashes if crash]
+
+    def _section(
+        self, job: Job, section: str, parameters: Mapping[str, Any], table: Path
+    ) -> str:
+        """Write one page. If it cannot run, the page says why; a crash is also returned."""
+        self._runner.check()
+        total = sum(len(sections(one)) for one in self._jobs)
+        clock = time.strftime("%H:%M:%S", time.gmtime(time.monotonic() - self._start))
+        sys.stderr.write(f"[{next(self._step):2}/{total}] {clock}  {job.name}: {section}\n")
+        folder = self._project / job.folder
+        page, title = (
+            folder / page_name(section),
+            f"{escape_title(job.title)}: {section_title(section)}",
+        )
         try:
-            running = {
-                job: pool.submit(_run_job, job, project, cores // workers, runner, announce)
-                for job in sorted(jobs, key=lambda job: -job.data.X.size)
-            }
-            for job in jobs:
-                try:
-                    running[job].result()
-                except ReportError as error:
-                    failed[job] = str(error)
-            parameters = {
-                "folders": [job.folder for job in jobs if job not in failed],
-                "failed": [job.title for job in failed],
-            }
-            home = runner.run(TEMPLATES / "home.ipynb", cwd=project, parameters=parameters)
-        finally:
-            runner.stop()
-    title, subtitle = heading(home)
-    write_page(home, project / "index.qmd", title=title, subtitle=subtitle)
-    return failed
-
-
-def _run_job(
-    job: Job, project: Path, n_jobs: int, runner: Runner, announce: Callable[[Job, str], None]
-) -> None:
-    folder = project / job.folder
-    folder.mkdir(parents=True)
-    _results.start(folder, job)
-    parameters = {"dataset": job.bundled, "preset": job.preset, "seed": int(job.seed)}
-    with tempfile.TemporaryDirectory() as private:  # the rows must not reach the output
-        table = Path(private) / "table.pickle"
-        table.write_bytes(pickle.dumps(job.data))
-        for section in sorted(sections(job), key=lambda name: name == "summary"):
-            announce(job, section)
-            notebook = runner.run(
+            notebook = self._runner.run(
                 TEMPLATES / f"{section}.ipynb",
                 cwd=folder,
-                parameters=parameters | {"n_jobs": n_jobs},
+                parameters=parameters,
                 environment={TABLE_VARIABLE: str(table)},
             )
-            nbformat.write(notebook, folder / f"{section}.ipynb")
-            title = f"{escape_title(job.title)}: {heading(notebook)[0]}"
-            write_page(notebook, folder / _page_name(section), title=title)
+        except ReportError as error:
+            self._runner.check()
+            # The library refuses unsuitable data with a ValueError. Other messages may hold paths.
+            refused = isinstance(error, CellError) and error.kind == "ValueError"
+            reason = (
+                getattr(error, "message", "") if refused else "An unexpected error occurred."
+            )
+            _results.skip(folder, section, reason)
+            notice = f"<div class='notice'>\n\nThis section could not run. {escape(reason)}\n\n</div>"
+            page.write_text(f"{front_matter(title=title)}\n{notice}\n", encoding="utf-8")
+            sys.stderr.write(f"        {job.name}: {section} could not run. {reason}\n")
+            return "" if refused else str(error)
+        nbformat.write(notebook, folder / f"{section}.ipynb")
+        write_page(notebook, page, title=title)
+        return ""

@@ -1,125 +1,129 @@
-"""Which reports to build and how: presets, and `settings.ini`."""
+"""Which reports to build. The command line and `settings.ini` share their keys."""
 
 import configparser
-import re
-import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+import csv
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .._runtime import check_choice, check_whole
 from .._words import listing, suggest
-from ..data import Dataset, load_dataset
-from ..data._bundled import title
+from ..data._delimited import decode
+from ..data._header import names_found
+from ._jobs import Job, job_for, job_for_file
 
 DEFAULT_DATASETS = ["compas", "adult", "bank", "german"]
-_KEYS = ["dataset", "preset", "seed"]
-_RESERVED = {"index", "figures", "site-libs", "chapters", "docs", "api", "fairnotes"}
+_LISTS = ["sensitive", "drop", "categorical"]
+TABLE_KEYS = ["target", "positive", *_LISTS, "protected", "decisions", "sheet", "decimal"]
+_KEYS = ["dataset", "file", *TABLE_KEYS, "preset", "seed"]
 
 
-@dataclass(frozen=True)
-class Preset:
-    """How much work a report does."""
+@dataclass
+class Plan:
+    """The reports to build, and why the others could not be read."""
 
-    n_repeats: int
-    n_trees: int
-    study_repeats: int
-    study_grids: dict[str, Any] | None  # None is the paper's
+    jobs: list[Job] = field(default_factory=list)
+    unread: dict[str, str] = field(default_factory=dict)
 
-
-def _grids(rlr: list[float], lfr: list[float]) -> dict[str, Any]:
-    weights = {"rlr": {"fairness_weight": rlr}, "lfr": {"fairness_weight": lfr}}
-    return {"lr": None, "fnb": None, **weights}
-
-
-PRESETS = {
-    "quick": Preset(5, 30, study_repeats=2, study_grids=_grids([3], [0, 1])),
-    "standard": Preset(
-        10, 100, study_repeats=3, study_grids=_grids([0, 1, 3], [0, 0.1, 0.5, 1, 5])
-    ),
-    "paper": Preset(30, 100, study_repeats=5, study_grids=None),
-}
-
-
-@dataclass(frozen=True, eq=False)
-class Job:
-    """One dataset's report. `bundled` is the dataset's name, if fairnotes knows it by one."""
-
-    name: str
-    data: Dataset
-    bundled: str | None
-    preset: str
-    seed: int
-
-    def __post_init__(self) -> None:
-        check_choice("preset", self.preset, PRESETS)
-        check_whole("seed", self.seed, least=0)
-
-    @property
-    def title(self) -> str:
-        return title(self.name) if self.name == self.bundled else self.name
-
-    @property
-    def folder(self) -> str:
-        """The name, in a form that is safe as a folder and in a link."""
-        letters = unicodedata.normalize("NFKD", self.name).encode("ascii", "ignore").decode()
-        slug = "-".join(re.findall("[a-z0-9]+", letters.lower()))[:60] or "table"
-        return f"{slug}-report" if slug in _RESERVED else slug
-
-
-def make_job(
-    source: str | Dataset, name: str | None = None, *, preset: str = "standard", seed: int = 0
-) -> Job:
-    if isinstance(source, Dataset):
-        return Job(name or source.name, source, None, preset, seed)
-    if not isinstance(source, str):
-        raise TypeError(
-            f"A report needs a dataset's name or a Dataset, not a {type(source).__name__}. "
-            "read_table makes a Dataset of your own table."
-        )
-    return Job(name or source, load_dataset(source), source, preset, seed)
-
-
-def check_jobs(jobs: Sequence[Job]) -> None:
-    if not jobs:
-        raise ValueError("There is nothing to report on. Name at least one dataset.")
-    taken: dict[str, str] = {}
-    for job in jobs:
-        if job.folder in taken:
-            raise ValueError(
-                f"The reports {taken[job.folder]!r} and {job.name!r} would share the folder "
-                f"{job.folder!r}. Give them different names."
-            )
-        taken[job.folder] = job.name
-
-
-def read_settings(path: Path, **overrides: Any) -> list[Job]:
-    """A job for each section of a settings file. `overrides` win over the file."""
-    parser = configparser.ConfigParser(interpolation=None)
-    try:
-        parser.read_string(path.read_text(encoding="utf-8-sig"), source=path.name)
-    except (configparser.Error, UnicodeDecodeError) as error:
-        raise ValueError(f"{path.name} cannot be read: {error}") from None
-    if not parser.sections():
-        raise ValueError(f"{path.name} names no report. Add [compas] with dataset = compas.")
-    jobs = []
-    for name in parser.sections():
+    def add(self, label: str, keys: Mapping[str, Any], *, section: str | None = None) -> None:
         try:
-            jobs.append(_job(name, dict(parser[name]), overrides))
-        except ValueError as error:
-            raise ValueError(f"{path.name}, section [{name}]: {error}") from None
-    return jobs
+            self.jobs.append(_job(dict(keys), section))
+        except (ValueError, OSError) as error:
+            self.unread[label] = f"section [{section}]: {error}" if section else str(error)
 
 
-def _job(name: str, keys: dict[str, Any], overrides: dict[str, Any]) -> Job:
-    for key in keys:
+def _job(keys: dict[str, Any], name: str | None) -> Job:
+    run = {key: keys[key] for key in ("preset", "seed") if key in keys}
+    options = {key: keys[key] for key in TABLE_KEYS if key in keys}
+    if ("dataset" in keys) == ("file" in keys):
+        raise ValueError("Say which data to use: either dataset = compas, or file = table.csv.")
+    if "dataset" in keys:
+        if options:
+            raise ValueError(
+                f"{listing(options)} cannot be set for the bundled dataset {keys['dataset']!r}, "
+                "only for a file of your own."
+            )
+        return job_for(keys["dataset"], name, **run)
+    for key, meaning in [("target", "the outcome"), ("sensitive", "the groups")]:
+        if key not in options:
+            how = f"{key} = COLUMN" if name else f"--{key} COLUMN"
+            raise ValueError(f"Name the column that holds {meaning}, with {how}.")
+    if "protected" in options:
+        options["protected"] = _rules(options["protected"], options["sensitive"])
+    return job_for_file(Path(keys["file"]), options, name, **run)
+
+
+def _rules(lines: list[str], sensitive: list[str]) -> str | dict[str, str]:
+    """One bare rule, or lines such as `age: <=25`."""
+    rules = {}
+    for line in lines:
+        cuts = [i for i, char in enumerate(line) if char == ":"]
+        cut = next((i for i in cuts if names_found([line[:i]], sensitive)), None)
+        if cut is None and len(lines) == 1:
+            return line
+        if cut is None or line[:cut].strip() in rules:
+            raise ValueError(
+                f"The rule {line!r} needs a sensitive column of its own, as in "
+                f"'{sensitive[0]}: <=25'."
+            )
+        rules[line[:cut].strip()] = line[cut + 1 :].strip()
+    return rules
+
+
+def read_settings(path: Path, **overrides: Any) -> Plan:
+    """A report for each section of a settings file. `overrides` win over the file."""
+    # DEFAULT is read as a section like any other, so that we can tell which keys come from it.
+    parser = configparser.ConfigParser(interpolation=None, default_section="\0")
+    try:
+        parser.read_string(decode(path.read_bytes(), []), source=path.name)
+    except (configparser.Error, ValueError) as error:
+        raise ValueError(f"{path.name} cannot be read: {error}") from None
+    sections = {name: _parse(name, parser[name], path) for name in parser.sections()}
+    defaults, plan = sections.pop("DEFAULT", {}), Plan()
+    if not sections:
+        raise ValueError(f"{path.name} names no report. Add [compas] with dataset = compas.")
+    for name, keys in sections.items():
+        unused = ["file", *TABLE_KEYS] if "dataset" in keys else ["dataset"] * ("file" in keys)
+        inherited = {key: value for key, value in defaults.items() if key not in unused}
+        merged = {
+            key: value for key, value in (inherited | keys).items() if value not in ("", [])
+        }
+        plan.add(name, merged | overrides, section=name)
+    return plan
+
+
+def _parse(name: str, section: Mapping[str, str], path: Path) -> dict[str, Any]:
+    keys: dict[str, Any] = {}
+    for key, text in section.items():
+        lines = [_unquote(line) for line in text.splitlines() if line.strip()]
         if key not in _KEYS:
             raise ValueError(
-                f"There is no key {key!r}.{suggest(key, _KEYS)} The keys are {listing(_KEYS)}."
+                f"{path.name}, section [{name}]: There is no key {key!r}.{suggest(key, _KEYS)} "
+                f"The keys are {listing(_KEYS, most=20)}."
             )
-    if "dataset" not in keys:
-        raise ValueError("Say which data to use, as in dataset = compas.")
-    if keys.get("seed", "").isdecimal():
-        keys["seed"] = int(keys["seed"])
-    return make_job(keys.pop("dataset"), name, **(keys | overrides))
+        if key in _LISTS and "\n" not in text:
+            keys[key] = [one.strip() for one in next(csv.reader([text], skipinitialspace=True))]
+        elif key in (*_LISTS, "protected"):
+            keys[key] = lines
+        elif key == "file" and text:
+            keys[key] = path.parent / Path(_unquote(text)).expanduser()
+        else:
+            keys[key] = int(text) if key == "seed" and text.isdecimal() else _unquote(text)
+    return keys
+
+
+def _unquote(text: str) -> str:
+    text = text.strip()
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+
+
+def command(source: str | Mapping[str, Any], preset: str, seed: int) -> str:
+    """The command that builds a report again, from the folder that holds its file."""
+    words = [source] if isinstance(source, str) else [Path(source["file"]).name]
+    for key, value in ({} if isinstance(source, str) else source).items():
+        if isinstance(value, Mapping):
+            value = [f"{column}: {rule}" for column, rule in value.items()]
+        for one in [] if key == "file" else value if isinstance(value, list) else [value]:
+            words += [f"--{key}={one}"] if one.startswith("-") else [f"--{key}", one]
+    return shlex.join(["fairnotes", "report", *words, "--preset", preset, "--seed", str(seed)])

@@ -9,7 +9,7 @@ import re
 
 import pandas as pd
 
-_LOOKALIKES = str.maketrans('{}<>"&\\$@`*[]|', "❴❵‹›”＆＼＄＠ˋ∗［］∣")
+_LOOKALIKES = str.maketrans('{}<>"\\', "❴❵‹›”＼")
 
 
 def escape(value: object) -> str:
@@ -20,8 +20,7 @@ def escape(value: object) -> str:
 
 def escape_title(value: object) -> str:
     """Text for a title, a menu entry or an attribute."""
-    text = " ".join(str(value).split()).translate(_LOOKALIKES)
-    return re.sub(r"[_~^#:]", lambda found: f"&#{ord(found[0])};", text)
+    return escape(str(value).translate(_LOOKALIKES))
 
 
 def table(rows: pd.DataFrame, *, markdown_first: bool = False) -> str:

@@ -1,0 +1,142 @@
+"""From a clean table and a few rules to a `Dataset`."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from .._words import count, listing
+from ..groups import find_groups, usual_positive
+from ._dataset import Dataset
+from ._limits import MOST_GROUPS
+from ._rules import Selection, select
+
+_YES_OR_NO = [{"yes", "y", "true", "1"}, {"no", "n", "false", "0"}]
+
+
+def assemble(
+    table: pd.DataFrame,
+    *,
+    target: str,
+    sensitive: str | Sequence[str],
+    positive: object = None,
+    protected: str | Mapping[str, str] | None = None,
+    decisions: str | None = None,
+) -> Dataset:
+    """Apply the rules, to columns that are named exactly and typed already."""
+    sensitive = [sensitive] if isinstance(sensitive, str) else list(sensitive)
+    outcomes, notes = [target, *([decisions] if decisions else [])], list[str]()
+    table = _drop_incomplete(table, [*outcomes, *sensitive], notes)
+    if positive is None:
+        positive = _obvious_positive(table[target])
+    outcome = _cut(table[target], positive)
+    notes.append(_note(table[target], positive, outcome, "Positive outcome"))
+    X = table.drop(columns=outcomes)
+    for column, rule in _group_rules(protected, sensitive).items():
+        cut = _cut(table[column], rule)
+        X[column] = cut.mask.map({True: cut.inside, False: cut.outside})
+        notes.append(_note(table[column], rule, cut, "Groups"))
+    if (found := len(find_groups(X[sensitive], at_least=2).labels)) > MOST_GROUPS:
+        raise ValueError(
+            f"{listing(map(repr, sensitive))} would make {found:,} groups, and the limit is "
+            f"{MOST_GROUPS}. Merge some values, or cut the column with --protected."
+        )
+    return Dataset(
+        name="table",
+        X=X,
+        y=outcome.mask.astype(int),
+        sensitive=sensitive[0] if len(sensitive) == 1 else sensitive,
+        positive=str(positive),
+        notes=tuple(notes),
+        decisions=_decisions(table[decisions], table[target], positive) if decisions else None,
+        outcome=f"“{target}: {outcome.inside}”",
+    )
+
+
+def _drop_incomplete(table: pd.DataFrame, needed: list[str], notes: list[str]) -> pd.DataFrame:
+    for column in needed:
+        missing = table[column].isna()
+        if missing.all():
+            raise ValueError(f"No row is left that has a value for {column!r}.")
+        if missing.any():
+            notes.append(f"Dropped {count(missing.sum(), 'row')} with no value for {column!r}.")
+            table = table[~missing]
+    floats = table[needed].select_dtypes("floating")  # whole numbers, once their gaps are gone
+    whole = [name for name in floats if (floats[name] % 1 == 0).all()]
+    return table.astype(dict.fromkeys(whole, "int64")).reset_index(drop=True).infer_objects()
+
+
+def _obvious_positive(column: pd.Series) -> object:
+    values = column.drop_duplicates().tolist()
+    positive = usual_positive(values)
+    if positive is None:
+        shown = sorted(map(str, values))
+        raise ValueError(
+            f"Target {column.name!r} has {count(len(values), 'value')} ({listing(shown)}). "
+            f"Name the positive one, as in --positive {shown[0]!r}, or a rule such as '>=10'."
+        )
+    return positive
+
+
+def _cut(column: pd.Series, rule: object) -> Selection:
+    cut = select(column, rule)
+    if cut.mask.all() or not cut.mask.any():
+        raise ValueError(
+            f"The rule {str(rule)!r} picks {'every' if cut.mask.all() else 'no'} row of column "
+            f"{column.name!r}. It has to leave rows on both sides."
+        )
+    if column.dtype.kind == "O":
+        inside, outside = (
+            {str(v).casefold() for v in column[m].unique()} for m in (cut.mask, ~cut.mask)
+        )
+        words = inside | outside
+        for same in _YES_OR_NO:
+            if inside & same and outside & same and all(words & side for side in _YES_OR_NO):
+                raise ValueError(
+                    f"Column {column.name!r} seems to write one answer in several ways "
+                    f"({listing(sorted(words & same))}). Spell it in one way."
+                )
+    return cut
+
+
+def _note(column: pd.Series, rule: object, cut: Selection, purpose: str) -> str:
+    rest = column[~cut.mask].value_counts()
+    rest = rest[rest > 0]
+    detail = ""
+    if not cut.boundary and 1 < len(rest) <= 12:  # so that a misspelt value can be seen
+        detail = ": " + listing((f"{value} in {n:,}" for value, n in rest.items()), most=12)
+    return (
+        f"{purpose}: the rule “{rule}” on {column.name!r} picks {count(cut.mask.sum(), 'row')} "
+        f"(“{cut.inside}”) and leaves {rest.sum():,} (“{cut.outside}”{detail}). {cut.boundary}"
+    ).strip()
+
+
+def _group_rules(
+    protected: str | Mapping[str, str] | None, sensitive: list[str]
+) -> Mapping[str, str]:
+    if protected is None:
+        return {}
+    if not isinstance(protected, Mapping):
+        if len(sensitive) > 1:
+            raise ValueError(
+                "With several sensitive columns, say which one the rule cuts, as in "
+                f"--protected '{sensitive[0]}: {protected}'."
+            )
+        return {sensitive[0]: protected}
+    if strays := [column for column in protected if column not in sensitive]:
+        raise ValueError(f"protected names {listing(strays)}, which is not a sensitive column.")
+    return protected
+
+
+def _decisions(column: pd.Series, target: pd.Series, positive: object) -> pd.Series:
+    values = column.drop_duplicates().tolist()
+    meaning = select(target, positive).mask.groupby(target, observed=True).first()
+    known = {str(value).casefold(): picked for value, picked in meaning.items()}
+    if all(str(value).casefold() in known for value in values):
+        return column.astype(str).str.casefold().map(known).astype(int)
+    usual = usual_positive(values)
+    if usual is None:
+        raise ValueError(
+            f"The decisions in {column.name!r} ({listing(values)}) are coded neither like the "
+            f"target {target.name!r} nor as yes/no or 0/1. Recode them as one of these."
+        )
+    return column.eq(usual).astype(int)

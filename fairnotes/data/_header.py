@@ -1,0 +1,110 @@
+"""Find the header among a file's rows, and match the names that a user typed to it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from .._words import count, listing, suggest
+
+_TOTALS = {"total", "totals", "grand total", "sum"}
+
+
+def clean_text(value: object) -> str:
+    """Text without invisible characters, or spaces at its ends."""
+    text = re.sub("[\u200b\ufeff\u00ad]", "", str(value))
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def _key(name: object) -> str:
+    return re.sub(r"[\s_-]+", " ", clean_text(name).casefold())
+
+
+def find_column(name: object, columns: Sequence[Any]) -> str:
+    """The column that a name means, whatever its case and spacing."""
+    for same in (clean_text, _key):
+        matches = [str(column) for column in columns if same(column) == same(name)]
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise ValueError(
+                f"{len(matches)} columns could be meant by {name!r}: {listing(matches)}. "
+                "Rename all but one."
+            )
+    raise ValueError(
+        f"The table has no column {name!r}.{suggest(name, columns)} "
+        f"Its columns are {listing(columns, most=20)}."
+    )
+
+
+def names_found(row: Sequence[object], wanted: Sequence[str]) -> int:
+    return len({_key(cell) for cell in row} & {_key(name) for name in wanted})
+
+
+def header_row(rows: Sequence[Sequence[object]], wanted: Sequence[str]) -> int:
+    """The first row with the most wanted names, among those that are too wide for a title."""
+    filled = [sum(bool(clean_text(cell)) for cell in row) for row in rows]
+    found = [names_found(row, wanted) for row in rows]
+    wide = [i for i in range(len(rows)) if 2 * filled[i] > max(filled) or found[i] > 1]
+    if not wide:
+        raise ValueError("It holds no table.")
+    return max(wide, key=found.__getitem__)
+
+
+def below_header(
+    header: Sequence[object], body: pd.DataFrame, above: int, notes: list[str]
+) -> pd.DataFrame:
+    """A file's cells as a table, without the rows that are not people."""
+    if above:
+        notes.append(f"Skipped {count(above, 'row')} of text above the header.")
+    names = [clean_text(cell) for cell in header]
+    named = [j for j, name in enumerate(names) if name]
+    again = _rows_like(body, {j: names[j] for j in named})
+    if again.any():
+        notes.append(f"Dropped {count(again.sum(), 'row')} that repeated the header.")
+    body = body[~again & ~_rows_like(body, dict.fromkeys(range(len(names)), ""))]
+    if len(body) > 1 and _is_total(body):
+        notes.append("Dropped 1 row of totals at the end.")
+        body = body.iloc[:-1]
+    return body.set_axis(names, axis=1).reset_index(drop=True)
+
+
+def _rows_like(body: pd.DataFrame, cells: dict[int, str]) -> pd.Series:
+    """Which rows have this text in these columns."""
+    rest = body
+    for column in sorted(cells, key=lambda column: body[column].head(200).nunique()):
+        wanted = _key(cells[column])
+        same = [cell for cell in rest[column].unique() if _key(cell) == wanted]
+        rest = rest[rest[column].isin(same)]
+    return pd.Series(body.index.isin(rest.index), index=body.index)
+
+
+def _is_total(body: pd.DataFrame) -> bool:
+    label = next((column for column in body if clean_text(body[column].iloc[-1])), 0)
+    text = body[label].iloc[-1]
+    return _key(text).rstrip(":") in _TOTALS and int((body[label] == text).sum()) == 1
+
+
+def name_columns(table: pd.DataFrame, needed: Sequence[str], notes: list[str]) -> pd.DataFrame:
+    """The table with a name of its own for each column."""
+    kept: dict[str, pd.Series] = {}
+    for place, (label, column) in enumerate(table.items(), start=1):
+        name = clean_text(" ".join(map(str, label)) if isinstance(label, tuple) else label)
+        if not name or re.fullmatch(r"Unnamed: \d+", name):
+            if column.isna().all() or not any(map(clean_text, column.dropna().unique())):
+                continue
+            name = f"unnamed column {place}"
+        if name in kept:
+            if column.equals(kept[name]):
+                notes.append(f"Left out a second, identical column {name!r}.")
+                continue
+            if names_found([name], needed):
+                raise ValueError(f"Two different columns are called {name!r}. Rename one.")
+            notes.append(
+                f"A second column is called {name!r}. It is “{name} (column {place})” here."
+            )
+            name = f"{name} (column {place})"
+        kept[name] = column.reset_index(drop=True)
+    return pd.DataFrame(kept)

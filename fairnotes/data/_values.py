@@ -1,0 +1,218 @@
+"""Give each column of cells its type: numbers, categories or dates."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from .._words import count, listing, quoted
+from ._header import clean_text
+from ._numbers import PLAIN, Reading, decimal_marks, read_number
+
+# "None" is not among them, because it is often a real answer.
+_MISSING = {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "-", "--", "—", "–", "."}
+_MISSING |= {"#n/a", "#value!", "#div/0!", "#ref!", "#null!", "#num!", "#name?", "\\n"}
+_NO_NUMBER = {"none", "unknown", "missing"}
+_POSTAL = re.compile(r"(?i)(^|[\W_])(zip(code)?|postal(code)?|post[\W_]?code|plz)($|[\W_])")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m|z|utc|[-+]\d\d:?\d\d)?"
+_DATE = re.compile(
+    rf"(?i)(?:[a-z]+day,? )?(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d|\d{{4}})"
+    rf"|\d\d?(?:st|nd|rd|th|\.)?[- ]?{_MONTH}[-, ]*\d{{2,4}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})"
+    rf"(?:[t ,]+{_TIME})?|{_TIME}"
+)
+
+
+@dataclass(eq=False)
+class _Cells:
+    """A column as its distinct values, which are far fewer than its rows."""
+
+    name: str
+    codes: np.ndarray  # -1 where the cell is missing
+    values: list[str | float]
+    readings: list[Reading | None]
+
+    @classmethod
+    def of(cls, column: pd.Series, notes: list[str]) -> "_Cells":
+        try:
+            codes, distinct = pd.factorize(column.to_numpy(dtype=object))
+        except TypeError:  # lists and the like
+            codes, distinct = pd.factorize(
+                column.map(str, na_action="ignore").to_numpy(dtype=object)
+            )
+        values = [_cell(value) for value in distinct]
+        cells = cls(str(column.name), codes, values, [_reading(value) for value in values])
+        cells.blank(_MISSING, notes)
+        return cells
+
+    @property
+    def rows(self) -> np.ndarray:
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.values))
+
+    def blank(self, words: set[str], notes: list[str]) -> None:
+        """Make the cells that hold one of these words missing."""
+        gone = np.array(
+            [isinstance(v, str) and v.casefold() in words for v in self.values], bool
+        )
+        marks = {i: self.values[i] for i in np.flatnonzero(gone) if self.values[i]}
+        if marks:
+            n = count(self.rows[list(marks)].sum(), "cell")
+            shown = listing(sorted(set(map(quoted, marks.values()))))
+            notes.append(f"Read {shown} as missing in {n} of {self.name!r}.")
+        self.codes = np.append(np.where(gone, -1, np.cumsum(~gone) - 1), -1)[self.codes]
+        self.values = [self.values[i] for i in np.flatnonzero(~gone)]
+        self.readings = [self.readings[i] for i in np.flatnonzero(~gone)]
+
+    def column(self, values: object, dtype: type) -> pd.Series:
+        return pd.Series(np.append(np.array(values, dtype=dtype), np.nan)[self.codes])
+
+
+def _cell(value: object) -> str | float:
+    if isinstance(value, str):
+        return value if PLAIN.fullmatch(value) else clean_text(value)
+    if isinstance(value, Real | Decimal) and not isinstance(value, bool):
+        return float(value)
+    return clean_text(value)
+
+
+def _reading(value: str | float) -> Reading | None:
+    if isinstance(value, float):
+        return Reading(value, value)
+    if PLAIN.fullmatch(value) and value[-4:-3] != ".":  # the usual case, and not like 1.234
+        return Reading(float(value), None if "." in value else float(value))
+    return read_number(value)
+
+
+def type_columns(
+    table: pd.DataFrame, codes: list[str], decimal: str | None, separator: str, notes: list[str]
+) -> pd.DataFrame:
+    """The table with typed columns. `codes` are categories, even where they look like numbers."""
+    typed = [name for name in table if table[name].dtype.kind in "biufmM" and name not in codes]
+    ordered = [name for name in table if getattr(table[name].dtype, "ordered", False)]
+    cells = {
+        name: _Cells.of(table[name], notes) for name in table if name not in typed + ordered
+    }
+    categories = {name for name in table if isinstance(table[name].dtype, pd.CategoricalDtype)}
+    numeric = {
+        name: [one for one in found.readings if one]
+        for name, found in cells.items()
+        if name not in {*codes, *categories} and _holds_numbers(found, notes)
+    }
+    proven = set().union(*map(decimal_marks, numeric.values()))
+    columns = {}
+    for name in table:
+        if name in numeric:
+            mark = _decimal_mark(cells[name], numeric[name], decimal, proven, separator)
+            columns[name] = _numbers(cells[name], numeric[name], mark, notes)
+        else:
+            columns[name] = _texts(cells[name], notes) if name in cells else table[name]
+        if _POSTAL.search(str(name)) and columns[name].dtype.kind in "iuf":
+            notes.append(f"Read {name!r} as codes, because of its name.")
+            columns[name] = _texts(_Cells.of(columns[name], notes), notes)
+    return pd.DataFrame(columns)
+
+
+def _holds_numbers(cells: _Cells, notes: list[str]) -> bool:
+    """Whether a column is one of numbers. A few words among many numbers are an error."""
+    is_number = np.array([one is not None for one in cells.readings], dtype=bool)
+    if not is_number.any():
+        return False
+    padded = [v for v in cells.values if isinstance(v, str) and re.fullmatch(r"0\d+", v)]
+    if padded:
+        notes.append(f"Read {cells.name!r} as codes, because some values start with a zero.")
+        return False
+    if is_number.all():
+        return True
+    rows = cells.rows
+    words = {str(cells.values[i]): rows[i] for i in np.flatnonzero(~is_number)}
+    if is_number.sum() > 10 and {word.casefold() for word in words} <= _NO_NUMBER:
+        cells.blank(_NO_NUMBER, notes)
+        return True
+    if is_number.sum() > 10 and is_number.mean() > 0.7:
+        raise ValueError(
+            f"Column {cells.name!r} holds numbers, but also text in {count(sum(words.values()), 'row')}"
+            f": {listing(map(repr, words), most=4)}. Correct or empty these cells, or pass "
+            f"--categorical {cells.name!r} or --drop {cells.name!r}."
+        )
+    if is_number.mean() > 0.5:
+        notes.append(f"Read {cells.name!r} as categories, because it mixes numbers and words.")
+    return False
+
+
+def _decimal_mark(
+    cells: _Cells, readings: list[Reading], asked: str | None, proven: set[str], separator: str
+) -> str:
+    """The mark that a column uses: by its own evidence, the user's word, or the other columns'."""
+    own = decimal_marks(readings)
+    if len(own) == 2:
+        a, b = (
+            next(
+                v
+                for v, one in zip(cells.values, readings, strict=True)
+                if getattr(one, side) is None
+            )
+            for side in ("comma", "point")
+        )
+        raise ValueError(
+            f"Column {cells.name!r} mixes decimal points and commas, as in {a!r} and {b!r}. "
+            "Write its numbers in one way."
+        )
+    for marks in (own, {asked} if asked else set(), proven):
+        if len(marks) == 1:
+            return next(iter(marks))
+    doubtful = [
+        v for v, one in zip(cells.values, readings, strict=True) if one.point != one.comma
+    ]
+    has_comma = any("," in str(value) for value in doubtful)
+    if doubtful and (proven or separator == ";" or (has_comma and separator != ",")):
+        raise ValueError(
+            f"In column {cells.name!r}, {doubtful[0]!r} could have a decimal mark or a thousands "
+            "separator. Say which is the decimal mark, with --decimal point or --decimal comma."
+        )
+    return "."
+
+
+def _numbers(cells: _Cells, readings: list[Reading], mark: str, notes: list[str]) -> pd.Series:
+    units = {one.unit for one in readings if one.point != 0 or one.unit}
+    if len(units - {""}) > 1 or {"", "%"} <= units:
+        shown = listing(sorted(unit or "none" for unit in units))
+        raise ValueError(
+            f"Column {cells.name!r} mixes units ({shown}). Convert it to one unit."
+        )
+    column = cells.column([one.point if mark == "." else one.comma for one in readings], float)
+    dressed = [
+        isinstance(value, str)
+        and not (PLAIN.fullmatch(value) and (mark == "." or "." not in value))
+        for value in cells.values
+    ]
+    if any(dressed):
+        unit = "".join(f", without the “{unit}”" for unit in units - {""})
+        notes.append(
+            f"Read {count(cells.rows[dressed].sum(), 'cell')} of {cells.name!r} as numbers with a "
+            f"decimal {'point' if mark == '.' else 'comma'}{unit}."
+        )
+    return column
+
+
+def _texts(cells: _Cells, notes: list[str]) -> pd.Series:
+    """Categories, each in its commonest spelling; or a column of dates, which is only marked."""
+    texts = [f"{value:.15g}" if isinstance(value, float) else value for value in cells.values]
+    sample = texts[:500]
+    if sample and sum(bool(_DATE.fullmatch(text)) for text in sample) > 0.9 * len(sample):
+        return pd.Series(pd.NaT, index=range(len(cells.codes)), dtype="datetime64[s]")
+    uses = (
+        pd.Series(cells.rows).groupby(texts).sum().sort_values(ascending=False, kind="stable")
+    )
+    spelling: dict[str, str] = {}
+    for text in uses.index:
+        spelling.setdefault(text.casefold(), text)
+    merged = [spelling[text.casefold()] for text in texts]
+    if changed := cells.rows[np.array(merged, object) != np.array(texts, object)].sum():
+        n = count(changed, "cell")
+        notes.append(
+            f"Merged {n} of {cells.name!r} with values that differ only in their case."
+        )
+    return cells.column(merged, object).infer_objects()

@@ -1,0 +1,91 @@
+"""One report's data and options."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .._runtime import check_choice, check_whole
+from ..data import Dataset, load_dataset, read_table
+from ..data._bundled import title
+from ._presets import PRESETS
+
+_RESERVED = re.compile(r"index|figures|chapters|docs|api|con|prn|aux|nul|(com|lpt)\d")
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """One dataset's report.
+
+    The data are a `bundled` dataset, or a `file` that was read with the `options` of
+    `read_table`, or else a Dataset that was handed over.
+    """
+
+    name: str
+    data: Dataset
+    preset: str = "standard"
+    seed: int = 0
+    bundled: str | None = None
+    file: Path | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_choice("preset", self.preset, PRESETS)
+        check_whole("seed", self.seed, least=0)
+
+    @property
+    def title(self) -> str:
+        return title(self.name) if self.name == self.bundled else self.name
+
+    @property
+    def folder(self) -> str:
+        """The name, in a form that is safe as a folder and in a link."""
+        letters = unicodedata.normalize("NFKD", self.name)
+        letters = "".join(char for char in letters if not unicodedata.combining(char))
+        slug = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", letters).lower()))
+        slug = slug[:60] or "table"
+        return f"{slug}-report" if _RESERVED.fullmatch(slug) else slug
+
+    def source(self, output: Path) -> str | dict[str, Any] | None:
+        """How a notebook in the finished report finds the data again. It holds no absolute path."""
+        if self.file is None:
+            return self.bundled
+        path = self.file.resolve()
+        near = any(path.is_relative_to(up) for up in output.resolve().parents[:-1][:2])
+        way = os.path.relpath(path, output.resolve() / self.folder) if near else path.name
+        return {"file": Path(way).as_posix(), **self.options}
+
+
+def job_for(source: str | Dataset, name: str | None = None, **run: Any) -> Job:
+    """A job for a bundled dataset's name, or for a Dataset. `run` holds the preset and the seed."""
+    if isinstance(source, Dataset):
+        return Job(name or source.name, source, **run)
+    if not isinstance(source, str):
+        raise TypeError(
+            f"A report needs a dataset's name or a Dataset, not a {type(source).__name__}. "
+            "read_table makes a Dataset of your own table."
+        )
+    return Job(name or source, load_dataset(source), bundled=source, **run)
+
+
+def job_for_file(
+    file: Path, options: Mapping[str, Any], name: str | None = None, **run: Any
+) -> Job:
+    data = read_table(file, name=name, **options)
+    return Job(data.name, data, file=file.expanduser(), options=options, **run)
+
+
+def check_jobs(jobs: Sequence[Job]) -> None:
+    if not jobs:
+        raise ValueError("There is nothing to report on. Name at least one dataset.")
+    taken: dict[str, str] = {}
+    for job in jobs:
+        if job.folder in taken:
+            raise ValueError(
+                f"The reports {taken[job.folder]!r} and {job.name!r} would share the folder "
+                f"{job.folder!r}. Give them different names."
+            )
+        taken[job.folder] = job.name

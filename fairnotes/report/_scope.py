@@ -1,0 +1,68 @@
+"""Which groups and rows of a table a report analyses."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._runtime import generator
+from ..data import Dataset
+from ..groups import Groups, find_groups, separate
+
+FEWEST_ROWS = 10
+MOST_GROUPS = 60
+MOST_ROWS = 50_000
+_KEPT_WHOLE = 200
+
+
+def groups_of(data: Dataset) -> Groups:
+    return find_groups(separate(data.X, data.sensitive)[1])
+
+
+def _reasons(groups: Groups) -> pd.Series:
+    """For each group, why it is not analysed; or an empty string."""
+    sizes = pd.Series(groups.sizes)
+    reasons = pd.Series("", index=sizes.index)
+    reasons[sizes.rank(ascending=False, method="first") > MOST_GROUPS] = (
+        f"not among the {MOST_GROUPS} largest groups"
+    )
+    reasons[sizes < FEWEST_ROWS] = f"fewer than {FEWEST_ROWS} people"
+    return reasons
+
+
+def left_out(data: Dataset) -> pd.DataFrame:
+    """The groups that are not analysed. Their outcomes are not shown: those could be a person's."""
+    groups = groups_of(data)
+    table = pd.DataFrame({"group": groups.labels.tolist(), "n": groups.sizes})
+    return table.assign(reason=_reasons(groups)).query("reason != ''")
+
+
+def _rows(data: Dataset, mask: Any) -> Dataset:
+    parts = {name: getattr(data, name) for name in ["X", "y", "holdout", "decisions"]}
+    return replace(
+        data, **{name: part[mask] for name, part in parts.items() if part is not None}
+    )
+
+
+def comparable(data: Dataset) -> Dataset:
+    """The rows of the groups that are analysed."""
+    groups = groups_of(data)
+    kept = (_reasons(groups) == "").to_numpy()
+    if kept.sum() < 2:
+        raise ValueError(
+            f"A comparison needs two groups of at least {FEWEST_ROWS} people, and this table has "
+            f"{kept.sum()}. Merge some groups, or collect more rows."
+        )
+    return _rows(data, kept[groups.codes])
+
+
+def sample(data: Dataset, seed: int) -> Dataset:
+    """About `MOST_ROWS` random rows: the same share of each group, but all of a small one."""
+    if len(data.X) <= MOST_ROWS:
+        return data
+    groups, mask, rng = groups_of(data), np.zeros(len(data.X), dtype=bool), generator(seed)
+    for code, size in enumerate(groups.sizes):
+        rows = rng.permutation(np.flatnonzero(groups.codes == code))
+        mask[rows[: max(_KEPT_WHOLE, round(size * MOST_ROWS / len(mask)))]] = True
+    return _rows(data, mask)
