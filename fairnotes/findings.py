@@ -23,7 +23,7 @@ from fairnotes._words import (
     quoted,
 )
 from .certificate import Certificate
-from .comparison import Comparison
+from .comparison import Comparison, estimate
 from .inference import GroupTestResult
 from .metrics import CRITERIA, Audit, gap_table
 from .probes import Leakage
@@ -106,46 +106,54 @@ _LEADS = {
 
 def _mean_rates(result: Comparison, model: str) -> pd.DataFrame:
     rates = result.rates[result.rates["model"] == model].groupby("group", sort=False)
-    return rates[list(_LEADS)].agg(lambda runs: runs.mean(skipna=False))
-
-
-def _within_chance(result: Comparison, model: str, criterion: str) -> bool:
-    value, floor = (
-        table[table["model"] == model][criterion].mean(skipna=False)
-        for table in (result.discrimination, result.noise_floors)
+    return (
+        rates[list(_LEADS)]
+        .mean()
+        .where(rates[list(_LEADS)].count() == result.settings["n_repeats"])
     )
-    return bool(value <= floor)
+
+
+def _gap(result: Comparison, model: str, rate: str) -> tuple[str, bool]:
+    """The gap between the highest and the lowest group in words, and whether it is detected."""
+    runs = result.rates[result.rates["model"] == model]
+    table = runs.pivot(index="run", columns="group", values=rate).dropna(axis=1)
+    if (n_groups := table.shape[1]) < 2:
+        return "", False
+    ranked = table.iloc[:, table.mean().argsort(kind="stable").to_numpy()]
+    # These gaps join the questions of `differences`: four rates, for every pair of groups.
+    questions = 2 * (5 + n_groups) + 2 * n_groups * (n_groups - 1)
+    gaps, ratio = ranked.iloc[:, -1] - ranked.iloc[:, 0], result._test_ratio
+    found = estimate(gaps, ratio, int(runs["n"].min()), 0.95, questions)
+    if not found["low_adjusted"] > 0:
+        return " (a gap that chance can explain)", False
+    interval = f"{points(found['low_adjusted'])} to {points(min(1, found['high_adjusted']))}"
+    return f" (a gap of {points(found['mean'])} points, interval {interval})", True
 
 
 def _direction(result: Comparison, model: str, criterion: str) -> str:
     """Which way a gap runs under a model, by the rate that adds most to it."""
-    if _within_chance(result, model, criterion):
-        return "Chance can explain the gap that is left."
     rates = _mean_rates(result, model)[CRITERIA[criterion]]
     widest = str((rates.max() - rates.min()).idxmax())
+    if not _gap(result, model, widest)[1]:
+        return "Chance can explain the gap that remains."
     return _LEADS[widest].format(quoted(rates[widest].idxmax()))
 
 
 def _blind(result: Comparison, outcome: str) -> Iterator[Finding]:
     rates = _mean_rates(result, "blind")
-    chance = {
-        name: ", a gap that chance can explain" * _within_chance(result, "blind", name)
-        for name in CRITERIA
-    }
-    yield Finding(
-        "blind",
-        f"The blind model predicts {outcome} for {_extremes(rates['selection_rate'])}"
-        f"{chance['independence']}. It is right for {_extremes(rates['accuracy'])}"
-        f"{chance['accuracy_equality']}.",
-    )
-    if rates[["recall", "false_positive_rate"]].count().min() > 1:
-        yield Finding(
-            "errors",
-            f"Of people with {outcome}, it misses {_extremes(1 - rates['recall'])}. Of people "
-            f"without, it wrongly picks {_extremes(rates['false_positive_rate'])}."
-            + " Chance can explain these gaps."
-            * bool(chance["equalized_odds"]),
-        )
+    for rate, values, words in [
+        ("selection_rate", rates["selection_rate"], f"The blind model predicts {outcome} for"),
+        ("accuracy", rates["accuracy"], "It is right for"),
+        ("recall", 1 - rates["recall"], f"Of people with {outcome}, it misses"),
+        (
+            "false_positive_rate",
+            rates["false_positive_rate"],
+            "Of the others, it wrongly picks",
+        ),
+    ]:
+        gap, detected = _gap(result, "blind", rate)
+        if gap:
+            yield Finding("blind", f"{words} {_extremes(values)}{gap}.", detected)
     tested = result.rates.groupby("group", sort=False)["n"].min()
     if tested.min() < 100:
         yield Finding(
@@ -176,6 +184,8 @@ def _comparison(result: Comparison, outcome: str) -> Iterator[Finding]:
         f"Using the attribute changes the decision for {_extremes(shares.loc['aware'])}. "
         f"Splitting changes it for {_extremes(shares.loc['split'])}. Merely refitting the blind "
         f"model with another seed changes it for {_extremes(shares.loc['reseeded'])}.",
+        brief=f"Splitting changes the decision for {_extremes(shares.loc['split'])}. Chance alone "
+        f"changes up to {percent(shares.loc['reseeded'].max())}.",
     )
     for note in result.notes:
         yield Finding("limits", note)
@@ -344,7 +354,7 @@ def _certificate(result: Certificate) -> Finding:
         f"{points(result.observed)} were observed in {result.n:,} held-out rows, and the rest is "
         "the margin for sampling.",
         brief=f"If each person is reduced to one of a few codes, no model that sees only the code "
-        f"can have a gap above {points(bound)} points, with {100 * result.confidence:g}% confidence."
+        f"has a gap above {points(bound)} points, with {100 * result.confidence:g}% confidence."
         if bound < 0.3
         else "The data are too few, or the groups too different, to certify that they are hidden.",
     )

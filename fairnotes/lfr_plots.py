@@ -50,7 +50,7 @@ def plot_frontier(study: Study) -> Figure:
     points["method"] = points["method"].map(METHOD_TITLES)
     colours = {name: _COLOURS[name] for name in points["method"]}
     alt = "A scatter plot of every setting, with a line through those that no other beats."
-    with canvas("How much accuracy does parity cost?", alt, 1, height=3.4) as (figure, [ax]):
+    with canvas("How much accuracy does parity cost?", alt, 1, height=4.0) as (figure, [ax]):
         best = _frontier(points)
         ax.step(
             best["discrimination"], best["accuracy"], where="post", color="#9aa5b1", zorder=1
@@ -150,6 +150,7 @@ def plot_leakage(result: Leakage | Mapping[str, Leakage]) -> Figure:
         left.axvline(first["floor"].iloc[0], color=INK, linestyle="--", linewidth=1)
         left.plot(table["sacc"], places, "o", color=METHOD_COLOURS["lfr"], clip_on=False)
         left.set(title="The paper's check", xlabel="sAcc; dashes mark guessing", xlim=(None, 1))
+        left.locator_params(axis="x", nbins=4)
         for shift, (name, colour) in zip([-0.2, 0.2], colours.items(), strict=True):
             auc = table[f"{name.split()[0]}_auc"]
             bars = right.barh(places + shift, auc - 0.5, 0.38, left=0.5, color=colour)

@@ -135,9 +135,7 @@ class Study(Displayed):
         if sizes["holdout"]:  # all splits share their test rows, so the two errors add
             return float(np.hypot(sampling, t * overlap_error(values, 0)))
         ratio = sizes["n_test"] / (sizes["n_train"] + sizes["n_validation"])
-        return max(
-            float(t * overlap_error(values, ratio)), sampling * np.sqrt(ratio / (1 + ratio))
-        )
+        return max(float(t * overlap_error(values, ratio)), float(sampling))
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         shown = [*_SCORES[:4], "constant"]
@@ -166,6 +164,8 @@ def _errors(y: Ints, decided: Floats, codes: Ints) -> dict[str, float]:
 
     ranked = sorted((decided[codes == g] for g in np.unique(codes)), key=np.mean)
     gap = variance(ranked[0]) + variance(ranked[-1]) if np.ptp(decided) else 0.0
+    pairs = len(ranked) * (len(ranked) - 1) / 2  # the widest of many gaps is partly luck
+    gap *= (stats.norm.isf(0.025 / pairs) / stats.norm.isf(0.025)) ** 2
     return {"accuracy_error": variance(decided == y) ** 0.5, "discrimination_error": gap**0.5}
 
 

@@ -60,8 +60,8 @@ def _drop_incomplete(table: pd.DataFrame, needed: list[str], notes: list[str]) -
         if missing.any():
             notes.append(f"Dropped {count(missing.sum(), 'row')} with no value for {column!r}.")
             table = table[~missing]
-    floats = table[needed].select_dtypes("floating")  # whole numbers, once their gaps are gone
-    whole = [name for name in floats if (floats[name] % 1 == 0).all()]
+    floats = [name for name in needed if table[name].dtype.kind == "f"]  # perhaps only for gaps
+    whole = [name for name in floats if (table[name] % 1 == 0).all()]
     return table.astype(dict.fromkeys(whole, "int64")).reset_index(drop=True).infer_objects()
 
 

@@ -14,8 +14,9 @@ PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 
 
 def _grammar(decimal: str, thousands: str) -> re.Pattern[str]:
-    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands}'’ ]\d{{3}})+|[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}"
-    return re.compile(rf"(?:{grouped}|\d*)(?:[{decimal}]\d*)?")
+    in_threes = rf"[1-9]\d{{0,2}}(?:[{thousands}'’ ]\d{{3}})+"
+    in_lakhs = r"[1-9]\d?(?:,\d\d)+,\d{3}" if thousands == "," else in_threes
+    return re.compile(rf"(?:{in_threes}|{in_lakhs}|\d*)(?:[{decimal}]\d*)?")
 
 
 _GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}

@@ -32,7 +32,7 @@ def screen(
         wrong = _errors_from(column, y)
         if wrong == 0 and column.nunique(dropna=False) == 2:
             notes.append(
-                f"{WARNING}Left out {name!r}: it copies the target in all {len(y):,} rows."
+                f"{WARNING}Left out {name!r}: it copies the target in {len(y):,} rows."
             )
             continue
         if wrong <= min(0.02 * len(y), 0.1 * y.value_counts().min()):

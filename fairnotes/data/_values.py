@@ -21,7 +21,8 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m|z|utc|[-+]\d\d:?\d\d)?"
 _DATE = re.compile(
     rf"(?i)(?:[a-z]+day,? )?(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d|\d{{4}})"
-    rf"|\d\d?(?:st|nd|rd|th|\.)?[- ]?{_MONTH}[-, ]*\d{{2,4}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})"
+    rf"|\d\d?(?:st|nd|rd|th|\.)?[- ]?{_MONTH}[-, ]*\d{{2,4}}"
+    rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})"
     rf"(?:[t ,]+{_TIME})?|{_TIME}"
 )
 
@@ -133,8 +134,9 @@ def _holds_numbers(cells: _Cells, notes: list[str]) -> bool:
         return True
     if is_number.sum() > 10 and is_number.mean() > 0.7:
         raise ValueError(
-            f"Column {cells.name!r} holds numbers, but also text in {count(sum(words.values()), 'row')}"
-            f": {listing(map(repr, words), most=4)}. Correct or empty these cells, or pass "
+            f"Column {cells.name!r} holds numbers, but also text in "
+            f"{count(sum(words.values()), 'row')}: {listing(map(repr, words), most=4)}. "
+            "Correct or empty these cells, or pass "
             f"--categorical {cells.name!r} or --drop {cells.name!r}."
         )
     if is_number.mean() > 0.5:

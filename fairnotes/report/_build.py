@@ -60,7 +60,7 @@ def build_report(
     Raises
     ------
     ReportError
-        If Quarto fails or a section crashes. Whatever was computed is kept, and the message says where.
+        If Quarto fails or a section crashes. The message says where the rest was kept.
 
     Examples
     --------

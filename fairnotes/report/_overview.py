@@ -48,7 +48,7 @@ def answer(results: dict[str, Any]) -> str:
     """Whether the attribute matters, in two or three sentences."""
     first = {
         True: "The groups differ, even among people with the same outcome.",
-        False: "No difference was detected between the groups' people with the same outcome.",
+        False: "Among people with the same outcome, no difference in the groups was detected.",
         None: "The groups are too small to be compared.",
     }[_groups_differ(results)]
     if not ran(results, "models"):
@@ -56,7 +56,7 @@ def answer(results: dict[str, Any]) -> str:
     aware, split = _effects(results, "aware"), _effects(results, "split")
     unseen = "made no detectable change to accuracy or to the gaps between the groups"
     if not aware and not split and _too_few(results):
-        return f"{first} The data are too few to tell whether using the attribute would help or harm."
+        return f"{first} The data are too few to tell whether using it would help or harm."
     if aware == split:
         return f"{first} Using the attribute, as a feature or by splitting, {aware or unseen}."
     return f"{first} Using it as a feature {aware or unseen}. Splitting {split or unseen}."

@@ -131,7 +131,8 @@ class Run:
                 getattr(error, "message", "") if refused else "An unexpected error occurred."
             )
             _results.skip(folder, section, reason)
-            notice = f"<div class='notice'>\n\nThis section could not run. {escape(reason)}\n\n</div>"
+            notice = f"This section could not run. {escape(reason)}"
+            notice = f"<div class='notice'>\n\n{notice}\n\n</div>"
             page.write_text(f"{front_matter(title=title)}\n{notice}\n", encoding="utf-8")
             sys.stderr.write(f"        {job.name}: {section} could not run. {reason}\n")
             return "" if refused else str(error)
