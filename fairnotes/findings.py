@@ -123,7 +123,8 @@ def _gap(result: Comparison, model: str, rate: str) -> tuple[str, bool]:
     # These gaps join the questions of `differences`: four rates, for every pair of groups.
     questions = 2 * (5 + n_groups) + 2 * n_groups * (n_groups - 1)
     gaps, ratio = ranked.iloc[:, -1] - ranked.iloc[:, 0], result._test_ratio
-    found = estimate(gaps, ratio, int(runs["n"].min()), 0.95, questions)
+    sizes = runs.groupby("group")["n"].min()
+    found = estimate(gaps, ratio, int(sizes[ranked.columns[[0, -1]]].min()), 0.95, questions)
     if not found["low_adjusted"] > 0:
         return " (a gap that chance can explain)", False
     interval = f"{points(found['low_adjusted'])} to {points(min(1, found['high_adjusted']))}"

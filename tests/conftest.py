@@ -1,6 +1,8 @@
 import os
 from functools import cache
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -20,6 +22,24 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def load():
     return cache(fn.load_dataset)
+
+
+@pytest.fixture
+def loans():
+    """A clean table of 100 made-up applicants."""
+    rng = np.random.default_rng(0)
+    income = rng.normal(30_000, 9_000, 100).round(2)
+    return pd.DataFrame(
+        {
+            "sex": rng.choice(["male", "female"], 100),
+            "age": rng.integers(19, 70, 100),
+            "income": income,
+            "city": rng.choice(["Köln", "New York", "Zürich"], 100),
+            "zip": rng.choice(["01234", "10001", "02115"], 100),
+            "cover": rng.choice(["None", "car", None], 100),
+            "approved": np.where(income + rng.normal(0, 9_000, 100) > 30_000, "yes", "no"),
+        }
+    )
 
 
 @pytest.fixture

@@ -1,9 +1,12 @@
+import shlex
 from pathlib import Path
 
 import pytest
 
 from fairnotes.cli import main
-from fairnotes.report._settings import read_settings
+from fairnotes.report import _build
+from fairnotes.report._results import fingerprint
+from fairnotes.report._settings import command, read_settings
 from tools.export import ROOT
 
 
@@ -48,14 +51,59 @@ def test_bad_input_gets_one_message_and_status_two(arguments, settings, message,
 
 def test_sections_beat_defaults_and_flags_beat_both():
     path = Path("settings.ini")
-    path.write_text(
-        "[DEFAULT]\nseed = 3\n[../My bank]\ndataset = bank\npreset = quick\n", "utf-8-sig"
-    )
-    [job] = read_settings(path)
+    text = "[DEFAULT]\nseed = 3\ntarget = y\n[../My bank]\ndataset = bank\npreset = quick\n"
+    path.write_text(text, "utf-8-sig")
+    [job] = read_settings(path).jobs
     assert (job.folder, job.bundled, job.preset, job.seed) == ("my-bank", "bank", "quick", 3)
-    assert read_settings(path, preset="paper")[0].preset == "paper"
+    assert read_settings(path, preset="paper").jobs[0].preset == "paper"
 
 
 def test_the_sites_own_settings():
-    names = [job.name for job in read_settings(ROOT / "settings.ini")]
+    names = [job.name for job in read_settings(ROOT / "settings.ini").jobs]
     assert names == ["compas", "adult", "bank", "german"]
+
+
+def test_settings_flags_and_the_rebuilding_command_agree(loans, monkeypatch):
+    Path("data").mkdir()
+    loans.rename(columns={"income": "pay, in %"}).to_csv("data/100% loans.csv", index=False)
+    Path("settings.ini").write_text(
+        "[loans]\nfile = data/100% loans.csv\ntarget = Approved\npositive = not no\n"
+        'sensitive = sex, age\nprotected = "age: -5..25"\ndrop = "pay, in %", city\n'
+    )
+    [job] = read_settings(Path("settings.ini")).jobs
+    assert list(job.data.X) == ["sex", "age", "zip", "cover"]
+    assert set(job.data.X["age"]) == {"-5 to 25", "other"}
+    source = job.source(Path("site"))
+    assert source["file"] == "../../data/100% loans.csv"
+    assert job.source(Path("/elsewhere/entirely/site"))["file"] == "100% loans.csv"
+
+    plans = []
+    monkeypatch.setattr(_build, "build", lambda plan, output, **_: plans.append(plan) or output)
+    monkeypatch.chdir("data")
+    assert main(shlex.split(command(source, "quick", 7))[1:]) == 0
+    [again] = plans[0].jobs
+    assert (again.preset, again.seed, fingerprint(again.data)) == (
+        "quick",
+        7,
+        fingerprint(job.data),
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("loan.csv --target approved --sensitive sex", "Did you mean 'loans.csv'"),
+        ("loans.csv --sensitive sex", "with --target COLUMN"),
+        ("loans.csv --target aproved --sensitive sex", "Did you mean 'approved'"),
+        ("loans.csv --target approved --positive yess --sensitive sex", "Did you mean 'yes'"),
+        ("loans.csv --target city --sensitive sex", "as in --positive"),
+        ("loans.csv --target approved --sensitive age", "--protected '<="),
+        ("loans.csv --target approved --sensitive sex --pdf --no-render", "cannot go with"),
+        ("german --target approved", "a file of your own"),
+    ],
+)
+def test_a_mistake_about_a_file_says_what_to_change(arguments, message, loans, capsys):
+    loans.to_csv("loans.csv", index=False)
+    assert main(["report", *arguments.split()]) == 2
+    assert message in capsys.readouterr().err
+    assert not Path("fairnotes-report").exists()

@@ -2,6 +2,7 @@ import re
 
 import matplotlib as mpl
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 
@@ -71,6 +72,19 @@ def test_tests_that_are_described_together_share_the_level(fig2):
     assert test.pvalue == 0.04
     assert describe(test)[0].detected
     assert not describe(test, test)[0].detected
+
+
+def test_a_tiny_third_group_does_not_turn_a_real_gap_into_chance():
+    rng = np.random.default_rng(0)
+    s = np.repeat(["a", "b", "c"], [6000, 6000, 12])
+    x = np.append(rng.normal(np.repeat([0.3, -0.3], 6000)), [-1, 1] * 6)
+    X = pd.DataFrame({"x": x, "s": s})
+    models = fn.compare_models(
+        X, x > 0, sensitive="s", estimator=LogisticRegression(), random_state=0
+    )
+    first = describe(models)[0]
+    assert first.detected
+    assert re.search(r"of “a” down to .* of “b” \(a gap of 2\d", first.text)
 
 
 @pytest.mark.parametrize("names", [{}, {"minority": "$x^$ _a", "majority": "_" + "long " * 20}])

@@ -48,3 +48,20 @@ def test_too_few_shuffles_to_detect_anything_is_called_out():
     with pytest.warns(UserWarning, match="at least 520"):
         inference.enough_resamples(199, 26, least=999)
     assert 300 / (inference.enough_resamples(None, 300, least=999) + 1) <= 0.005
+
+
+def test_stopping_early_keeps_the_level_and_reaches_the_smallest_pvalue():
+    rng, drawn = np.random.default_rng(0), []
+
+    def more(n):
+        drawn.append(n)
+        return rng.normal(size=n)
+
+    found = np.array(
+        [inference.patient_pvalue(rng.normal(), more(49), more, 1999) for _ in range(6000)]
+    )
+    for level in (0.01, 0.05, 0.3):
+        assert (found <= level).sum() <= stats.binom.ppf(0.999, 6000, level)
+        assert (found <= level).mean() > 0.7 * level
+    assert sum(drawn) < 6000 * 200
+    assert inference.patient_pvalue(9, more(49), more, 1999) == 1 / 2000

@@ -113,11 +113,11 @@ def test_quarto_comes_from_the_path_else_the_cache_else_one_install(
 
 @pytest.mark.parametrize("earlier", [False, True])
 def test_without_quarto_the_notebooks_are_kept(earlier, no_quarto, tmp_path, monkeypatch):
-    def run_reports(jobs, project, n_jobs):
-        folder_of(project / "german", **{"data.ipynb": "executed"})
-        return {}
+    def run_all(run, n_jobs, unread):
+        folder_of(run._project / "german", **{"data.ipynb": "executed"})
+        return []
 
-    monkeypatch.setattr(_build, "run_reports", run_reports)
+    monkeypatch.setattr(_build.Run, "all", run_all)
     site = tmp_path / "site"
     if earlier:
         publish(folder_of(tmp_path / "one", **{"index.html": "whole"}), site)

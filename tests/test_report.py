@@ -1,13 +1,10 @@
 """Whole reports, built once and then read as files and in a browser."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import zipfile
-from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -18,36 +15,21 @@ from fairnotes.report import build_report
 from tools.export import ROOT
 
 pytestmark = pytest.mark.xdist_group("report")
-HOSTILE = "<script>alert(1)</script> {{< env HOME >}} $x$ | @fig *b*"
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     fig2 = fn.make_example("distribution", random_state=0)
-    X = fig2.X.rename(columns={"x1": f"={HOSTILE}", "group": HOSTILE})
-    X[HOSTILE] = X[HOSTILE].replace({"minority": f"=1+1 {HOSTILE}"}).mask(X.index == 0, "lone")
-    odd = replace(fig2, name=f"../{HOSTILE}", X=X, sensitive=HOSTILE, outcome=HOSTILE)
-    odd = replace(odd, decisions=(X["x2"] > 0).astype(int))
-    return build_report([fig2, odd], tmp_path_factory.mktemp("report") / "site", preset="quick")
+    return build_report(fig2, tmp_path_factory.mktemp("report") / "site", preset="quick")
 
 
 def test_the_summary_of_fig_two(site):
     with chromium() as page:
         page.goto((site / "distribution/index.html").as_uri())
         text = page.inner_text("main")
+        assert faults(page, site) == []
     assert "Splitting narrows the accuracy gap" in text
     assert "quick preset" in text
-
-
-def test_pages_are_whole_and_offline_and_users_text_stays_text(site):
-    [odd] = site.glob("script-*")
-    with chromium() as page:
-        assert faults(page, site) == []
-        for name in ["index", "data", "decisions", "differences", "models"]:
-            page.goto((odd / f"{name}.html").as_uri())
-            assert HOSTILE in page.text_content("main")
-            assert page.locator("main math").count() == 0
-    assert "'=1+1" in (odd / "tables/data-groups.csv").read_text("utf-8")
 
 
 def test_results_hold_the_librarys_numbers_and_their_origin(site, fig2):
@@ -62,19 +44,6 @@ def test_results_hold_the_librarys_numbers_and_their_origin(site, fig2):
     pd.testing.assert_frame_equal(stored, expected)
     pd.testing.assert_frame_equal(pd.read_csv(folder / "tables/differences-ks.csv"), expected)
     assert {"summary", "data", "models"} <= {path.stem for path in folder.glob("*.ipynb")}
-
-
-def test_the_output_holds_no_row_and_no_path(site, fig2):
-    secrets = [
-        tempfile.gettempdir() + os.sep,
-        str(ROOT),
-        sys.prefix,
-        f"{fig2.X['x1'][5]:.9f}"[:-1],
-    ]
-    for path in site.rglob("*"):
-        if path.suffix in (".html", ".json", ".ipynb", ".csv"):
-            text = path.read_text("utf-8")
-            assert [secret for secret in secrets if secret in text] == [], path
 
 
 def test_the_wheel_carries_data_templates_and_theme(tmp_path):

@@ -11,6 +11,7 @@ from .._words import WARNING, count, percent
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(u?u?id|key|index|unnamed|row|ssn|phone)($|[\W_]))|[a-z]I[Dd]$"
 )
+_DATE_NAME = re.compile(r"(?i)(^|[\W_])(date|dob|timestamp)($|[\W_])")  # may hold day counts
 _MOST_LEVELS = 50
 _FEWEST_ROWS = 5
 
@@ -47,7 +48,8 @@ def screen(
 def _useless(column: pd.Series, *, declared: bool) -> str:
     known = column.dropna()
     distinct, named_like_id = known.nunique(), bool(_ID_NAME.search(str(column.name)))
-    if column.dtype.kind in "mM":
+    serial = is_numeric_dtype(column) and _DATE_NAME.search(str(column.name)) and not declared
+    if column.dtype.kind in "mM" or (serial and known.astype(float).min() > 10_000):
         return "it holds dates or times. To use them, add a column of numbers such as an age"
     if column.nunique(dropna=False) <= 1:
         return f"it is {'the same' if distinct else 'empty'} in all {len(column):,} rows"

@@ -1,6 +1,7 @@
 """Give each column of cells its type: numbers, categories or dates."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
@@ -84,7 +85,9 @@ def _reading(value: str | float) -> Reading | None:
         return Reading(value, value)
     if PLAIN.fullmatch(value) and value[-4:-3] != ".":  # the usual case, and not like 1.234
         return Reading(float(value), None if "." in value else float(value))
-    return read_number(value)
+    return read_number(
+        unicodedata.normalize("NFKC", value) if "０" <= value[:1] <= "９" else value
+    )
 
 
 def type_columns(
@@ -199,6 +202,10 @@ def _numbers(cells: _Cells, readings: list[Reading], mark: str, notes: list[str]
     return column
 
 
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+
+
 def _texts(cells: _Cells, notes: list[str]) -> pd.Series:
     """Categories, each in its commonest spelling; or a column of dates, which is only marked."""
     texts = [f"{value:.15g}" if isinstance(value, float) else value for value in cells.values]
@@ -210,11 +217,11 @@ def _texts(cells: _Cells, notes: list[str]) -> pd.Series:
     )
     spelling: dict[str, str] = {}
     for text in uses.index:
-        spelling.setdefault(text.casefold(), text)
-    merged = [spelling[text.casefold()] for text in texts]
+        spelling.setdefault(_plain(text), text)
+    merged = [spelling[_plain(text)] for text in texts]
     if changed := cells.rows[np.array(merged, object) != np.array(texts, object)].sum():
         n = count(changed, "cell")
         notes.append(
-            f"Merged {n} of {cells.name!r} with values that differ only in their case."
+            f"Merged {n} of {cells.name!r} with values that differ only in case or a final dot."
         )
     return cells.column(merged, object).infer_objects()

@@ -41,7 +41,7 @@ def _sheets(path: Path) -> dict[str, list[list[Any]]]:
     done = subprocess.run(command, capture_output=True)
     if done.returncode:
         cause = (done.stderr.decode(errors="replace").strip().splitlines() or [""])[-1]
-        if done.returncode < 0 or b"emory" in done.stderr:
+        if done.returncode < 0 or b"emory" in done.stderr or "limit" in cause:
             raise ValueError(
                 "A sheet spans more cells than the limit allows. Delete any stray cells far from "
                 "the table, or save the table as CSV."

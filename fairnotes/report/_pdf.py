@@ -1,5 +1,6 @@
 """A dataset's pages as one PDF, through Quarto's Typst."""
 
+import html
 import re
 import shutil
 import tempfile
@@ -28,6 +29,11 @@ _FORMAT = {
 }
 
 
+def _verbatim(found: re.Match[str]) -> str:
+    """A command as code, where Typst leaves its dashes alone. Shortcodes would still run there."""
+    return f"`{html.unescape(found[1]).translate(str.maketrans('{}`', '❴❵ˋ'))}`"
+
+
 def _for_print(page: str) -> str:
     """A page without its header, and without what only a browser can use."""
     page = page.split("\n---\n", 1)[1]
@@ -35,7 +41,8 @@ def _for_print(page: str) -> str:
     page = re.sub(r"\[(!\[\]\(.*?\))\{.*\}\]\(.*?\)", r"\1{width=88%}", page)
     page = re.sub(r"(?<!!)\[([^\]]+)\]\([^)]*\)", r"\1", page)
     page = re.sub(r"<span class='detected'>(.*?)</span>", r"▶ \1", page)
-    return re.sub(r"</?(details|summary|div|code)\b[^>]*>", "", page)
+    page = re.sub(r"<code>(.*?)</code>", _verbatim, page)
+    return re.sub(r"</?(details|summary|div)\b[^>]*>", "", page)
 
 
 def write_pdf(job: Job, folder: Path) -> None:
