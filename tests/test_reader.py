@@ -202,7 +202,7 @@ def test_each_step_is_noted_with_its_count(loans):
         "Dropped 2 rows with no value for 'sex'",
         "Left out 'city', as asked",
         "Pooled 10 rare categories of 'job', which cover 20 rows",
-        "Warning: 'score' alone gives away the target in 100.0%",
+        "Warning: 'score' alone gives the target away in 100.0%",
         "Warning: Left out 'copy': it copies the target in 98 rows",
         "Left out 'branch': it is the same in all 98 rows",
     ]:

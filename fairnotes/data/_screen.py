@@ -38,8 +38,8 @@ def screen(
             continue
         if wrong <= min(0.02 * len(y), 0.1 * y.value_counts().min()):
             notes.append(
-                f"{WARNING}{name!r} alone gives away the target in {percent(1 - wrong / len(y))} of "
-                "the rows. If it copies the target or is known only afterwards, drop it."
+                f"{WARNING}{name!r} alone gives the target away in {percent(1 - wrong / len(y))} "
+                "of the rows. If it copies the target or is known only afterwards, drop it."
             )
         kept[name] = column
     return pd.DataFrame(kept, index=features.index)
