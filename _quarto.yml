@@ -15,7 +15,9 @@ website:
   navbar:
     left:
       - { text: Reports, href: index.qmd }
-      - { text: Chapters, href: chapters/01_groups.qmd }
+      - { text: Chapters, href: chapters/00_tutorial.qmd }
+      - { text: Course, href: docs/teaching.md }
+      - { text: Papers, href: papers/haeri-zweig.qmd }
       - { text: Manual, href: docs/own-data.md }
       - { text: API, href: api/data.qmd }
   sidebar:
@@ -23,6 +25,19 @@ website:
       style: docked
       contents:
         - auto: "chapters/*.qmd"
+    - title: Course
+      style: docked
+      contents:
+        - docs/teaching.md
+        - auto: "labs/*.qmd"
+        - docs/harms.md
+        - docs/glossary.md
+    - title: Papers
+      style: docked
+      contents:
+        - papers/haeri-zweig.qmd
+        - papers/zemel.qmd
+        - docs/reproduction.md
     - title: Manual
       style: docked
       contents:

@@ -2,6 +2,8 @@
 
 python make.py site        build the whole website into _site/
 python make.py test        lint, type-check, run every notebook and all tests
+python make.py lab         open the notebooks in JupyterLab
+python make.py reproduce   check both papers by their full protocols
 python make.py export      write the modules from the notebooks, after editing one
 python make.py calibrate   measure false alarms and power in long simulations
 python make.py hiding      measure LFR and its certificate by the full protocol
@@ -28,6 +30,8 @@ TASKS = {  # each step is a module with its arguments
         ["tools.export", "--check"],
         ["pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "loadgroup"],
     ],
+    "lab": [["jupyterlab", "--notebook-dir", "nbs"]],
+    "reproduce": [["tools.reproduce"]],
     "export": [["tools.export"]],
     "calibrate": [["benchmarks.calibration"]],
     "hiding": [["benchmarks.hiding"]],

@@ -1,7 +1,7 @@
 """Does a sensitive attribute matter in a table, and what does ignoring, using or hiding it cost?
 
 The public interface is the names below, and those in the ``__all__`` of `fairnotes.plots`,
-`fairnotes.findings` and `fairnotes.report`. Other names in the modules serve the chapters.
+`fairnotes.findings`, `fairnotes.report` and `fairnotes.course`. Other names may change.
 """
 
 from .baselines import FairNaiveBayes, PrejudiceRemover
@@ -60,8 +60,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """Load `plots`, `findings` and `report` on first use. Two of them import slow libraries."""
-    if name in ("plots", "findings", "report"):
+    """Load these modules on first use, because they import slow libraries."""
+    if name in ("plots", "findings", "report", "course"):
         from importlib import import_module
 
         return import_module(f"{__name__}.{name}")

@@ -58,6 +58,14 @@ def _parser() -> argparse.ArgumentParser:
 
     datasets = commands.add_parser("datasets", help="print the data cards")
     datasets.add_argument("datasets", nargs="*", metavar="DATASET", help="default: all")
+
+    labs = commands.add_parser("labs", help="write the six labs, keeping any that exist")
+    labs.add_argument("folder", type=Path, metavar="DIR")
+    labs.add_argument("--solutions", action="store_true", help="the instructor's copies")
+
+    grade = commands.add_parser("grade", help="run a folder of submitted labs, and score them")
+    grade.add_argument("folder", type=Path, metavar="DIR")
+    grade.add_argument("-o", "--output", type=Path, default="grades.csv", metavar="FILE")
     return parser
 
 
@@ -103,21 +111,39 @@ def _report(args: argparse.Namespace) -> int:
     return 0
 
 
+def _labs(args: argparse.Namespace) -> int:
+    from .course._copies import write_labs
+
+    print(*write_labs(args.folder, solutions=args.solutions), sep="\n")
+    return 0
+
+
+def _grade(args: argparse.Namespace) -> int:
+    from .course._grading import grade
+
+    table = grade(args.folder, args.output)
+    print(f"Graded {table['points'].count()} of {len(table)} notebooks into {args.output}")
+    return 0
+
+
+def _datasets(args: argparse.Namespace) -> int:
+    print("\n".join([card(name) for name in args.datasets or LOADERS]), end="")
+    return 0
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
     previous = signal.signal(
         signal.SIGTERM, signal.default_int_handler
     )  # clean up as on Ctrl-C
     try:
-        if args.command == "report":
-            return _report(args)
-        print("\n".join([card(name) for name in args.datasets or LOADERS]), end="")
+        commands = {"report": _report, "datasets": _datasets, "labs": _labs, "grade": _grade}
+        return commands[args.command](args)
     except (ValueError, OSError) as error:
         print(f"fairnotes: {error}", file=sys.stderr)
         return 2 if isinstance(error, ValueError) else 1
     except KeyboardInterrupt:
-        print("fairnotes: interrupted. Any earlier report is as it was.", file=sys.stderr)
+        print("fairnotes: interrupted. Earlier output is as it was.", file=sys.stderr)
         return 1
     finally:
         signal.signal(signal.SIGTERM, previous)
-    return 0

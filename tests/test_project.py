@@ -21,7 +21,7 @@ LAYERS = [
     {"baselines", "comparison", "proxies", "probes", "certificate"},
     {"study"},
     {"plots", "lfr_plots", "findings", "_canvas", "_sketches"},
-    {"report", "cli", "__init__", "__main__"},
+    {"report", "course", "cli", "__init__", "__main__"},
 ]
 LAYER = {name: level for level, names in enumerate(LAYERS) for name in names}
 

@@ -9,7 +9,7 @@ from typing import Any
 import griffe
 
 import fairnotes
-from fairnotes import findings, plots, report
+from fairnotes import course, findings, plots, report
 from fairnotes.report._markdown import front_matter
 
 from .export import chapters
@@ -21,7 +21,7 @@ PAGES = {  # page: its title, and the modules whose public objects it lists
     "models": ("Models", ["split", "comparison"]),
     "hiding": ("Hiding the group", ["lfr", "baselines", "study", "probes", "certificate"]),
     "plots": ("Plots", ["plots", "lfr_plots"]),
-    "reports": ("Findings and reports", ["findings", "report"]),
+    "reports": ("Findings, reports and labs", ["findings", "report", "course"]),
 }
 
 
@@ -29,7 +29,7 @@ def public_objects() -> dict[str, Any]:
     """Every public object, under the name by which users reach it."""
     return {
         f"{module.__name__}.{name}": getattr(module, name)
-        for module in (fairnotes, plots, findings, report)
+        for module in (fairnotes, plots, findings, report, course)
         for name in module.__all__
     }
 

@@ -1,24 +1,21 @@
-"""Run the chapters, and write them as pages."""
+"""Write the chapters and the labs as pages."""
 
 import ast
 import re
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from joblib import cpu_count
 from nbformat import NotebookNode
 
+from fairnotes.course._copies import make_copy, masters
 from fairnotes.report._kernel import Runner
 from fairnotes.report._markdown import heading, write_page
-
-from .export import chapters
 
 
 def execute(chapter: Path, runner: Runner) -> NotebookNode:
     with tempfile.TemporaryDirectory() as scratch:
-        return runner.run(chapter, cwd=Path(scratch), environment={"OMP_NUM_THREADS": "1"})
+        return runner.run(chapter, cwd=Path(scratch))
 
 
 def show_code(source: str) -> str | None:
@@ -43,19 +40,27 @@ def _short_docstrings(code: str) -> str:
     return code
 
 
-def write_chapters(folder: Path) -> None:
+def write_chapter(chapter: Path, folder: Path, runner: Runner) -> None:
+    sys.stderr.write(f"Running chapter {chapter.stem}\n")
+    folder.mkdir(exist_ok=True)
+    notebook = execute(chapter, runner)
+    title, subtitle = heading(notebook)
+    number = int(chapter.stem[:2])
+    fields = {
+        "title": f"{number}\u00a0\u00a0{title}" if number else title,
+        "subtitle": subtitle,
+    }
+    write_page(notebook, folder / f"{chapter.stem}.qmd", show_code=show_code, **fields)
+
+
+def write_labs(folder: Path) -> None:
+    """The students' copies, not executed, so that no solution reaches the site."""
     folder.mkdir()
-    runner = Runner()
-
-    def write(chapter: Path) -> None:
-        sys.stderr.write(f"Running chapter {chapter.stem}\n")
-        notebook = execute(chapter, runner)
+    for master in masters():
+        notebook = make_copy(master, solutions=False)
         title, subtitle = heading(notebook)
-        fields = {"title": f"{int(chapter.stem[:2])}\u00a0\u00a0{title}", "subtitle": subtitle}
-        write_page(notebook, folder / f"{chapter.stem}.qmd", show_code=show_code, **fields)
-
-    with ThreadPoolExecutor(min(4, cpu_count())) as pool:
-        try:
-            list(pool.map(write, chapters()))
-        finally:
-            runner.stop()
+        notebook.cells[
+            0
+        ].source += "\n\nTo work on it, get the notebook with `fairnotes labs DIR`."
+        fields = {"title": title, "subtitle": subtitle}
+        write_page(notebook, folder / f"{master.stem}.qmd", show_code=show_code, **fields)

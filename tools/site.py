@@ -4,26 +4,31 @@ import argparse
 import shutil
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import yaml
+from joblib import cpu_count
 
 from fairnotes.data._bundled import LOADERS, card
 from fairnotes.report import ReportError
 from fairnotes.report._build import build
 from fairnotes.report._jobs import Job
+from fairnotes.report._kernel import Runner
 from fairnotes.report._markdown import front_matter
 from fairnotes.report._presets import PRESETS
 from fairnotes.report._run import menu
 from fairnotes.report._settings import read_settings
 
 from .api import write_api
-from .chapters import write_chapters
-from .export import ROOT
+from .chapters import write_chapter, write_labs
+from .export import ROOT, chapters
+from .reproduce import PAPERS, write_check
 
 _WELCOME = """
 fairnotes teaches fair classification, and reports on it. The reports below put one question to
-real data. The [chapters](chapters/01_groups.qmd) build each method from the beginning, and the
+real data. The [chapters](chapters/00_tutorial.qmd) start with a ten-minute tour, and build each
+method from the beginning. Six [labs](docs/teaching.md) make a course of them, and the
 [manual](docs/own-data.md) shows how to report on a table of your own.
 """
 
@@ -43,7 +48,25 @@ def configure(project: Path, jobs: Sequence[Job]) -> None:
     cards = [front_matter(title="Data cards", toc=True), *map(card, LOADERS)]
     (project / "docs" / "data.qmd").write_text("\n".join(cards), "utf-8")
     write_api(project / "api")
-    write_chapters(project / "chapters")
+    write_labs(project / "labs")
+    runner = Runner()
+    with ThreadPoolExecutor(min(4, cpu_count())) as pool:
+        try:
+            preset = jobs[0].preset
+            running = [
+                *(
+                    pool.submit(write_check, one, project / "papers", preset, runner)
+                    for one in PAPERS
+                ),
+                *(
+                    pool.submit(write_chapter, one, project / "chapters", runner)
+                    for one in chapters()
+                ),
+            ]
+            for future in running:
+                future.result()
+        finally:
+            runner.stop()
 
 
 def main() -> None:

@@ -172,6 +172,8 @@ def _decimal_mark(
         v for v, one in zip(cells.values, readings, strict=True) if one.point != one.comma
     ]
     has_comma = any("," in str(value) for value in doubtful)
+    if has_comma and {one.unit for one in readings} <= {"$", "£"} and not proven:
+        return "."  # dollars and pounds do not come with three decimals
     if doubtful and (proven or separator == ";" or (has_comma and separator != ",")):
         raise ValueError(
             f"In column {cells.name!r}, {doubtful[0]!r} could have a decimal mark or a thousands "

@@ -13,7 +13,9 @@ from ..data import Dataset, load_dataset, read_table
 from ..data._bundled import title
 from ._presets import PRESETS
 
-_RESERVED = re.compile(r"index|figures|chapters|docs|api|con|prn|aux|nul|(com|lpt)\d")
+_RESERVED = re.compile(
+    r"index|figures|chapters|labs|papers|docs|api|con|prn|aux|nul|(com|lpt)\d"
+)
 
 
 @dataclass(frozen=True, eq=False)

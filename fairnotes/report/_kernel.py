@@ -18,6 +18,8 @@ from nbformat import NotebookNode
 from ._errors import CellError, ReportError
 from ._processes import kill_tree
 
+# Kernels run side by side, and spread their own work over processes. Threads would only compete.
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _COMMAND = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
 
 
@@ -79,7 +81,13 @@ class Runner:
         self, cwd: Path, scratch: str, environment: Mapping[str, str], started: list[int]
     ) -> type[AsyncKernelManager]:
         runner = self
-        env = {**os.environ, "TQDM_DISABLE": "1", "IPYTHONDIR": scratch, **environment}
+        env = {
+            **os.environ,
+            "TQDM_DISABLE": "1",
+            "IPYTHONDIR": scratch,
+            **_ONE_THREAD,
+            **environment,
+        }
 
         class Manager(AsyncKernelManager):
             @property

@@ -18,7 +18,7 @@ def front_matter(**fields: object) -> str:
 def heading(notebook: NotebookNode) -> tuple[str, str]:
     """The title and the quoted line beneath it, with which each notebook starts."""
     title, _, rest = notebook.cells[0].source.partition("\n")
-    return title.removeprefix("# "), rest.strip().removeprefix("> ")
+    return title.removeprefix("# "), rest.strip().partition("\n")[0].removeprefix("> ")
 
 
 def write_page(
@@ -35,15 +35,20 @@ def write_page(
     would expand the shortcodes in it.
     """
     blocks = [front_matter(**fields)]
-    for cell in notebook.cells[1:]:
+    for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            blocks.append(re.sub(r"\]\((\w+)\.ipynb", r"](\1.qmd", cell.source))
+            text = re.sub(r"\A# .*(\n+> .*)?", "", cell.source)  # the heading is in the fields
+            blocks.append(re.sub(r"\]\((\w+)\.ipynb", r"](\1.qmd", text))
         elif (code := show_code(cell.source) if show_code else "") is not None:
             blocks.append(code)
             for output in cell.get("outputs", []):
                 figure = path.parent / "figures" / f"{path.stem}-{len(blocks)}.png"
                 blocks.append(_output(output, figure, trusted=show_code is not None))
-    path.write_text("\n\n".join(filter(None, blocks)) + "\n", encoding="utf-8")
+    text = "\n\n".join(filter(None, blocks))
+    text = re.sub(
+        r"(```\{\.printed\}\n[^`]*)```\n\n```\{\.printed\}\n", r"\1", text
+    )  # one cell's prints
+    path.write_text(text + "\n", encoding="utf-8")
 
 
 def _output(output: NotebookNode, figure: Path, *, trusted: bool) -> str:

@@ -87,7 +87,7 @@ def store_table(path: Path, table: pd.DataFrame) -> list[dict[str, Any]]:
     for column in table.columns.intersection(["group", "reference", "feature"]):
         table[column] = table[column].map(group_name, na_action="ignore")
     path.parent.mkdir(exist_ok=True)
-    safe = table.map(_not_a_formula).rename(columns=_not_a_formula)
+    safe = table.map(not_a_formula).rename(columns=not_a_formula)
     safe.to_csv(path, index=False, lineterminator="\n")
     records: list[dict[str, Any]] = json.loads(
         table.to_json(orient="records", double_precision=15)
@@ -95,7 +95,7 @@ def store_table(path: Path, table: pd.DataFrame) -> list[dict[str, Any]]:
     return records
 
 
-def _not_a_formula(value: Any) -> Any:
+def not_a_formula(value: Any) -> Any:
     """A spreadsheet would run text that starts like a formula."""
     risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{value}" if risky else value

@@ -1,0 +1,5 @@
+"""Six labs, whose code exercises check themselves."""
+
+from ._checks import check
+
+__all__ = ["check"]

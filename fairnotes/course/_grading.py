@@ -1,0 +1,107 @@
+"""Grade a folder of submissions with nbgrader, which restores the checks and runs each notebook."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import pandas as pd
+from tqdm import tqdm
+
+from ..report._results import not_a_formula
+from ._copies import make_copy, masters
+
+_CONFIG = """
+c.ExecutePreprocessor.timeout = c.Execute.timeout = 600
+c.ClearSolutions.enforce_metadata = False
+"""
+
+
+def _exercises(notebook: Any) -> list[str]:
+    marks = [cell.metadata.get("nbgrader", {}) for cell in notebook.cells]
+    return [mark["grade_id"] for mark in marks if mark.get("grade")]
+
+
+def _nbgrader(course: Path, *arguments: str) -> str:
+    """Run one command. Return its last words if it fails, and else nothing."""
+    env = {**os.environ, "JUPYTER_PREFER_ENV_PATH": "1", "TQDM_DISABLE": "1"}
+    env["PATH"] = os.pathsep.join(
+        [sysconfig.get_path("scripts"), *os.get_exec_path()]
+    )  # for alembic
+    command = [sys.executable, "-P", "-m", "nbgrader", *arguments]
+    done = subprocess.run(command, cwd=course, env=env, capture_output=True)
+    lines = done.stderr.decode(errors="replace").strip().splitlines()
+    return " ".join(lines[-2:]) if done.returncode else ""
+
+
+def _put(notebook: Any, folder: Path) -> None:
+    folder.mkdir(parents=True)
+    notebook.metadata["kernelspec"] = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, folder / "lab.ipynb")
+
+
+def _grade(path: Path, student: str, labs: dict[str, Any], course: Path) -> dict[str, Any]:
+    from nbgrader.api import Gradebook
+
+    try:
+        notebook = nbformat.read(path, as_version=4)
+    except (ValueError, OSError, AttributeError, nbformat.ValidationError):
+        return {"note": "This file is not a notebook that can be opened."}
+    found = set(_exercises(notebook))
+    lab = next((name for name, copy in labs.items() if found & set(_exercises(copy))), None)
+    if lab is None:
+        return {"note": "This is not one of the labs, or all its checks were deleted."}
+    if not (course / "source" / lab).exists():
+        _put(labs[lab], course / "source" / lab)
+        if problem := _nbgrader(course, "generate_assignment", lab):
+            raise OSError(f"nbgrader could not prepare {lab}: {problem}")
+    _put(notebook, course / "submitted" / student / lab)
+    if problem := _nbgrader(course, "autograde", lab, "--student", student):
+        return {"lab": lab, "note": f"nbgrader could not run it: {problem}"}
+    with Gradebook(f"sqlite:///{course / 'gradebook.db'}") as book:
+        grades = book.find_submission_notebook("lab", lab, student).grades
+        points = {grade.name: grade.score for grade in grades}
+    missed = [name for name in _exercises(labs[lab]) if not points.get(name)]
+    deleted = [name for name in missed if name not in found]
+    note = f"The check of {', '.join(deleted)} was deleted." if deleted else ""
+    total = len(_exercises(labs[lab]))
+    return {
+        "lab": lab,
+        "points": total - len(missed),
+        "out_of": total,
+        "missed": " ".join(missed),
+        "note": note,
+    }
+
+
+def grade(folder: Path, output: Path) -> pd.DataFrame:
+    """Write a row for each notebook at any depth of the folder. The notebooks are not changed."""
+    if not find_spec("nbgrader"):
+        raise ValueError("Grading needs nbgrader. Install it with `pip install nbgrader`.")
+    paths = sorted(
+        path for path in folder.rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts
+    )
+    if not paths:
+        raise ValueError(f"There is no notebook in {folder}.")
+    if output.exists() or not output.parent.is_dir():
+        raise ValueError(
+            f"{output} exists already, or its folder does not. Name another with -o."
+        )
+    labs = {master.stem: make_copy(master, solutions=False) for master in masters()}
+    with tempfile.TemporaryDirectory() as scratch:
+        course = Path(scratch).resolve()
+        (course / "nbgrader_config.py").write_text(_CONFIG)
+        rows = [
+            {"file": path.relative_to(folder).as_posix()} | _grade(path, f"s{i}", labs, course)
+            for i, path in enumerate(tqdm(paths, desc="Grading"))
+        ]
+    table = pd.DataFrame(
+        rows, columns=["file", "lab", "points", "out_of", "missed", "note"], dtype=object
+    )
+    table.map(not_a_formula).to_csv(output, index=False)
+    return table

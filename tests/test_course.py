@@ -1,0 +1,159 @@
+"""The labs: their checks, their copies, and grading."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+
+from fairnotes.cli import main
+from fairnotes.course import check
+from fairnotes.course._checks import agree
+from fairnotes.course._copies import _SOLUTION, CHECK, make_copy, masters
+from fairnotes.course._exercises import EXERCISES
+from fairnotes.report._kernel import Runner
+from tools.chapters import write_labs
+from tools.reproduce import PAPERS, write_check
+
+labs = pytest.mark.parametrize("master", masters(), ids=lambda path: path.stem)
+
+
+def checked(notebook):
+    return [name for cell in notebook.cells for name in CHECK.findall(cell.source)]
+
+
+def test_six_labs_use_every_exercise_once():
+    assert len(masters()) == 6
+    used = [
+        name for master in masters() for name in checked(make_copy(master, solutions=False))
+    ]
+    assert sorted(used) == sorted(EXERCISES)
+
+
+@labs
+def test_every_solution_passes(master, tmp_path):
+    nbformat.write(make_copy(master, solutions=True), tmp_path / "lab.ipynb")
+    done = Runner().run(tmp_path / "lab.ipynb", cwd=tmp_path)
+    printed = "".join(
+        out.get("text", "") for cell in done.cells for out in cell.get("outputs", [])
+    )
+    assert re.findall(r"Correct: (\w+)", printed) == checked(done)
+
+
+@labs
+def test_every_blank_fails(master):
+    notebook, names = make_copy(master, solutions=False), {}
+    for cell in notebook.cells:
+        if cell.metadata.get("nbgrader", {}).get("solution"):
+            exec(cell.source, names)
+    for name in checked(notebook):
+        with pytest.raises(AssertionError, match=f"Write {name} in the cell above"):
+            check(name, names[name])
+
+
+@labs
+def test_no_solution_or_rubric_is_in_a_students_copy_or_on_the_site(master, tmp_path):
+    cells = nbformat.read(master, as_version=4).cells
+    secrets = [
+        line.strip()
+        for c in cells
+        for _, body in _SOLUTION.findall(c.source)
+        for line in body.splitlines()
+    ]
+    rubrics = [cell.source for cell in cells if "rubric" in cell.metadata.get("tags", [])]
+    assert (
+        len(rubrics) == sum("question" in cell.metadata.get("tags", []) for cell in cells) >= 3
+    )
+    write_labs(tmp_path / "labs")
+    student, teacher = (
+        "\n".join(cell.source for cell in make_copy(master, solutions=flag).cells)
+        for flag in (False, True)
+    )
+    for text in (student, (tmp_path / f"labs/{master.stem}.qmd").read_text("utf-8")):
+        assert "**Time.**" in text and "Rubric" not in text
+        assert [
+            secret for secret in secrets + rubrics if len(secret) > 16 and secret in text
+        ] == []
+    assert all(secret in teacher for secret in secrets + rubrics)
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_each_usual_mistake_fails_with_its_own_hint(name):
+    assert len(EXERCISES[name].cases) > 1
+    for hint, mistake in EXERCISES[name].mistakes.items():
+        with pytest.raises(AssertionError, match=re.escape(hint)):
+            check(name, mistake)
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "hint"),
+    [
+        ("recall", lambda y, p: (y & p).sum() / p.sum(), "This is precision; recall divides"),
+        ("p_value", lambda seen, null: sum(null >= seen) / len(null), "Add 1"),
+        ("corrected_error", lambda d, a, b: np.std(d) * (1 / len(d) + b / a) ** 0.5, "ddof=1"),
+        (
+            "parity_loss",
+            lambda M, s: abs((M[s == "a"].mean(0) - M[s == "b"].mean(0)).sum()),
+            "cancel",
+        ),
+        ("recall", lambda y, p: None, "`return` missing"),
+        ("recall", lambda y, p: 0.5, "For the inputs"),
+        ("recall", lambda y, p: "half", "For the inputs"),
+        ("recall", lambda y, p: p.meen(), "raised AttributeError"),
+        ("recall", 0.5, "the function itself"),
+    ],
+)
+def test_wrong_answers_as_students_write_them(name, answer, hint):
+    with pytest.raises(AssertionError, match=hint):
+        check(name, answer)
+
+
+def test_the_type_of_a_right_answer_does_not_matter():
+    assert agree(0.5, np.float64(0.5)) and agree(np.float32(0.1), 0.1)
+    assert agree(pd.Series([True, False]), [1, 0])
+    assert not agree([0.5, 0.5], 0.5) and not agree(np.nan, 0.5) and not agree(0.501, 0.5)
+
+
+def test_labs_never_overwrite_work(tmp_path):
+    assert main(["labs", str(tmp_path)]) == 0
+    (tmp_path / "1_measure.ipynb").write_text("my work")
+    (tmp_path / "2_blindness.ipynb").unlink()
+    assert main(["labs", str(tmp_path)]) == main(["labs", str(tmp_path), "--solutions"]) == 0
+    assert (tmp_path / "1_measure.ipynb").read_text() == "my work"
+    assert len(list(tmp_path.iterdir())) == 12
+    nbformat.validate(nbformat.read(tmp_path / "2_blindness.ipynb", as_version=4))
+
+
+def test_a_folder_of_submissions_becomes_a_csv(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in/b").mkdir(parents=True)
+    solved, blank, mixed = (
+        make_copy(masters()[0], solutions=flag) for flag in (True, False, True)
+    )
+    solved.metadata.kernelspec.name = "a-kernel-of-the-students"
+    for cell in mixed.cells:
+        cell.source = cell.source.replace("return decided[y == 1].mean()", "return 0.5")
+        cell.source = cell.source.replace('check("recall", recall)', "pass")  # to no avail
+    mixed.cells = [cell for cell in mixed.cells if 'check("precision"' not in cell.source]
+    for name, notebook in [("a", solved), ("b/renamed (1)", blank), ("c", mixed)]:
+        nbformat.write(notebook, f"in/{name}.ipynb")
+    Path("in/d.ipynb").write_text("not a notebook")
+    before = Path("in/c.ipynb").read_bytes()
+    assert main(["grade", "in"]) == 0
+    grades = pd.read_csv("grades.csv")
+    assert grades["points"].tolist()[:3] == [4, 0, 2], grades["note"].tolist()
+    assert grades["missed"][2] == "recall precision"
+    assert np.isnan(grades["points"][3]) and "not a notebook" in grades["note"][3]
+    assert Path("in/c.ipynb").read_bytes() == before
+    assert main(["grade", "in"]) == 2  # the grades are not overwritten
+
+
+@pytest.mark.parametrize("paper", PAPERS, ids=lambda path: path.stem)
+def test_each_claim_of_a_paper_gets_a_verdict_and_else_a_reason(paper, tmp_path):
+    write_check(paper, tmp_path, "quick", Runner())
+    claims = pd.read_csv(tmp_path / f"{paper.stem}.csv")
+    assert set(claims["Verdict"]) == {"reproduced", "not reproduced", "not checkable"}
+    assert claims["Likely reason"].isna().equals(claims["Verdict"] == "reproduced")
+    assert "**quick** preset" in (tmp_path / f"{paper.stem}.qmd").read_text("utf-8")
