@@ -22,7 +22,7 @@ from ._words import group_name, listing
 from .encoding import TableEncoder
 from .groups import Groups, Ints, Sensitive, check_aligned, prepare
 from .inference import overlap_error
-from .metrics import CRITERIA, count_table, measure_table, rate_table
+from .metrics import CRITERIA, count_table, fraction, measure_table, rate_table
 from .split import GroupSplitClassifier
 
 # %% ../nbs/09_comparison.ipynb #e38a6506
@@ -148,14 +148,14 @@ def _one_run(
 
 # %% ../nbs/09_comparison.ipynb #cb3fca15
 def estimate(
-    values: Any, test_ratio: float, n: int, confidence: float, m: int
+    values: Any, test_ratio: float, n: int, confidence: float, m: int, least_error: float = 0.0
 ) -> dict[str, float]:
     """The mean over splits, with a plain interval and one that allows for `m` questions.
 
     Scores on `n` people move in steps of 1/n, so we never take their spread to be less.
     """
     mean = float(np.mean(np.asarray(values, dtype=float)))
-    error = overlap_error(values, test_ratio, least_sd=1 / max(n, 1))
+    error = np.maximum(overlap_error(values, test_ratio, least_sd=1 / max(n, 1)), least_error)
     t = stats.t(len(values) - 1)
     plain, wide = error * t.isf((1 - confidence) / 2 / np.array([1, m]))
     pvalue = 2 * t.sf(abs(mean) / error)
@@ -225,7 +225,8 @@ class Comparison(Displayed):
         for measure, group, scores, n in self._scores(rates):
             top = len(CRITERIA.get(measure, [measure]))
             for model in _MODELS:
-                found = estimate(scores[model], self._test_ratio, n, confidence, 1)
+                least = 0.0 if group is None else self._sampling_error(model, group, measure)
+                found = estimate(scores[model], self._test_ratio, n, confidence, 1, least)
                 low, high = np.clip([found["low"], found["high"]], 0, top)
                 floor = floors.loc[model, measure] if measure in CRITERIA else np.nan
                 rows.append((model, measure, group, found["mean"], low, high, floor))
@@ -281,6 +282,15 @@ class Comparison(Displayed):
     @property
     def _test_ratio(self) -> float:
         return float(self.settings["n_test"] / self.settings["n_train"])
+
+    def _sampling_error(self, model: str, group: Any, rate: str) -> float:
+        """A rate's binomial error in the whole table, which stratified splits cannot show."""
+        rows = self.rates[self.rates["model"] == model]
+        hits, among = fraction(rows[[one == group for one in rows["group"]]], rate)
+        whole = 1 + 1 / self._test_ratio
+        n = among.mean() * whole + 4  # two more of each kind keep a rate of 0 or 1 uncertain
+        share = (hits.mean() * whole + 2) / n
+        return float(np.sqrt(share * (1 - share) / n))
 
     def _scores(self, rates: list[str]) -> list[tuple[str, Any, pd.DataFrame, int]]:
         """For each measure: its group, its values by run and model, and the people behind it."""

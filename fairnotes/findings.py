@@ -8,10 +8,12 @@ __all__ = ['Finding', 'describe']
 # %% ../nbs/12_findings.ipynb #5d5ad61f
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from fairnotes._words import (
     CRITERION_PHRASES,
@@ -24,8 +26,8 @@ from fairnotes._words import (
 )
 from .certificate import Certificate
 from .comparison import Comparison, estimate
-from .inference import GroupTestResult
-from .metrics import CRITERIA, Audit, gap_table
+from .inference import GroupTestResult, gap_interval
+from .metrics import CRITERIA, Audit, fraction
 from .probes import Leakage
 from .study import Study
 
@@ -123,8 +125,9 @@ def _gap(result: Comparison, model: str, rate: str) -> tuple[str, bool]:
     # These gaps join the questions of `differences`: four rates, for every pair of groups.
     questions = 2 * (5 + n_groups) + 2 * n_groups * (n_groups - 1)
     gaps, ratio = ranked.iloc[:, -1] - ranked.iloc[:, 0], result._test_ratio
-    sizes = runs.groupby("group")["n"].min()
-    found = estimate(gaps, ratio, int(sizes[ranked.columns[[0, -1]]].min()), 0.95, questions)
+    low, high = (result._sampling_error(model, one, rate) for one in ranked.columns[[0, -1]])
+    least = float(np.hypot(low, high))
+    found = estimate(gaps, ratio, result.settings["n_test"], 0.95, questions, least)
     if not found["low_adjusted"] > 0:
         return " (a gap that chance can explain)", False
     interval = f"{points(found['low_adjusted'])} to {points(min(1, found['high_adjusted']))}"
@@ -284,26 +287,37 @@ _AMONG = {
     "accuracy": "The decision is right for {a} and {b}",
 }
 
-# %% ../nbs/12_findings.ipynb #cb4ed408
-def _audit(result: Audit, outcome: str) -> Iterator[Finding]:
-    labels = result.counts.index.tolist()
+# %% ../nbs/12_findings.ipynb #43499e3e
+def _widest(
+    result: Audit, rate: str
+) -> tuple[bool, int, int, tuple[float, float, float]] | None:
+    """The widest detected gap between any two groups, or else the widest of all."""
+    labels, (hits, n) = result.counts.index.tolist(), fraction(result.counts, rate)
     reference = labels.index(result.gaps["reference"].iloc[0])
-    questions = len(_AMONG) * (len(labels) - 1)
-    gaps = gap_table(result.counts, reference, 1 - (1 - result.confidence) / questions)
-    gaps["detected"] = (gaps["low"] > 0) | (gaps["high"] < 0)
+    pairs = list(combinations(sorted(np.flatnonzero(n), key=lambda one: one == reference), 2))
+    level, found = (1 - result.confidence) / len(_AMONG) / max(1, len(pairs)), []
+    for a, b in pairs:
+        gap, low, high = gap_interval(hits[a], n[a], hits[b], n[b], 1 - level)
+        # Among a handful of people the interval is too short, so an exact test has to agree.
+        table = [[hits[a], n[a] - hits[a]], [hits[b], n[b] - hits[b]]]
+        detected = low * high > 0 and stats.fisher_exact(table).pvalue <= level
+        found.append((bool(detected), int(a), int(b), (gap, low, high)))
+    return max(found, key=lambda one: (one[0], abs(one[3][0])), default=None)
+
+
+def _audit(result: Audit, outcome: str) -> Iterator[Finding]:
     for rate, words in _AMONG.items():
-        rows = gaps[gaps["rate"] == rate].dropna(subset="gap")
-        if rows.empty:
+        if (found := _widest(result, rate)) is None:
             continue
-        row = rows.assign(size=rows["gap"].abs()).sort_values(["detected", "size"]).iloc[-1]
-        a, b = (
-            f"{percent(result.counts[rate].iloc[labels.index(group)])} of {quoted(group)}"
-            for group in (row["group"], row["reference"])
-        )
-        gap, low, high = (points(row[key], signed=True) for key in ["gap", "low", "high"])
-        text = f"{words.format(outcome=outcome, a=a, b=b)} (a gap of {gap} points, interval "
-        text += f"{low} to {high}).{'' if row['detected'] else ' Chance can explain this gap.'}"
-        yield Finding(rate, text, detected=bool(row["detected"]))
+        detected, first, second, interval = found
+        pair = result.counts[rate].iloc[[first, second]]
+        a, b = (f"{percent(value)} of {quoted(group)}" for group, value in pair.items())
+        gap, low, high = (points(value, signed=True) for value in interval)
+        size = f"a gap of {gap} points, interval {low} to {high}"
+        if not detected:
+            people = fraction(result.counts, rate)[1]
+            size = f"of {people[first]:,} and {people[second]:,} people; chance can explain the gap"
+        yield Finding(rate, f"{words.format(outcome=outcome, a=a, b=b)} ({size}).", detected)
     for criterion, reason in result.measures["reason"].items():
         if reason:
             name = str(criterion).replace("_", " ").capitalize()
@@ -323,8 +337,8 @@ def _study(result: Study) -> Iterator[Finding]:
         )
 
     subjects = {
-        "lr": "A simple blind model (logistic regression)",
-        "lfr": "A model that is trained to pick all groups equally often (LFR)",
+        "lr": "With every number cut to high or low, a simple blind model",
+        "lfr": "On the same inputs, a model that is trained for parity (LFR)",
         "fnb": "Fair naive Bayes",
         "rlr": "The prejudice remover",
     }

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['LFRClassifier']
 
-# %% ../nbs/15_lfr.ipynb #147dc165
+# %% ../nbs/15_lfr.ipynb #43042e69
+import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -237,7 +238,7 @@ class LFRClassifier(TransformerMixin, GroupClassifier):  # type: ignore[misc]
         self.n_jobs = n_jobs
 
     def _fit(self, X: Floats, y: Ints, groups: Groups) -> None:
-        _check_options(self)
+        _check_options(self, X)
         dtype, n_groups = np.float32 if X.size > 500_000 else float, len(groups.labels)
         centre = X.mean(axis=0) * (
             np.abs(X).max(axis=0) > 1
@@ -291,7 +292,7 @@ class LFRClassifier(TransformerMixin, GroupClassifier):  # type: ignore[misc]
         return np.array([f"prototype{k}" for k in range(len(self.prototypes_))], dtype=object)
 
 # %% ../nbs/15_lfr.ipynb #c93489d2
-def _check_options(model: LFRClassifier) -> None:
+def _check_options(model: LFRClassifier, X: Floats) -> None:
     for name in ["n_prototypes", "n_init", "max_iter"]:
         check_whole(name, getattr(model, name), least=1)
     for name in [
@@ -302,6 +303,13 @@ def _check_options(model: LFRClassifier) -> None:
         "tol",
     ]:
         check_weight(name, getattr(model, name))
+    widest = X.var(axis=0).max()
+    if widest > 25 and model.reconstruction_weight * widest > model.target_weight:
+        warnings.warn(
+            f"Feature {model._names[X.var(axis=0).argmax()]!r} is on so large a scale that "
+            "reconstructing it outweighs accuracy and fairness. Put a TableEncoder first.",
+            stacklevel=4,
+        )
 
 
 def _rates(quota: Mapping[Hashable, float] | None, labels: list[Any]) -> Floats | None:

@@ -27,11 +27,12 @@ def probe_auc(probe: Any, train: tuple[Floats, Ints], test: tuple[Floats, Ints])
     fitted = clone(probe).fit(*train)
     chances = fitted.predict_proba(features)
     scores = [
-        roc_auc_score(codes == code, chances[:, column])
+        (roc_auc_score(codes == code, chances[:, column]), (codes == code).sum())
         for column, code in enumerate(fitted.classes_)
         if 0 < (codes == code).sum() < len(codes)
     ]
-    return float(max(scores, default=np.nan))
+    aucs, sizes = np.reshape(scores, (-1, 2)).T
+    return float(np.average(aucs, weights=sizes)) if scores else np.nan
 
 # %% ../nbs/10_proxies.ipynb #144e34fc
 def boosted_probe(seed: int) -> HistGradientBoostingClassifier:

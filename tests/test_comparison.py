@@ -98,3 +98,11 @@ def test_proxies_find_the_column_that_gives_the_group_away(fig2):
     assert found["feature"].isna().tolist() == [True] + [False] * 4
     assert found.iloc[1].tolist() == ["hint", 1]
     assert found.set_index("feature").loc["flat", "auc"] == 0.5
+
+
+def test_many_tiny_groups_do_not_make_noise_look_like_a_proxy():
+    s = pd.Categorical(np.repeat(range(21), [600, *[12] * 20]))
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(840, 2)), columns=["u", "v"]).assign(
+        s=s
+    )
+    assert fn.find_proxies(X, sensitive="s", random_state=0)["auc"].max() < 0.6

@@ -120,3 +120,38 @@ def test_the_dots_are_the_results(fig2):
     [ax] = plots.plot_audit(audit).axes
     drawn = [line.get_xdata()[0] for line in ax.lines if line.get_marker() == "o"]
     assert drawn == audit.rates["value"].tolist()
+
+
+def test_an_audit_of_many_tiny_random_groups_keeps_its_level():
+    rng, s, alarms = np.random.default_rng(0), np.repeat(range(6), [2000, *[15] * 5]), 0
+    for _ in range(60):
+        y = rng.uniform(size=len(s)) < 0.1
+        decided = y ^ (rng.uniform(size=len(s)) < 0.05)
+        result = fn.audit(y, decided, sensitive_features=s, n_resamples=1)
+        alarms += any(finding.detected for finding in describe(result))
+    assert alarms <= 6
+
+
+def test_an_audit_names_the_worst_pair_even_without_the_reference():
+    decided = np.repeat([1, 0] * 3, [55, 55, 34, 66, 66, 34])
+    s = np.repeat(["r", "b", "c"], [110, 100, 100])
+    first = describe(fn.audit(np.arange(310) % 2, decided, sensitive_features=s))[0]
+    assert first.detected
+    assert "34.0% of “b” and 66.0% of “c”" in first.text
+
+
+@pytest.mark.parametrize(("sizes", "shift"), [([3000, 25], -5), ([500, 500], 0)])
+def test_a_sharp_blind_model_shows_no_gap_between_random_groups(sizes, shift):
+    rng, alarms = np.random.default_rng(0), 0
+    for seed in range(10):
+        x = rng.normal(size=sum(sizes))
+        y = 4 * x + shift + rng.logistic(size=len(x)) * bool(shift) > 0
+        X = pd.DataFrame({"x": x, "s": np.repeat(["a", "b"], sizes)})
+        options = {
+            "estimator": LogisticRegression(C=100),
+            "n_repeats": 10,
+            "random_state": seed,
+        }
+        found = describe(fn.compare_models(X, y, sensitive="s", **options))
+        alarms += any(finding.detected for finding in found if finding.topic == "blind")
+    assert alarms <= 1

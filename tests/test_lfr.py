@@ -258,3 +258,9 @@ def test_fair_naive_bayes_has_four_variants_and_is_naive_bayes_for_one_group(loa
         for b in (False, True)
     }
     assert len(variants) == 4
+
+
+def test_a_feature_that_swamps_the_loss_is_named(fig2):
+    with pytest.warns(UserWarning) as caught:
+        fn.LFRClassifier(sensitive="group").fit(fig2.X.assign(x1=fig2.X["x1"] * 1e4), fig2.y)
+    assert "'x1' is on so large a scale" in str(caught[0].message)

@@ -64,6 +64,16 @@ def test_publishing_replaces_our_files_and_keeps_the_users(tmp_path):
     }
 
 
+def test_edited_pages_and_empty_folders_are_kept_too(tmp_path):
+    site = tmp_path / "site"
+    publish(folder_of(tmp_path / "one", page="1"), site)
+    (site / "page").write_text("edited")
+    (site / ".git/refs").mkdir(parents=True)
+    publish(tmp_path / "one", site)
+    assert contents(site) == {"page": "1", "page-yours": "edited"}
+    assert (site / ".git/refs").is_dir()
+
+
 def test_an_interruption_while_swapping_restores_the_previous_site(tmp_path, monkeypatch):
     site, rename = tmp_path / "site", Path.rename
     publish(folder_of(tmp_path / "one", page="1"), site)

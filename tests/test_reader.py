@@ -219,8 +219,52 @@ def test_decisions_in_any_plain_coding(coding, loans):
 
 
 def test_decisions_follow_the_targets_positive_value(loans):
-    data = read(loans.assign(said=loans["approved"]), decisions="said", positive="no")
+    table = loans.assign(said=loans["approved"])
+    data = read(table, decisions="said", positive="no")
     assert data.decisions.tolist() == data.y.tolist()
+    assert any(note.startswith("Warning: Existing decisions") for note in data.notes)
+    assert read(table, decisions="said: yes", positive="no").decisions.equals(1 - data.y)
+
+
+def test_zero_and_one_are_not_read_as_grades(loans):
+    grade = np.arange(100) % 20
+    data = read(
+        loans.assign(approved=grade, said=(grade > 9) * 1), positive=">=10", decisions="said"
+    )
+    assert data.decisions.tolist() == data.y.tolist()
+
+
+def test_a_month_among_semicolons_does_not_settle_the_decimal_mark(loans, tmp_path):
+    table = loans.assign(income=np.resize(["950", "1.200", "2.450"], 100), since="03.2021")
+    (tmp_path / "t.csv").write_text(text(table, sep=";"), "utf-8")
+    with pytest.raises(ValueError, match="--decimal"):
+        read(tmp_path / "t.csv")
+    assert read(tmp_path / "t.csv", decimal="comma").X["income"].max() == 2450
+
+
+def test_names_go_even_where_people_repeat_and_lookalikes_stay(loans):
+    real = ["year_to_date_income", "Credit Index", "median_income_zip"]
+    table = loans.assign(
+        name=[f"P {i % 25}" for i in range(100)], account_number=np.arange(100) ** 3
+    )
+    data = read(table.assign(**dict.fromkeys(real, 20_000 + np.arange(100) ** 2)))
+    assert list(data.X.select_dtypes("number")) == ["age", "income", *real]
+    assert "name" not in data.X
+    assert any(note.startswith("Warning: Values of 'name' repeat") for note in data.notes)
+
+
+def test_marks_that_may_or_may_not_mean_missing(loans):
+    table = loans.assign(sex=np.resize(["EU", "NA", "APAC"], 100))
+    assert any(note.startswith("Warning: Dropped 33 rows") for note in read(table).notes)
+    assert set(read(table, categorical="sex").X["sex"]) == {"EU", "NA", "APAC"}
+    scale = pd.Categorical(np.resize(["M", "M", "m", "?", "F"], 100), ordered=True)
+    assert set(read(loans.assign(sex=scale)).X["sex"]) == {"M", "F"}
+    table = loans.assign(age=loans["age"].mask(loans.index < 7, -999))
+    notes = read(table, sensitive="age", protected="<=25").notes
+    assert any(note.startswith("Warning: 'age' is -999 in 7 rows") for note in notes)
+    labelled = pd.Categorical(loans["age"].astype(object).mask(loans.index < 3, "Refused"))
+    with pytest.raises(ValueError, match="'age' holds numbers.*'Refused'"):
+        read(loans.assign(age=labelled))
 
 
 @given(

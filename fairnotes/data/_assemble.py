@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from .._words import count, listing
+from .._words import WARNING, count, listing, quoted
 from ..groups import find_groups, usual_positive
 from ._dataset import Dataset
 from ._limits import MOST_GROUPS
@@ -21,6 +21,7 @@ def assemble(
     positive: object = None,
     protected: str | Mapping[str, str] | None = None,
     decisions: str | None = None,
+    decision_rule: str | None = None,
 ) -> Dataset:
     """Apply the rules, to columns that are named exactly and typed already."""
     sensitive = [sensitive] if isinstance(sensitive, str) else list(sensitive)
@@ -40,6 +41,11 @@ def assemble(
             f"{listing(map(repr, sensitive))} would make {found:,} groups, and the limit is "
             f"{MOST_GROUPS}. Merge some values, or cut the column with --protected."
         )
+    for column in [target, *sensitive]:
+        _check_placeholders(table[column], notes)
+    decided = None
+    if decisions:
+        decided = _decisions(table[decisions], decision_rule, table[target], positive, notes)
     return Dataset(
         name="table",
         X=X,
@@ -47,7 +53,7 @@ def assemble(
         sensitive=sensitive[0] if len(sensitive) == 1 else sensitive,
         positive=str(positive),
         notes=tuple(notes),
-        decisions=_decisions(table[decisions], table[target], positive) if decisions else None,
+        decisions=decided,
         outcome=f"“{target}: {outcome.inside}”",
     )
 
@@ -58,7 +64,10 @@ def _drop_incomplete(table: pd.DataFrame, needed: list[str], notes: list[str]) -
         if missing.all():
             raise ValueError(f"No row is left that has a value for {column!r}.")
         if missing.any():
-            notes.append(f"Dropped {count(missing.sum(), 'row')} with no value for {column!r}.")
+            many = missing.mean() > 0.1 and missing.sum() >= 10
+            note = f"Dropped {count(missing.sum(), 'row')} with no value for {column!r}."
+            advice = " If a mark such as NA is a real value, declare the column categorical."
+            notes.append(f"{WARNING}{note}{advice}" if many else note)
             table = table[~missing]
     floats = [name for name in needed if table[name].dtype.kind == "f"]  # perhaps only for gaps
     whole = [name for name in floats if (table[name] % 1 == 0).all()]
@@ -103,7 +112,10 @@ def _note(column: pd.Series, rule: object, cut: Selection, purpose: str) -> str:
     rest = rest[rest > 0]
     detail = ""
     if not cut.boundary and 1 < len(rest) <= 12:  # so that a misspelt value can be seen
-        detail = ": " + listing((f"{value} in {n:,}" for value, n in rest.items()), most=12)
+        told = [f"{value} in {n:,}" for value, n in rest[rest >= 10].items()]
+        if len(rare := rest[rest < 10]):  # a rare value could describe one person
+            told.append(f"{count(len(rare), 'rare value')} in {rare.sum():,}")
+        detail = ": " + listing(told, most=12)
     return (
         f"{purpose}: the rule “{rule}” on {column.name!r} picks {count(cut.mask.sum(), 'row')} "
         f"(“{cut.inside}”) and leaves {rest.sum():,} (“{cut.outside}”{detail}). {cut.boundary}"
@@ -127,16 +139,46 @@ def _group_rules(
     return protected
 
 
-def _decisions(column: pd.Series, target: pd.Series, positive: object) -> pd.Series:
-    values = column.drop_duplicates().tolist()
+def _decisions(
+    column: pd.Series, rule: str | None, target: pd.Series, positive: object, notes: list[str]
+) -> pd.Series:
+    """Decisions as 0 and 1: by their own rule, or coded like the target, or as yes and no."""
+    values, doubt = column.drop_duplicates().tolist(), ""
     meaning = select(target, positive).mask.groupby(target, observed=True).first()
     known = {str(value).casefold(): picked for value, picked in meaning.items()}
-    if all(str(value).casefold() in known for value in values):
-        return column.astype(str).str.casefold().map(known).astype(int)
+    alike = all(str(value).casefold() in known for value in values)
     usual = usual_positive(values)
-    if usual is None:
+    advice = f"Say which decision is positive, as in --decisions '{column.name}: {values[0]}'."
+    if rule is not None:
+        picked = select(column, rule).mask
+    elif alike and (usual is None or len(known) == 2):
+        picked = column.astype(str).str.casefold().map(known).astype(bool)
+        if usual is not None and (picked != column.eq(usual)).any():
+            doubt = f" They were read like the target. If that is wrong: {advice}"
+    elif usual is not None:
+        picked = column.eq(usual)
+    else:
         raise ValueError(
             f"The decisions in {column.name!r} ({listing(values)}) are coded neither like the "
-            f"target {target.name!r} nor as yes/no or 0/1. Recode them as one of these."
+            f"target {target.name!r} nor as yes/no or 0/1. {advice}"
         )
-    return column.eq(usual).astype(int)
+    which = (
+        f"the rule “{rule}”" if rule else listing(map(quoted, column[picked].unique()), most=3)
+    )
+    notes.append(
+        f"{WARNING * bool(doubt)}Existing decisions: {count(picked.sum(), 'row')} of "
+        f"{column.name!r} count as positive{f' ({which})' * bool(which)}.{doubt}"
+    )
+    return picked.astype(int)
+
+
+def _check_placeholders(column: pd.Series, notes: list[str]) -> None:
+    """Warn of a number such as -999, far from the others, which a rule would take at its word."""
+    if column.dtype.kind in "if" and column.nunique() > 5:
+        real = column[~column.isin([-9999, -999, -99, -9, -1, 999, 9999])]
+        odd = column[((column < 0) & (real.min() > 1)) | (column > 2 * abs(real.max()))]
+        if len(odd):
+            notes.append(
+                f"{WARNING}{column.name!r} is {listing(odd.unique())} in {count(len(odd), 'row')}. "
+                "If that stands for a missing value, empty these cells."
+            )

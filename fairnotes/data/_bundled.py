@@ -29,7 +29,9 @@ def _compas() -> Dataset:
         decisions="score_text",
     )
     note = "Existing decisions: a COMPAS score of Medium or High counts as positive."
-    return replace(data, outcome="a new charge within two years", notes=(*data.notes, note))
+    return replace(
+        data, outcome="a new charge within two years", notes=(*data.notes[:-1], note)
+    )
 
 
 def _income(table: pd.DataFrame, note: str) -> Dataset:

@@ -9,9 +9,17 @@ from pandas.api.types import is_numeric_dtype
 from .._words import WARNING, count, percent
 
 _ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(u?u?id|key|index|unnamed|row|ssn|phone)($|[\W_]))|[a-z]I[Dd]$"
+    r"(?i:(^|[\W_])(u?u?id|key|unnamed|ssn|phone)($|[\W_])|^(index|row)$"
+    r"|(account|case|client|customer|employee|patient|person|student|user)[\W_]?(id|no|nr|number)$)"
+    r"|[a-z]I[Dd]$"
 )
-_DATE_NAME = re.compile(r"(?i)(^|[\W_])(date|dob|timestamp)($|[\W_])")  # may hold day counts
+_PERSON_NAME = re.compile(
+    r"(?i)^((full|first|last|sur|given|family|client|customer|patient|student|employee|applicant)"
+    r"[\W_]?)?(name|e-?mail|address)$"
+)
+_DATE_NAME = re.compile(
+    r"(?i)^(date|dob|timestamp)($|[\W_])|(?<!to)[\W_]date$"
+)  # may count days
 _MOST_LEVELS = 50
 _FEWEST_ROWS = 5
 
@@ -24,6 +32,14 @@ def screen(
     for name, column in features.items():
         if reason := _useless(column, declared=name in codes):
             notes.append(f"Left out {name!r}: {reason}.")
+            if (
+                reason.startswith("it looks like an id")
+                and column.dropna().duplicated().mean() > 0.2
+            ):
+                notes.append(
+                    f"{WARNING}Values of {name!r} repeat. If people appear in several rows, the "
+                    "intervals are too narrow. Keep one row for each."
+                )
             continue
         if column.dtype.kind == "f" and np.isinf(column).any():
             raise ValueError(
@@ -58,9 +74,12 @@ def _useless(column: pd.Series, *, declared: bool) -> str:
     values = f"{count(distinct, 'different value')} in {count(len(known), 'row')}"
     if not is_numeric_dtype(column):
         many = distinct > len(known) / 2 and (distinct >= 20 or named_like_id)
+        many |= distinct >= 20 and (
+            named_like_id or bool(_PERSON_NAME.search(str(column.name)))
+        )
         return f"it looks like an id, a name or free text, with {values}" if many else ""
     whole = known.dtype.kind != "b" and distinct > 2 and bool((known % 1 == 0).all())
-    if whole and named_like_id and distinct > len(known) / 2:
+    if whole and named_like_id and distinct > min(len(known) / 2, max(20, len(known) / 20)):
         return f"it looks like an id, with {values}"
     if whole and distinct == len(known) >= 20 and known.max() - known.min() < 1.5 * distinct:
         return f"it looks like a row number, with {values}"

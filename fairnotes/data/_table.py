@@ -12,7 +12,7 @@ from .._words import listing
 from ._assemble import assemble
 from ._dataset import Dataset
 from ._files import read_file
-from ._header import find_column, name_columns
+from ._header import find_column, name_columns, names_found
 from ._limits import check_shape
 from ._screen import screen
 from ._values import type_columns
@@ -56,6 +56,7 @@ def read_table(
         value is a group.
     decisions : str, optional
         A column with an existing system's decisions, coded like the target or as yes/no or 0/1.
+        ``"COLUMN: RULE"`` says which of its values are positive.
     drop, categorical : str or list of str
         Columns to leave out, and columns of numbers that are really codes.
     sheet : str or int, optional
@@ -83,6 +84,7 @@ def read_table(
     """
     if decimal is not None:
         check_choice("decimal", decimal, _DECIMALS)
+    column, colon, rule = str(decisions).rpartition(":")
     needed = [target, *_names(sensitive), *_names(decisions)]
     notes: list[str] = []
     if isinstance(source, pd.DataFrame):
@@ -95,6 +97,10 @@ def read_table(
         raise ValueError("The table has a header, but no rows.")
     table = name_columns(table, needed, notes)
 
+    has_rule = bool(colon) and not names_found(table.columns.tolist(), needed[-1:])
+    if has_rule:
+        needed[-1] = column
+
     def find(names: str | Sequence[str] | None) -> list[str]:
         return [find_column(one, table.columns.tolist()) for one in _names(names)]
 
@@ -106,13 +112,13 @@ def read_table(
             f"Column {twice[0]!r} is named twice among target, sensitive, decisions and drop."
         )
     if isinstance(protected, Mapping):
-        protected = {find(column)[0]: rule for column, rule in protected.items()}
+        protected = {find(one)[0]: cut for one, cut in protected.items()}
     if dropped:
         notes.append(f"Left out {listing(map(repr, dropped), most=50)}, as asked.")
     table = type_columns(
         table.drop(columns=dropped), codes, _DECIMALS.get(decimal or ""), separator, notes
     )
-    if dates := [column for column in needed if table[column].dtype.kind in "mM"]:
+    if dates := [one for one in needed if table[one].dtype.kind in "mM"]:
         raise ValueError(f"Column {dates[0]!r} holds dates. Use a column of labels or numbers.")
     data = assemble(
         table,
@@ -121,6 +127,7 @@ def read_table(
         positive=positive,
         protected=protected,
         decisions=needed[-1] if decisions is not None else None,
+        decision_rule=rule.strip() if has_rule else None,
     )
     notes += data.notes
     features = screen(data.X.drop(columns=groups), data.y, codes, notes)
@@ -128,7 +135,7 @@ def read_table(
         left_out = " ".join(note for note in notes if "Left out" in note)
         raise ValueError(f"No column is left for a model to learn from. {left_out}".strip())
     X = features.join(data.X[groups])
-    X = X[[column for column in data.X if column in X]]
+    X = X[[one for one in data.X if one in X]]
     return replace(data, name=name or "table", X=X, notes=tuple(notes))
 
 

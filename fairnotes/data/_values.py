@@ -17,14 +17,15 @@ from ._numbers import PLAIN, Reading, decimal_marks, read_number
 _MISSING = {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "-", "--", "—", "–", "."}
 _MISSING |= {"#n/a", "#value!", "#div/0!", "#ref!", "#null!", "#num!", "#name?", "\\n"}
 _NO_NUMBER = {"none", "unknown", "missing"}
-_POSTAL = re.compile(r"(?i)(^|[\W_])(zip(code)?|postal(code)?|post[\W_]?code|plz)($|[\W_])")
+_POSTAL = re.compile(r"(?i)^([a-z]+[\W_])?((zip|postal)[\W_]?(code)?|post[\W_]?code|plz)$")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_MONTH_YEAR = r"(?:0[1-9]|1[0-2])[./](?:19|20)\d\d"
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m|z|utc|[-+]\d\d:?\d\d)?"
 _DATE = re.compile(
     rf"(?i)(?:[a-z]+day,? )?(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d|\d{{4}})"
     rf"|\d\d?(?:st|nd|rd|th|\.)?[- ]?{_MONTH}[-, ]*\d{{2,4}}"
     rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})"
-    rf"(?:[t ,]+{_TIME})?|{_TIME}"
+    rf"(?:[t ,]+{_TIME})?|{_TIME}|{_MONTH_YEAR}"
 )
 
 
@@ -38,7 +39,7 @@ class _Cells:
     readings: list[Reading | None]
 
     @classmethod
-    def of(cls, column: pd.Series, notes: list[str]) -> "_Cells":
+    def of(cls, column: pd.Series, notes: list[str], *, literal: bool = False) -> "_Cells":
         try:
             codes, distinct = pd.factorize(column.to_numpy(dtype=object))
         except TypeError:  # lists and the like
@@ -47,7 +48,7 @@ class _Cells:
             )
         values = [_cell(value) for value in distinct]
         cells = cls(str(column.name), codes, values, [_reading(value) for value in values])
-        cells.blank(_MISSING, notes)
+        cells.blank({""} if literal else _MISSING, notes)
         return cells
 
     @property
@@ -95,11 +96,13 @@ def type_columns(
 ) -> pd.DataFrame:
     """The table with typed columns. `codes` are categories, even where they look like numbers."""
     typed = [name for name in table if table[name].dtype.kind in "biufmM" and name not in codes]
-    ordered = [name for name in table if getattr(table[name].dtype, "ordered", False)]
+    ordered = [name for name in table if _is_clean_scale(table[name])]
     cells = {
-        name: _Cells.of(table[name], notes) for name in table if name not in typed + ordered
+        name: _Cells.of(table[name], notes, literal=name in codes)
+        for name in table
+        if name not in typed + ordered
     }
-    categories = {name for name in table if isinstance(table[name].dtype, pd.CategoricalDtype)}
+    categories = {name for name in table if _is_categorical(table[name])}
     numeric = {
         name: [one for one in found.readings if one]
         for name, found in cells.items()
@@ -119,12 +122,27 @@ def type_columns(
     return pd.DataFrame(columns)
 
 
+def _is_categorical(column: pd.Series) -> bool:
+    """Stata also gives this type to a column of numbers in which just a few have a label."""
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return False
+    return len({isinstance(value, str) for value in column.dtype.categories}) < 2
+
+
+def _is_clean_scale(column: pd.Series) -> bool:
+    """Whether a column has ordered categories, none of which needs cleaning."""
+    if not isinstance(column.dtype, pd.CategoricalDtype) or not column.dtype.ordered:
+        return False
+    keys = {_plain(clean_text(value)) for value in column.dtype.categories}
+    return len(keys) == len(column.dtype.categories) and not keys & _MISSING
+
+
 def _holds_numbers(cells: _Cells, notes: list[str]) -> bool:
     """Whether a column is one of numbers. A few words among many numbers are an error."""
     is_number = np.array([one is not None for one in cells.readings], dtype=bool)
-    if not is_number.any():
+    if not is_number.any() or all(re.fullmatch(_MONTH_YEAR, str(v)) for v in cells.values):
         return False
-    padded = [v for v in cells.values if isinstance(v, str) and re.fullmatch(r"0\d+", v)]
+    padded = [v for v in cells.values if isinstance(v, str) and re.fullmatch(r"0\d\d+", v)]
     if padded:
         notes.append(f"Read {cells.name!r} as codes, because some values start with a zero.")
         return False
@@ -165,7 +183,9 @@ def _decimal_mark(
             f"Column {cells.name!r} mixes decimal points and commas, as in {a!r} and {b!r}. "
             "Write its numbers in one way."
         )
-    for marks in (own, {asked} if asked else set(), proven):
+    # Among semicolons, a point elsewhere may be a month or a version, and proves too little.
+    hint = set() if separator == ";" and proven == {"."} else proven
+    for marks in (own, {asked} if asked else set(), hint):
         if len(marks) == 1:
             return next(iter(marks))
     doubtful = [

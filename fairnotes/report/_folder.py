@@ -1,5 +1,6 @@
 """Put a finished site in place, without losing the previous one or anybody's files."""
 
+import hashlib
 import json
 import shutil
 import tempfile
@@ -30,14 +31,15 @@ def _files(folder: Path) -> set[str]:
 
 
 def publish(source: Path, output: Path) -> None:
-    """Replace `output` with a copy of `source`. Files that a user added there are kept."""
+    """Replace `output` with a copy of `source`. What a user added or edited there is kept."""
     check_output(output)
     output = output.resolve()
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".fairnotes-", dir=output.parent) as scratch:
         new, old = Path(scratch) / "new", Path(scratch) / "old"
         shutil.copytree(source, new)
-        (new / _MANIFEST).write_text(json.dumps(sorted(_files(new) | {_MANIFEST})), "utf-8")
+        made = {name: _digest(new / name) for name in sorted(_files(new))}
+        (new / _MANIFEST).write_text(json.dumps(made), "utf-8")
         if (output / _MANIFEST).exists():
             _carry_over(output, new)
         try:
@@ -49,8 +51,18 @@ def publish(source: Path, output: Path) -> None:
                 old.rename(output)
 
 
+def _digest(path: Path) -> str:
+    return "" if path.is_symlink() else hashlib.sha256(path.read_bytes()).hexdigest()
+
+
 def _carry_over(old: Path, new: Path) -> None:
-    for name in _files(old) - set(json.loads((old / _MANIFEST).read_text("utf-8"))):
+    made = json.loads((old / _MANIFEST).read_text("utf-8"))
+    for folder in old.rglob("*"):  # git, for one, needs its empty folders
+        if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
+            (new / folder.relative_to(old)).mkdir(parents=True, exist_ok=True)
+    for name in sorted(_files(old) - {_MANIFEST}, key=made.__contains__):
+        if name in made and made[name] == _digest(old / name):
+            continue
         target = new / name
         while target.exists():  # the new site has a file of this name too
             target = target.with_stem(f"{target.stem}-yours")

@@ -44,15 +44,25 @@ def _too_few(results: dict[str, Any]) -> bool:
     return any(one["topic"] == "few" for one in results["sections"]["models"]["findings"])
 
 
+def _gaps(results: dict[str, Any]) -> str:
+    """Whose decisions were found to treat the groups differently, as a sentence; or nothing."""
+    sections = results["sections"]
+    audited = sections.get("decisions", {}).get("findings", [])
+    blind = [one for one in sections["models"]["findings"] if one["topic"] == "blind"]
+    who = ["the existing decisions"] * any(one["detected"] for one in audited)
+    who += ["a model that never sees the attribute"] * any(one["detected"] for one in blind)
+    return f" They are treated differently by {' and by '.join(who)}." if who else ""
+
+
 def answer(results: dict[str, Any]) -> str:
-    """Whether the attribute matters, in two or three sentences."""
+    """Whether the attribute matters, in a few sentences."""
     first = {
         True: "The groups differ, even among people with the same outcome.",
-        False: "Among people with the same outcome, no difference in the groups was detected.",
-        None: "The groups are too small to be compared.",
-    }[_groups_differ(results)]
+        False: "Among people with the same outcome, the groups were not found to differ.",
+        None: "The groups' features could not be compared.",
+    }[_groups_differ(results)] + _gaps(results)
     if not ran(results, "models"):
-        return f"The data cannot tell. {results['sections']['models']['skipped']}"
+        return f"{first} No model could be tried. {results['sections']['models']['skipped']}"
     aware, split = _effects(results, "aware"), _effects(results, "split")
     unseen = "made no detectable change to accuracy or to the gaps between the groups"
     if not aware and not split and _too_few(results):
