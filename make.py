@@ -7,6 +7,8 @@ python make.py reproduce   check both papers by their full protocols
 python make.py export      write the modules from the notebooks, after editing one
 python make.py calibrate   measure false alarms and power in long simulations
 python make.py hiding      measure LFR and its certificate by the full protocol
+python make.py bench       time fairnotes beside its peers, in .venv-peers
+python make.py scale       measure time and memory on large tables
 
 Further arguments go to the task, as in `python make.py site --preset quick`.
 """
@@ -19,8 +21,11 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-VENV = ROOT / ".venv"
-PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PACKAGES = {
+    ".venv": ["-c", "constraints.txt", "-e", ".[dev]"],
+    ".venv-peers": ["-c", "constraints.txt", "-e", ".", "-r", "benchmarks/peers.txt"],
+}
+ENVIRONMENTS = {"bench": ".venv-peers"}  # every other task runs in .venv
 TASKS = {  # each step is a module with its arguments
     "site": [["tools.site"]],
     "test": [
@@ -34,30 +39,37 @@ TASKS = {  # each step is a module with its arguments
     "reproduce": [["tools.reproduce"]],
     "export": [["tools.export"]],
     "calibrate": [["benchmarks.calibration"]],
+    "bench": [["benchmarks.speed"]],
+    "scale": [["benchmarks.scale"]],
     "hiding": [["benchmarks.hiding"]],
 }
 
 
-def run(*arguments: str) -> int:
-    return subprocess.run([PYTHON, "-m", *arguments], cwd=ROOT).returncode
+def python(environment: Path) -> Path:
+    return environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
-def install() -> None:
+def run(environment: Path, *arguments: str) -> int:
+    return subprocess.run([python(environment), "-m", *arguments], cwd=ROOT).returncode
+
+
+def install(environment: Path) -> None:
     """Install the package and its tools, unless that was done from the same files before."""
-    wanted = b"".join(
-        (ROOT / name).read_bytes() for name in ["pyproject.toml", "constraints.txt"]
-    )
-    digest, stamp = hashlib.sha256(wanted + bytes(ROOT)).hexdigest(), VENV / "installed"
-    if PYTHON.exists() and stamp.exists() and stamp.read_text() == digest:
+    files = ["pyproject.toml", "constraints.txt", "benchmarks/peers.txt"]
+    wanted = b"".join((ROOT / name).read_bytes() for name in files)
+    digest, stamp = hashlib.sha256(wanted + bytes(ROOT)).hexdigest(), environment / "installed"
+    if python(environment).exists() and stamp.exists() and stamp.read_text() == digest:
         return
-    print("Installing fairnotes and its tools into .venv", flush=True)
-    venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-    packages = ["--quiet", "--constraint", "constraints.txt", "--editable", ".[dev]"]
-    # uv is several times quicker, but does not read pip's settings. So pip is the fallback.
-    quick = ["uv", "pip", "install", "--python", str(PYTHON), "--compile-bytecode", *packages]
-    if (run("pip", "install", "--quiet", "uv") or run(*quick)) and run(
-        "pip", "install", *packages
-    ):
+    print(f"Installing fairnotes and its tools into {environment.name}", flush=True)
+    venv.create(environment, with_pip=True, symlinks=os.name != "nt")
+    packages = ["--quiet", *PACKAGES[environment.name]]
+    # uv is several times quicker, but does not read pip's settings. So pip is the fallback, and
+    # the only installer of PyTorch, whose small build is chosen in those settings.
+    uv = ["uv", "pip", "install", "--python", str(python(environment)), "--compile-bytecode"]
+    quick = environment.name != ".venv-peers" and not (
+        run(environment, "pip", "install", "--quiet", "uv") or run(environment, *uv, *packages)
+    )
+    if not quick and run(environment, "pip", "install", *packages):
         sys.exit("The installation failed. pip's messages above say why.")
     stamp.write_text(digest)
 
@@ -68,11 +80,12 @@ def main(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in TASKS:
         print(__doc__)
         return 0 if arguments in (["-h"], ["--help"]) else 2
-    install()
+    environment = ROOT / ENVIRONMENTS.get(arguments[0], ".venv")
+    install(environment)
     *steps, last = TASKS[arguments[0]]
     for step in [*steps, [*last, *arguments[1:]]]:
         print(">", *step, flush=True)
-        if status := run(*step):
+        if status := run(environment, *step):
             return status
     return 0
 

@@ -27,11 +27,11 @@ def study(name: str) -> None:
 
 
 def representations() -> None:
-    """Soft memberships against a code of four prototypes, on Adult, from five starts each."""
+    """Soft memberships against a code of four prototypes, on Adult, from ten starts each."""
     data = fn.load_dataset("adult-complete")
     X, y, rows = data.X[data.holdout], data.y[data.holdout], []
     for kind, settings in [("soft", {}), ("discrete", {"discrete": True, "n_prototypes": 4})]:
-        for seed in range(5):
+        for seed in range(10):
             options = {"sensitive": "sex", "holdout": data.holdout, "random_state": seed}
             model = make_pipeline(
                 fn.TableEncoder(sensitive="sex", numeric="binary"),

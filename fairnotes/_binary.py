@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array
 
+from ._arrays import as_bits
 from ._estimators import checked_table, checked_target, fitted_groups, known_groups
+from ._walk import Walk
 from ._words import listing
 from .encoding import TableEncoder
 from .groups import Floats, Groups, Ints, Sensitive, separate
@@ -25,7 +28,8 @@ class ConstantModelWarning(UserWarning):
 class GroupClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A classifier of two classes that knows each row's group.
 
-    A subclass supplies `_fit` and `_scores`, which get checked arrays.
+    A subclass supplies `_fit` and `_scores`, which get checked arrays: of bytes if the table has
+    only 0 and 1, and else of floats.
     """
 
     sensitive: Sensitive | None
@@ -74,9 +78,17 @@ class GroupClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             )
         return self
 
+    def _finish(self, found: Walk) -> None:
+        self.n_iter_, self._converged = found.steps, not found.problem
+        if found.problem:
+            message = f"{type(self).__name__} stopped early: {found.problem}"
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+
     def _points(self, features: pd.DataFrame) -> Floats:
         if self._encoder is not None:
             features = self._encoder.transform(features)
+        if (bits := as_bits(features)) is not None:
+            return bits
         if len(gaps := features.columns[features.isna().any()]):
             raise ValueError(
                 f"Column {listing(map(repr, gaps))} has missing values (NaN). Put a TableEncoder "

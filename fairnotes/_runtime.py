@@ -6,7 +6,7 @@ from numbers import Integral, Real
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
@@ -56,7 +56,7 @@ def _thread_pools() -> ThreadpoolController:
 
 def _on_one_thread(function: Callable[..., _Result], arguments: Sequence[Any]) -> _Result:
     # Sums depend on how many threads share them, and workers would compete for the cores.
-    with _thread_pools().limit(limits=1):
+    with _thread_pools().limit(limits=1), parallel_config(backend="sequential"):
         return function(*arguments)
 
 

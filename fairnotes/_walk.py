@@ -1,6 +1,5 @@
 """L-BFGS-B with a rule for stopping that one small step cannot set off."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from sklearn.exceptions import ConvergenceWarning
 
 _WINDOW = 20
 
@@ -20,11 +18,6 @@ class Walk:
     x: NDArray[np.float64]
     steps: int
     problem: str
-
-    def warn_if_unfinished(self, estimator: object) -> None:
-        if self.problem:
-            message = f"{type(estimator).__name__} stopped early: {self.problem}"
-            warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
 
 def walk(
@@ -55,11 +48,9 @@ def walk(
         callback=watch,
         options=options,
     )
-    problem = ""
+    problem, only_rounding = "", len(losses) > 2 and flat(losses[-3:])
     if found.status == 1:
         problem = f"the loss was still falling after max_iter={max_iter} steps. Raise max_iter."
-    elif found.status == 2 and not (
-        len(losses) > 2 and flat(losses[-3:])
-    ):  # else: just rounding
+    elif found.status == 2 and not only_rounding:
         problem = f"no step lowered the loss after step {found.nit}. Scale the features."
     return Walk(found.x, int(found.nit), problem)

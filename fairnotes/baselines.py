@@ -177,8 +177,8 @@ class PrejudiceRemover(GroupClassifier):
             return loss, slope.ravel()
 
         found = walk(loss_and_slope, np.zeros(shape).ravel(), self.max_iter, tol=1e-5)
-        found.warn_if_unfinished(self)
-        self.coef_, self.n_iter_ = found.x.reshape(shape)[:, :-1], found.steps
+        self._finish(found)
+        self.coef_ = found.x.reshape(shape)[:, :-1]
         self.intercept_ = found.x.reshape(shape)[:, -1] - self.coef_ @ centre
 
     def _scores(self, X: Floats, codes: Ints) -> Floats:

@@ -38,6 +38,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--preset", choices=["quick", "standard", "paper"], help="default: standard")
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--jobs", type=int, default=-1, metavar="N", help="cores to use; default: all")
+    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler to send the work to")
     add("--pdf", action="store_true", help="also write a PDF of each report")
     add("--no-render", action="store_true", help="run the notebooks, but write no HTML")
 
@@ -50,7 +51,7 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--protected", action="append", metavar="RULE", help="cuts it in two; or 'COLUMN: RULE'"
     )
-    add("--decisions", metavar="COLUMN", help="an existing system's decisions, to audit")
+    add("--decisions", metavar="COLUMN", help="decisions to audit; or 'COLUMN: RULE'")
     add("--drop", action="append", metavar="COLUMN", help="a column to leave out; repeatable")
     add("--categorical", action="append", metavar="COLUMN", help="numbers that are codes")
     add("--sheet", metavar="NAME", help="a workbook's sheet")
@@ -78,6 +79,7 @@ def _is_file(source: str, has_flags: bool) -> bool:
 def _report(args: argparse.Namespace) -> int:
     from .report._build import build
     from .report._errors import ReportError, UnreadInputError
+    from .report._jobs import Options
     from .report._settings import DEFAULT_DATASETS, TABLE_KEYS, Plan, read_settings
 
     run, flags = (
@@ -89,7 +91,7 @@ def _report(args: argparse.Namespace) -> int:
         raise ValueError(
             f"--{next(iter(flags))} describes a file of your own, but none is named."
         )
-    plan = Plan()
+    plan, how = Plan(), Options(args.jobs, args.scheduler, not args.no_render, args.pdf)
     if not args.sources and Path("settings.ini").exists():
         plan = read_settings(Path("settings.ini"), **run)
     else:
@@ -99,9 +101,7 @@ def _report(args: argparse.Namespace) -> int:
                 run | ({"file": source, **flags} if source in files else {"dataset": source}),
             )
     try:
-        output = build(
-            plan, args.output, n_jobs=args.jobs, render=not args.no_render, pdf=args.pdf
-        )
+        output = build(plan, args.output, how)
     except ReportError as error:
         print(f"fairnotes: {error}", file=sys.stderr)
         return 2 if isinstance(error, UnreadInputError) else 1

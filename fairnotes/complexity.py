@@ -16,6 +16,7 @@ from scipy.spatial.distance import cdist
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.neighbors import NearestNeighbors
 
+from ._arrays import as_bits, nearest_bits
 from ._runtime import Seed, check_choice, check_whole, run_all, seeds
 from ._words import count, group_name
 from .encoding import encode
@@ -54,6 +55,16 @@ def _distances(points: Floats) -> Floats:
     return distances
 
 # %% ../nbs/06_complexity.ipynb #40243476
+def _nearest(points: Floats, among: Floats | None = None) -> Floats:
+    """Each point's distance to the nearest of some others or, without those, of its fellows."""
+    if points.dtype == np.uint8:
+        return nearest_bits(points, among)  # the same, and quicker on tables of 0 and 1
+    others = points if among is None else among
+    search = NearestNeighbors(n_neighbors=1).fit(others)
+    found = search.kneighbors(None if among is None else points, return_distance=False)
+    return np.asarray(np.linalg.norm(points - others[found[:, 0]], axis=1))
+
+
 def n2(X: Any, y: Any) -> float:
     """The N2 measure of how hard two classes are to separate (Haeri & Zweig, Eq. 10).
 
@@ -79,15 +90,11 @@ def n2(X: Any, y: Any) -> float:
     (labels,) = binary_labels(y=y, warn=False)
     if (fewest := np.bincount(labels, minlength=2).min()) < 2:
         raise ValueError(f"N2 needs 2 rows of each class, but one class has {fewest}.")
-    points = encode(as_table(np.asarray(X)[:, None] if np.ndim(X) == 1 else X))
-    friends = enemies = 0.0
-    for label in (0, 1):
-        own, others = points[labels == label], points[labels != label]
-        search = NearestNeighbors(n_neighbors=1).fit(own)
-        friends += np.linalg.norm(own - own[search.kneighbors()[1][:, 0]], axis=1).sum()
-        enemies += np.linalg.norm(
-            others - own[search.kneighbors(others)[1][:, 0]], axis=1
-        ).sum()
+    table = as_table(np.asarray(X)[:, None] if np.ndim(X) == 1 else X)
+    points = encode(table) if (bits := as_bits(table)) is None else bits
+    no, yes = points[labels == 0], points[labels == 1]
+    friends = _nearest(no).sum() + _nearest(yes).sum()
+    enemies = _nearest(no, yes).sum() + _nearest(yes, no).sum()
     if enemies == 0:
         reason = "N2 is NaN: every row has an identical row in the other class."
         warnings.warn(reason, UndefinedMetricWarning, stacklevel=2)

@@ -7,6 +7,7 @@ __all__ = ['ks_test', 'multivariate_ks_test', 'energy_test']
 
 # %% ../nbs/05_distributions.ipynb #8e90375f
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,8 +29,9 @@ from fairnotes.inference import (
 # %% ../nbs/05_distributions.ipynb #2b543216
 def _ks_distance(a: Ints, b: Ints) -> Floats:
     """The widest gap between two cumulative distributions, from counts along the last axis."""
-    gaps = a / a.sum(axis=-1, keepdims=True) - b / b.sum(axis=-1, keepdims=True)
-    return np.asarray(np.abs(gaps.cumsum(axis=-1)).max(axis=-1))
+    n_a, n_b = a.sum(axis=-1, keepdims=True), b.sum(axis=-1, keepdims=True)
+    gaps = (a * n_b - b * n_a).cumsum(axis=-1)  # in whole numbers, which are exact and quick
+    return np.asarray(np.abs(gaps).max(axis=-1) / (n_a * n_b)[..., 0])
 
 # %% ../nbs/05_distributions.ipynb #3ba0fdfd
 def _total_variation(a: Ints, b: Ints) -> Floats:
@@ -63,9 +65,8 @@ def _shuffle_test(
     observed = float(distance(a, b))
     if _out_of_reach(observed, a, b, nominal, n_resamples):
         return observed, 1 / (n_resamples + 1)
-    return observed, patient_pvalue(
-        observed, shuffle(min(n_resamples, 10_000)), shuffle, n_resamples
-    )
+    first = min(n_resamples, 10_000, max(999, 50 * batch))  # fewer where each is slow
+    return observed, patient_pvalue(observed, shuffle(first), shuffle, n_resamples)
 
 # %% ../nbs/05_distributions.ipynb #7a66b832
 _Pair = tuple[dict[str, Any], Ints, Ints]
@@ -188,7 +189,7 @@ def ks_test(
     return collect_tests(rows, skipped, test="ks_test", method=method, n_resamples=n)
 
 # %% ../nbs/05_distributions.ipynb #13828228
-def _orthant_distance(ranks: Ints, nominal: list[bool], weights: Floats) -> Floats:
+def _orthant_distance(nominal: list[bool], ranks: Ints, weights: Floats) -> Floats:
     """The widest gap between the groups in any orthant, for each column of signed weights."""
     n, widest = len(ranks), np.zeros(weights.shape[1])
     for origin in np.unique(ranks, axis=0):
@@ -206,36 +207,28 @@ def _energy_distance(points: Floats, weights: Floats) -> Floats:
 
 # %% ../nbs/05_distributions.ipynb #61318e3e
 def _joint_shuffle(
-    distance: Callable[[Ints, Floats], Floats],
-    pair: tuple[Ints, Ints],
-    max_rows: int,
+    distance: Callable[[Any, Floats], Floats],
+    a: Any,
+    b: Any,
     n_resamples: int,
-    seed: int,
+    rng: np.random.Generator,
 ) -> dict[str, Any]:
-    """Test one pair of groups with a `distance(rows, weights)`."""
-    rng = np.random.default_rng(seed)
-    a, b = (rng.permutation(rows)[:max_rows] for rows in pair)
-    signed = np.repeat([1 / len(a), -1 / len(b)], [len(a), len(b)])
-    rows = np.concatenate([a, b])
+    """Test two groups' rows with a `distance(rows, weights)`."""
+    signed, rows = np.repeat([1 / len(a), -1 / len(b)], [len(a), len(b)]), np.vstack([a, b])
 
     def shuffle(n: int, *real: Floats) -> Floats:
-        return distance(
-            rows, np.column_stack([*real, *(rng.permutation(signed) for _ in range(n))])
-        )
+        shuffled = [rng.permutation(signed) for _ in range(n)]
+        return distance(rows, np.column_stack([*real, *shuffled]))
 
     values = shuffle(min(n_resamples, 999), signed)
-    return {
-        "n_group": len(a),
-        "n_reference": len(b),
-        "subsampled": max(map(len, pair)) > max_rows,
-        "statistic": values[0],
-        "pvalue": patient_pvalue(values[0], values[1:], shuffle, n_resamples),
-    }
+    pvalue = patient_pvalue(values[0], values[1:], shuffle, n_resamples)
+    return {"n_group": len(a), "n_reference": len(b), "statistic": values[0], "pvalue": pvalue}
 
 # %% ../nbs/05_distributions.ipynb #a23ac6eb
 def _joint_test(
     test: str,
-    distance: Callable[[Ints, Floats], Floats],
+    distance: Callable[[Any, Floats], Floats],
+    points: Any,
     found: tuple[list[_Pair], list[dict[str, Any]]],
     max_rows: int,
     n_resamples: int | None,
@@ -245,12 +238,16 @@ def _joint_test(
     check_whole("max_rows", max_rows, least=2)
     pairs, skipped = found
     n = enough_resamples(n_resamples, len(pairs), least=999)
-    tasks = [
-        (distance, (a, b), max_rows, n, seed)
-        for (_, a, b), seed in zip(pairs, seeds(random_state, len(pairs)), strict=True)
-    ]
+    tasks = []
+    for (_, *pair), seed in zip(pairs, seeds(random_state, len(pairs)), strict=True):
+        rng = np.random.default_rng(seed)
+        samples = [points[rng.permutation(rows)[:max_rows]] for rows in pair]
+        tasks.append((distance, *samples, n, rng))
     results = run_all(_joint_shuffle, tasks, n_jobs=n_jobs, label=test)
-    rows = [pair[0] | result for pair, result in zip(pairs, results, strict=True)]
+    rows = [
+        about | result | {"subsampled": max(len(a), len(b)) > max_rows}
+        for (about, a, b), result in zip(pairs, results, strict=True)
+    ]
     settings = {"method": "permutation", "n_resamples": n, "max_rows": max_rows}
     return collect_tests(rows, skipped, test=test, **settings)
 
@@ -294,14 +291,9 @@ def multivariate_ks_test(
     """
     features, labels, groups = prepare(X, y, sensitive, pos_label)
     ranks, nominal = _rank_table(features)
-
-    def distance(rows: Ints, weights: Floats) -> Floats:
-        return _orthant_distance(ranks[rows], nominal, weights)
-
-    pairs = _pairs(labels, groups, reference)
-    return _joint_test(
-        "multivariate_ks_test", distance, pairs, max_rows, n_resamples, random_state, n_jobs
-    )
+    distance, pairs = partial(_orthant_distance, nominal), _pairs(labels, groups, reference)
+    options = max_rows, n_resamples, random_state, n_jobs
+    return _joint_test("multivariate_ks_test", distance, ranks, pairs, *options)
 
 
 def energy_test(
@@ -338,12 +330,6 @@ def energy_test(
     0.002
     """
     features, labels, groups = prepare(X, y, sensitive, pos_label)
-    points = encode(features)
-
-    def distance(rows: Ints, weights: Floats) -> Floats:
-        return _energy_distance(points[rows], weights)
-
-    pairs = _pairs(labels, groups, reference)
-    return _joint_test(
-        "energy_test", distance, pairs, max_rows, n_resamples, random_state, n_jobs
-    )
+    points, pairs = encode(features), _pairs(labels, groups, reference)
+    options = max_rows, n_resamples, random_state, n_jobs
+    return _joint_test("energy_test", _energy_distance, points, pairs, *options)

@@ -18,6 +18,7 @@ from scipy.optimize import Bounds
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from ._arrays import moments, slices
 from ._binary import GroupClassifier
 from fairnotes._runtime import (
     Seed,
@@ -31,21 +32,22 @@ from fairnotes._runtime import (
 from ._walk import Walk, walk
 from ._words import listing
 from .groups import Floats, Groups, Ints, Sensitive
-from .prototypes import Block, Objective, memberships
+from .prototypes import Block, Objective, forward, memberships
 
 # %% ../nbs/15_lfr.ipynb #488ea7c1
 def _spread(X: Floats) -> Floats:
     """Each feature's natural unit: 1 for a bit, and two standard deviations for a number."""
+    if X.dtype == np.uint8:  # a table of nothing but bits
+        return np.ones(X.shape[1])
     bits = ((X == 0) | (X == 1)).all(axis=0) | (np.ptp(X, axis=0) == 0)
     return np.where(bits, 1.0, 2 * X.std(axis=0))
 
 
 def _start(X: Floats, k: int, n_metrics: int, rng: np.random.Generator) -> list[Floats]:
     """First guesses at the prototypes, their scores and the feature weights."""
-    V = (X[rng.choice(len(X), k, replace=k > len(X))] + X.mean(axis=0)) / 2
-    V += (
-        0.01 * X.std(axis=0) * rng.normal(size=V.shape)
-    )  # twins must not start as one prototype
+    mean, deviation = moments(X)
+    V = (X[rng.choice(len(X), k, replace=k > len(X))] + mean) / 2
+    V += 0.01 * deviation * rng.normal(size=V.shape)  # twins must not start as one prototype
     return [V, rng.uniform(0.25, 0.75, k), np.tile(_spread(X) ** -2, (n_metrics, 1))]
 
 # %% ../nbs/15_lfr.ipynb #67932174
@@ -76,8 +78,9 @@ def _descend(
     sizes = [part.size for part in start]
 
     def unpack(away: Floats) -> list[Floats]:
-        parts = np.split(leash.home + leash.unit * away, np.cumsum(sizes)[:-1])
-        return [part.reshape(like.shape) for part, like in zip(parts, start, strict=True)]
+        flat, k = leash.home + leash.unit * away, len(start[1])
+        V, w, alphas = flat[: sizes[0]], flat[sizes[0] : -sizes[2]], flat[-sizes[2] :]
+        return [V.reshape(k, -1), w, alphas.reshape(start[2].shape)]
 
     def loss_and_slope(away: Floats) -> tuple[float, Floats]:
         V, w, alphas = unpack(away)
@@ -104,14 +107,14 @@ def _harden(
     """The scores and the terms of the loss, when each person has only the nearest prototype."""
     positive, people = np.zeros((2, len(objective.blocks), len(V)))
     error = 0.0
-    for g, (b, alpha) in enumerate(
-        zip(objective.blocks, _per_group(alphas, len(people)), strict=True)
-    ):
-        code = memberships(b.X, V, alpha).argmax(axis=1)
-        positive[g], people[g] = (
-            np.bincount(code, who, len(V)) for who in (b.positive, b.weight)
-        )
-        error += b.weight @ ((b.X - V[code]) ** 2).sum(axis=1)
+    for g, alpha in enumerate(_per_group(alphas, len(people))):
+        b = objective.blocks[g]
+        M, overlap = forward(b, V, alpha)
+        code = M.argmax(axis=0)
+        positive[g] = np.bincount(code, b.weight * b.rate, len(V))
+        people[g] = np.bincount(code, b.weight, len(V))
+        own = overlap[code, np.arange(len(code))]
+        error += b.squares + b.weight @ ((V**2).sum(axis=1)[code] - 2 * own)  # Eq. 8, expanded
     hits, all_ = positive.sum(axis=0), people.sum(axis=0)
     if objective.rates is None:  # each prototype scores its own people's rate, or the base rate
         w = ((hits + 1e-12 * hits.sum()) / (all_ + 1e-12)).clip(1e-4, 1 - 1e-4)
@@ -138,15 +141,16 @@ def _one_fit(
         terms = objective(V, w, _per_group(alphas, len(objective.blocks)))[2]
         return objective.total(terms), [V, w, alphas], terms, found
     stages, prototypes = [], np.arange(len(leash.strength)) < V.size
-    leash = replace(
-        leash, strength=leash.strength * prototypes
-    )  # sharpness needs large weights
-    for sharpness in (0.1, 0.2, 0.4):
+    leash = replace(leash, strength=leash.strength * prototypes)  # sharpness needs large alphas
+    for sharpness in (0.1, 0.2, 0.4, 0.8, 1.6):
         sharper = replace(objective, sharpness=sharpness * (objective.target or 1))
         (V, w, alphas), found = _descend(sharper, leash, [V, w, alphas], max_iter, tol)
         scores, terms = _harden(objective, V, w, alphas)
         stages.append((objective.total(terms), [V, scores, alphas], terms, found))
-    return min(stages, key=lambda stage: stage[0])
+        best = min(stages, key=lambda stage: stage[0])
+        if sharpness >= 0.4 and objective.fairness * best[2]["fairness"] < 0.04:
+            break  # the last stages cost accuracy, and are for starts that are still unfair
+    return best
 
 # %% ../nbs/15_lfr.ipynb #4e6c4257
 class LFRClassifier(TransformerMixin, GroupClassifier):  # type: ignore[misc]
@@ -240,9 +244,8 @@ class LFRClassifier(TransformerMixin, GroupClassifier):  # type: ignore[misc]
     def _fit(self, X: Floats, y: Ints, groups: Groups) -> None:
         _check_options(self, X)
         dtype, n_groups = np.float32 if X.size > 500_000 else float, len(groups.labels)
-        centre = X.mean(axis=0) * (
-            np.abs(X).max(axis=0) > 1
-        )  # large offsets would cost precision
+        far = (X.max(axis=0) > 1) | (X.min(axis=0) < -1.0)  # large offsets would cost precision
+        centre = X.mean(axis=0) * far
         X = X - centre if centre.any() else X
         members = [groups.codes == g for g in range(n_groups)]
         objective = Objective(
@@ -262,8 +265,8 @@ class LFRClassifier(TransformerMixin, GroupClassifier):  # type: ignore[misc]
         ]
         fits = run_all(_one_fit, tasks, n_jobs=self.n_jobs, label="LFR")
         _, (V, w, alphas), self.loss_terms_, found = min(fits, key=lambda fit: fit[0])
-        found.warn_if_unfinished(self)
-        self._centre, self.n_iter_ = centre, found.steps
+        self._finish(found)
+        self._centre = centre
         self.prototypes_, self.prototype_scores_ = V + centre, w
         self.feature_weights_ = pd.DataFrame(
             _per_group(alphas, n_groups), groups.labels, self._names
@@ -272,7 +275,9 @@ class LFRClassifier(TransformerMixin, GroupClassifier):  # type: ignore[misc]
     def _memberships(self, X: Floats, codes: Ints) -> Floats:
         M, V = np.empty((len(X), len(self.prototypes_))), self.prototypes_ - self._centre
         for g, alpha in enumerate(self.feature_weights_.to_numpy()):
-            M[codes == g] = memberships(X[codes == g] - self._centre, V, alpha)
+            members = np.flatnonzero(codes == g)
+            for part in slices(len(members), X.shape[1]):
+                M[members[part]] = memberships(X[members[part]] - self._centre, V, alpha)
         return np.eye(len(V))[M.argmax(axis=1)] if self.discrete else M
 
     def _scores(self, X: Floats, codes: Ints) -> Floats:
@@ -303,10 +308,11 @@ def _check_options(model: LFRClassifier, X: Floats) -> None:
         "tol",
     ]:
         check_weight(name, getattr(model, name))
-    widest = X.var(axis=0).max()
+    variances = moments(X)[1] ** 2
+    widest = variances.max()
     if widest > 25 and model.reconstruction_weight * widest > model.target_weight:
         warnings.warn(
-            f"Feature {model._names[X.var(axis=0).argmax()]!r} is on so large a scale that "
+            f"Feature {model._names[variances.argmax()]!r} is on so large a scale that "
             "reconstructing it outweighs accuracy and fairness. Put a TableEncoder first.",
             stacklevel=4,
         )

@@ -61,17 +61,18 @@ _RATES = {  # the numerator, the denominator, and whom the denominator counts
 
 def fraction(counts: pd.DataFrame, rate: str) -> tuple[Ints, Ints]:
     """A rate's numerator and denominator in each group."""
-    hits, among, _ = _RATES[rate]
-    return counts[hits].to_numpy().sum(axis=1), counts[among].to_numpy().sum(axis=1)
+    hits, among = (sum(counts[cell].to_numpy() for cell in cells) for cells in _RATES[rate][:2])
+    return np.asarray(hits), np.asarray(among)
 
 
 def rate_table(counts: pd.DataFrame) -> pd.DataFrame:
     """The counts with every rate beside them. A rate among nobody is NaN."""
-    rates = {}
+    columns = {cell: counts[cell].to_numpy() for cell in _ALL}
+    columns = {"n": np.sum(list(columns.values()), axis=0)} | columns
     for rate in _RATES:
         hits, among = fraction(counts, rate)
-        rates[rate] = hits / np.where(among > 0, among, np.nan)
-    return counts.assign(n=counts.sum(axis=1), **rates)[["n", *_ALL, *_RATES]]
+        columns[rate] = hits / np.where(among > 0, among, np.nan)
+    return pd.DataFrame(columns, index=counts.index)
 
 # %% ../nbs/03_metrics.ipynb #892c042a
 def why_undefined(counts: pd.DataFrame, rates: list[str]) -> str:

@@ -175,16 +175,20 @@ def _try(
     """Fit one candidate, and score it on the validation and the test rows."""
     train, validation, test = roles
     X = pd.DataFrame(bits).rename(columns=str)
-    if hasattr(model, "sensitive"):
-        X = X.assign(group=pd.Categorical(codes))
-    with warnings.catch_warnings(record=True) as caught:  # these two become columns
-        warnings.simplefilter("always", ConvergenceWarning)
+    X = (
+        X.assign(group=pd.Categorical(codes))
+        if hasattr(model, "sensitive")
+        else X.astype(float)
+    )
+    with warnings.catch_warnings():  # these two become columns
+        warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.simplefilter("ignore", ConstantModelWarning)
         scores = model.fit(X[train], y[train]).predict_proba(X)[:, 1]
     decided = (scores > 0.5).astype(float)
     row: dict[str, Any] = {"n_prototypes": getattr(model, "n_prototypes", np.nan)}
     row["constant"] = bool(np.ptp(decided[validation]) == 0)
-    row["converged"] = not any(one.category is ConvergenceWarning for one in caught)
+    in_time = np.all(getattr(model, "n_iter_", 0) < getattr(model, "max_iter", 1))
+    row["converged"] = bool(getattr(model, "_converged", in_time))
     checked = _measure(y[validation], decided[validation], codes[validation])
     row |= {f"validation_{name}": value for name, value in checked.items()}
     for prefix, values in [("", decided), ("soft_", scores)]:
@@ -261,7 +265,7 @@ def lfr_study(
         for role, mask in zip(["training", "validation", "test"], roles, strict=True):
             check_present(groups, mask, role)
         encoder = TableEncoder(numeric="binary").fit(features[roles[0]])
-        bits = encoder.transform(features).to_numpy(dtype=np.float32)
+        bits = encoder.transform(features).to_numpy(dtype=np.uint8)
         neighbours = Neighbours.find(bits, 5, np.flatnonzero(roles[2]))
         shared = (bits, labels, groups.codes, roles, neighbours)
         tasks = [(_make(method, params, seed), *shared) for method, params in settings]

@@ -78,7 +78,7 @@ def test_settings_flags_and_the_rebuilding_command_agree(loans, monkeypatch):
     assert job.source(Path("/elsewhere/entirely/site"))["file"] == "100% loans.csv"
 
     plans = []
-    monkeypatch.setattr(_build, "build", lambda plan, output, **_: plans.append(plan) or output)
+    monkeypatch.setattr(_build, "build", lambda plan, output, _: plans.append(plan) or output)
     monkeypatch.chdir("data")
     assert main(shlex.split(command(source, "quick", 7))[1:]) == 0
     [again] = plans[0].jobs

@@ -33,3 +33,13 @@ def test_consistency_takes_any_coding_and_refuses_too_few_rows():
     assert fn.consistency(X, [1, 2, 1, 2], n_neighbors=1) == 0
     with pytest.raises(ValueError, match="need at least 6 rows"):
         fn.consistency(X, [0, 0, 1, 1])
+
+
+@pytest.mark.parametrize("top", [2, 4])
+def test_bits_trees_and_products_find_the_same_neighbours(top):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(top, size=(1500, 11)), rng.integers(2, size=1500)
+    wide = np.hstack([X, np.full((1500, 5), 7)])  # the same distances, by another route
+    for measure in (fn.consistency, fn.n2):
+        assert measure(X, y) == pytest.approx(measure(wide, y), abs=1e-12)
+        assert measure(X, y) == pytest.approx(measure(X / 3, y), abs=1e-12)

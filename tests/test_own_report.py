@@ -177,14 +177,14 @@ def test_an_interrupted_build_leaves_the_old_site_and_no_kernel(stop, tmp_path):
 
 
 def test_a_crash_keeps_the_old_site_and_the_other_sections(tmp_path, monkeypatch, fig2):
-    run = Runner.run
+    run = _run.Kernel.run
 
-    def crashing(runner, path, **options):
+    def crashing(kernel, path, parameters):
         if path.stem in ("differences", "models", "hide"):
             raise ReportError(f"{tmp_path} is on fire")
-        return run(runner, path, **options)
+        return run(kernel, path, parameters)
 
-    monkeypatch.setattr(_run.Runner, "run", crashing)
+    monkeypatch.setattr(_run.Kernel, "run", crashing)
     site = earlier_site(tmp_path)
     with pytest.raises(ReportError, match=r"(?s)site-partial.*on fire"):
         build_report(fig2, site, render=False)

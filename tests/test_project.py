@@ -14,7 +14,7 @@ from tools import api, export
 from tools.chapters import execute
 
 LAYERS = [
-    {"_words", "_runtime", "_display", "_walk", "_cache", "__version__"},
+    {"_words", "_arrays", "_runtime", "_display", "_walk", "_cache", "__version__"},
     {"groups", "inference", "_estimators"},
     {"data", "examples", "encoding", "metrics", "neighbours"},
     {"distributions", "complexity", "split", "prototypes", "lfr", "_binary"},
@@ -51,6 +51,12 @@ def test_importing_the_package_is_light():
     code = "import sys, fairnotes; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"matplotlib", "papermill", "IPython", "nbdev", "fastcore"} & set(loaded)
+
+
+def test_the_templates_do_not_pay_for_the_builders_imports():
+    code = "import sys, fairnotes.report._page; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"papermill", "nbformat", "distributed"} & set(loaded)
 
 
 @pytest.mark.parametrize("chapter", export.chapters(), ids=lambda path: path.stem)

@@ -27,8 +27,8 @@ def write_check(
     """Write one paper's page, and its claims as CSV."""
     sys.stderr.write(f"Checking {paper.stem}\n")
     folder.mkdir(exist_ok=True)
-    parameters, environment = {"preset": preset, "n_jobs": n_jobs}, {"PYTHONPATH": str(ROOT)}
-    notebook = runner.run(paper, cwd=folder, parameters=parameters, environment=environment)
+    parameters = {"preset": preset, "n_jobs": n_jobs}
+    notebook = runner.run(paper, cwd=folder, parameters=parameters, PYTHONPATH=str(ROOT))
     title, subtitle = heading(notebook)
     write_page(notebook, folder / f"{paper.stem}.qmd", title=title, subtitle=subtitle)
 

@@ -13,7 +13,7 @@ from joblib import cpu_count
 from fairnotes.data._bundled import LOADERS, card
 from fairnotes.report import ReportError
 from fairnotes.report._build import build
-from fairnotes.report._jobs import Job
+from fairnotes.report._jobs import Job, Options
 from fairnotes.report._kernel import Runner
 from fairnotes.report._markdown import front_matter
 from fairnotes.report._presets import PRESETS
@@ -76,9 +76,8 @@ def main() -> None:
     args = parser.parse_args()
     overrides = {"preset": args.preset} if args.preset else {}
     try:
-        build(
-            read_settings(ROOT / "settings.ini", **overrides), args.output, configure=configure
-        )
+        plan = read_settings(ROOT / "settings.ini", **overrides)
+        build(plan, args.output, Options(), configure)
     except (ReportError, ValueError) as error:
         sys.exit(str(error))
     print(f"Open {args.output / 'index.html'}")

@@ -1,75 +1,23 @@
 """From datasets to a finished website."""
 
-import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import yaml
 
-from ..data import Dataset
 from . import _quarto
+from ._cluster import check_cluster
 from ._errors import ReportError, UnreadInputError
 from ._folder import check_output, publish
-from ._jobs import Job, check_jobs, job_for
+from ._jobs import Job, Options, check_jobs
 from ._pdf import write_pdf
 from ._run import Run, menu
 from ._settings import Plan
 
 THEME = Path(__file__).parent / "theme"
-
-
-def build_report(
-    datasets: str | Dataset | Iterable[str | Dataset],
-    output_dir: str | os.PathLike[str],
-    *,
-    preset: str = "standard",
-    seed: int = 0,
-    n_jobs: int = -1,
-    render: bool = True,
-    pdf: bool = False,
-) -> Path:
-    """Build a website with a report on each dataset.
-
-    Parameters
-    ----------
-    datasets : str, Dataset, or a list of these
-        Names of bundled datasets, or your own from `read_table`.
-    output_dir : path
-        A new or empty folder, or one that holds an earlier report. That report is replaced once
-        the new one is complete, and files that you added to it are kept.
-    preset : {"quick", "standard", "paper"}
-        The models are compared on 5, 10 or 30 splits.
-    seed : int
-        Seeds everything that is random.
-    n_jobs : int
-        Cores to use; all by default. It does not change the numbers.
-    render : bool
-        If False, stop before Quarto: write the notebooks, tables and results, but no HTML.
-    pdf : bool
-        Also write ``report.pdf`` in each dataset's folder.
-
-    Returns
-    -------
-    Path
-        The output folder. Open its ``index.html``.
-
-    Raises
-    ------
-    ReportError
-        If Quarto fails or a section crashes. The message says where the rest was kept.
-
-    Examples
-    --------
-    >>> build_report(["compas", "german"], "site", preset="quick")  # doctest: +SKIP
-    """
-    single = isinstance(datasets, str) or not isinstance(datasets, Iterable)
-    sources: Any = [datasets] if single else datasets
-    jobs = [job_for(source, preset=preset, seed=seed) for source in sources]
-    return build(Plan(jobs), Path(output_dir), n_jobs=n_jobs, render=render, pdf=pdf)
 
 
 def _reports_only(project: Path, jobs: Sequence[Job]) -> None:
@@ -94,20 +42,17 @@ def _reports_only(project: Path, jobs: Sequence[Job]) -> None:
 def build(
     plan: Plan,
     output: Path,
-    *,
-    n_jobs: int = -1,
-    render: bool = True,
-    pdf: bool = False,
+    how: Options,
     configure: Callable[[Path, Sequence[Job]], None] = _reports_only,
 ) -> Path:
     """Run, render and publish. `configure` writes `_quarto.yml`, and may add further pages."""
-    _check(plan, output, n_jobs, render, pdf)
+    _check(plan, output, how)
     with tempfile.TemporaryDirectory(prefix="fairnotes-") as scratch:
         project = Path(scratch).resolve()
-        crashes = Run(plan.jobs, project, output, pdf=pdf).all(n_jobs, list(plan.unread))
+        crashes = Run(plan.jobs, project, output, how).all(list(plan.unread))
         shutil.copytree(THEME, project / "_theme")
         configure(project, plan.jobs)
-        finished = _render(project, plan.jobs, output, pdf) if render else project
+        finished = _render(project, plan.jobs, output, how.pdf) if how.render else project
         if not crashes and not plan.unread:
             publish(finished, output)
             return output
@@ -117,16 +62,14 @@ def build(
     raise error(f"Part of the work failed. The rest is in {kept}.{causes}")
 
 
-def _check(plan: Plan, output: Path, n_jobs: int, render: bool, pdf: bool) -> None:
+def _check(plan: Plan, output: Path, how: Options) -> None:
     """Refuse whatever can be refused before the slow part."""
     if plan.unread and not plan.jobs:
         raise ValueError("\n".join(plan.unread.values()))
-    if n_jobs == 0:
-        raise ValueError("The number of jobs cannot be 0. Use -1 for all cores.")
-    if pdf and not render:
-        raise ValueError("A PDF has to be rendered, so --pdf cannot go with --no-render.")
     check_jobs(plan.jobs)
     check_output(output)
+    if how.scheduler:
+        check_cluster(how.scheduler)
     for cause in plan.unread.values():
         print(f"Skipping {cause}", file=sys.stderr)
     for job in plan.jobs:

@@ -55,6 +55,17 @@ def _digest(path: Path) -> str:
     return "" if path.is_symlink() else hashlib.sha256(path.read_bytes()).hexdigest()
 
 
+def untouched(site: Path, start: str, endings: tuple[str, ...]) -> list[str]:
+    """The files that a build made with such names; or none, if any was edited or removed since."""
+    try:
+        made = json.loads((site / _MANIFEST).read_text("utf-8"))
+        names = [name for name in made if name.startswith(start) and name.endswith(endings)]
+        whole = all(".." not in name and made[name] == _digest(site / name) for name in names)
+    except (OSError, ValueError):
+        return []
+    return names if whole else []
+
+
 def _carry_over(old: Path, new: Path) -> None:
     made = json.loads((old / _MANIFEST).read_text("utf-8"))
     for folder in old.rglob("*"):  # git, for one, needs its empty folders

@@ -1,4 +1,4 @@
-"""One report's data and options."""
+"""What a build is asked for: each report's data and settings, and the options of the whole."""
 
 import os
 import re
@@ -16,6 +16,22 @@ from ._presets import PRESETS
 _RESERVED = re.compile(
     r"index|figures|chapters|labs|papers|docs|api|con|prn|aux|nul|(com|lpt)\d"
 )
+
+
+@dataclass(frozen=True)
+class Options:
+    """How a build runs and what it writes. None of these changes a number."""
+
+    n_jobs: int = -1
+    scheduler: str | None = None
+    render: bool = True
+    pdf: bool = False
+
+    def __post_init__(self) -> None:
+        if self.n_jobs == 0:
+            raise ValueError("The number of jobs cannot be 0. Use -1 for all cores.")
+        if self.pdf and not self.render:
+            raise ValueError("A PDF has to be rendered, so --pdf cannot go with --no-render.")
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import nbformat
 import papermill
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
 from nbformat import NotebookNode
 
 from ._errors import CellError, ReportError
@@ -23,12 +25,100 @@ _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _COMMAND = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
 
 
-class Runner:
-    """Runs notebooks, from any number of threads, and can stop them all."""
+class _Manager(AsyncKernelManager):
+    """Needs no registered kernel, and remembers its clients so that they can be closed."""
 
     def __init__(self) -> None:
-        self._kernels: set[int] = set()
+        super().__init__()
+        self.clients: list[Any] = []
+
+    @property
+    def kernel_spec(self) -> KernelSpec:
+        return KernelSpec(argv=_COMMAND, language="python", display_name="Python")
+
+    def client(self, **options: Any) -> Any:
+        self.clients.append(super().client(**options))
+        return self.clients[-1]
+
+
+class Kernel:
+    """Runs notebooks in turn. They share one process, because its imports take seconds."""
+
+    def __init__(self, runner: "Runner", cwd: Path, scratch: str, env: dict[str, str]) -> None:
+        self._runner, self._cwd, self._scratch, self._env = runner, cwd, scratch, env
+        self._manager: _Manager | None = None
+        self._pid = 0
+
+    def run(self, path: Path, parameters: Mapping[str, Any] | None = None) -> NotebookNode:
+        """The executed notebook, with no trace of this machine's paths in its metadata."""
+        self._runner.check()
+        manager = self._manager or self._start()
+        try:
+            notebook: NotebookNode = papermill.execute_notebook(
+                nbformat.read(path, as_version=4),
+                None,
+                parameters=dict(parameters or {}),
+                kernel_name="python3",
+                language="python",
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                km=manager,
+            )
+        except papermill.PapermillExecutionError as error:
+            raise CellError(path.name, error.ename, error.evalue) from error
+        except (
+            RuntimeError
+        ) as error:  # it did not start, or died. The next notebook gets another
+            self.close()
+            raise ReportError(f"{path.name}: {error}") from error
+        finally:
+            while manager.clients:
+                manager.clients.pop().stop_channels()
+        notebook.metadata["papermill"] = {"parameters": dict(parameters or {})}
+        for cell in notebook.cells:
+            if cell.cell_type == "code":  # warnings name the files that raised them
+                cell.outputs = [out for out in cell.outputs if out.get("name") != "stderr"]
+        return notebook
+
+    def _start(self) -> _Manager:
+        manager = _Manager()
+        if os.name == "posix" and len(self._scratch) < 90:  # a socket's path must be short
+            manager.transport, manager.ip = "ipc", str(Path(self._scratch) / "k")
+        # A cell's errors arrive as messages. The stream has only the kernel's chatter.
+        run_sync(manager.start_kernel)(
+            cwd=str(self._cwd),
+            env=self._env,
+            stderr=subprocess.DEVNULL,
+            extra_arguments=["--HistoryManager.enabled=False"],
+        )
+        self._manager, self._pid = manager, getattr(manager.provisioner, "pid")  # noqa: B009
+        self._runner.running.add(self._pid)
+        self._runner.check()
+        return manager
+
+    def close(self) -> None:
+        if self._manager is not None:
+            run_sync(self._manager.shutdown_kernel)()
+            self._runner.running.discard(self._pid)
+            self._manager = None
+
+
+class Runner:
+    """Hands out kernels, to any number of threads, and can stop them all."""
+
+    def __init__(self) -> None:
+        self.running: set[int] = set()
         self._stopped = threading.Event()
+
+    @contextmanager
+    def kernel(self, cwd: Path, **environment: str) -> Iterator[Kernel]:
+        with tempfile.TemporaryDirectory(prefix="fn") as scratch:
+            own = {"TQDM_DISABLE": "1", "IPYTHONDIR": scratch, **_ONE_THREAD, **environment}
+            kernel = Kernel(self, cwd, scratch, dict(os.environ) | own)
+            try:
+                yield kernel
+            finally:
+                kernel.close()
 
     def run(
         self,
@@ -36,36 +126,11 @@ class Runner:
         *,
         cwd: Path,
         parameters: Mapping[str, Any] | None = None,
-        environment: Mapping[str, str] | None = None,
+        **environment: str,
     ) -> NotebookNode:
-        """The executed notebook, with no trace of this machine's paths in its metadata."""
-        self.check()
-        started: list[int] = []
-        with tempfile.TemporaryDirectory(prefix="fn") as scratch:
-            try:
-                notebook: NotebookNode = papermill.execute_notebook(
-                    nbformat.read(path, as_version=4),
-                    None,
-                    parameters=dict(parameters or {}),
-                    kernel_name="python3",
-                    language="python",
-                    progress_bar=False,
-                    request_save_on_cell_execute=False,
-                    kernel_manager_class=self._manager(
-                        cwd, scratch, environment or {}, started
-                    ),
-                )
-            except papermill.PapermillExecutionError as error:
-                raise CellError(path.name, error.ename, error.evalue) from error
-            except RuntimeError as error:  # the kernel did not start, or died
-                raise ReportError(f"{path.name}: {error}") from error
-            finally:
-                self._kernels.difference_update(started)
-        notebook.metadata["papermill"] = {"parameters": dict(parameters or {})}
-        for cell in notebook.cells:
-            if cell.cell_type == "code":  # warnings name the files that raised them
-                cell.outputs = [out for out in cell.outputs if out.get("name") != "stderr"]
-        return notebook
+        """One notebook, in a kernel of its own."""
+        with self.kernel(cwd, **environment) as kernel:
+            return kernel.run(path, parameters)
 
     def check(self) -> None:
         if self._stopped.is_set():
@@ -74,35 +139,5 @@ class Runner:
     def stop(self) -> None:
         """Kill the running kernels and their workers, and start no more."""
         self._stopped.set()
-        for pid in list(self._kernels):
+        for pid in list(self.running):
             kill_tree(pid)
-
-    def _manager(
-        self, cwd: Path, scratch: str, environment: Mapping[str, str], started: list[int]
-    ) -> type[AsyncKernelManager]:
-        runner = self
-        env = {
-            **os.environ,
-            "TQDM_DISABLE": "1",
-            "IPYTHONDIR": scratch,
-            **_ONE_THREAD,
-            **environment,
-        }
-
-        class Manager(AsyncKernelManager):
-            @property
-            def kernel_spec(self) -> KernelSpec:
-                return KernelSpec(argv=_COMMAND, language="python", display_name="Python")
-
-            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-                if os.name == "posix" and len(scratch) < 90:  # a socket's path must be short
-                    self.transport, self.ip = "ipc", str(Path(scratch) / "k")
-                # A cell's errors arrive as messages. The stream has only the kernel's chatter.
-                options |= {"cwd": str(cwd), "env": env, "stderr": subprocess.DEVNULL}
-                await super().start_kernel(**options)
-                started.append(getattr(self.provisioner, "pid"))  # noqa: B009
-                runner._kernels.update(started)
-                if runner._stopped.is_set():
-                    runner.stop()
-
-        return Manager

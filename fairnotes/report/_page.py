@@ -15,6 +15,7 @@ from .._words import group_name, joined, quoted
 from ..data import Dataset, load_dataset, read_table
 from ..findings import Finding
 from . import _results, _scope, _text
+from ._cluster import SCHEDULER_VARIABLE, use_cluster
 from ._presets import PRESETS
 
 TABLE_VARIABLE = "FAIRNOTES_TABLE"
@@ -77,6 +78,8 @@ class Page:
         self.attribute = joined([quoted(name) for name in self.results["data"]["sensitive"]])
         self.outcome: str = self.results["data"]["outcome"]
         self._stored: dict[str, Any] = {"findings": [], "tables": {}}
+        if address := os.environ.get(SCHEDULER_VARIABLE):
+            use_cluster(address)
         if preset == "quick":
             notice(
                 "This report used the **quick** preset, which has few splits and small models. "

@@ -14,11 +14,13 @@ import nbformat
 from joblib import effective_n_jobs
 
 from . import _results
+from ._cluster import SCHEDULER_VARIABLE
 from ._errors import CellError, ReportError
-from ._jobs import Job
-from ._kernel import Runner
+from ._jobs import Job, Options
+from ._kernel import Kernel, Runner
 from ._markdown import front_matter, heading, write_page
 from ._page import TABLE_VARIABLE
+from ._reuse import build_key, mark_complete, reuse
 from ._text import escape, escape_title
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -55,30 +57,46 @@ def menu(jobs: Sequence[Job]) -> list[dict[str, Any]]:
 class Run:
     """The notebooks of one build. They are written to `project`, and will end up in `output`."""
 
-    def __init__(self, jobs: Sequence[Job], project: Path, output: Path, *, pdf: bool) -> None:
-        self._jobs, self._project, self._output, self._pdf = jobs, project, output, pdf
+    def __init__(self, jobs: Sequence[Job], project: Path, output: Path, how: Options) -> None:
+        self._jobs, self._project, self._output, self._how = jobs, project, output, how
         self._runner, self._step, self._start = Runner(), itertools.count(1), time.monotonic()
 
-    def all(self, n_jobs: int, unread: Sequence[str]) -> list[str]:
+    def all(self, unread: Sequence[str]) -> list[str]:
         """Write each job's folder and the home page. Return what crashed."""
-        cores = effective_n_jobs(n_jobs)
-        workers = min(cores, len(self._jobs))
-        largest_first = sorted(self._jobs, key=lambda job: -job.data.X.size)
+        keys = {job: self._begin(job) for job in self._jobs}
+        stale = [job for job in self._jobs if not self._reused(job, keys[job])]
+        stale.sort(key=lambda job: -job.data.X.size)  # so that the longest does not start last
+        self._total = sum(len(sections(job)) for job in stale)
+        cores = effective_n_jobs(self._how.n_jobs)
+        workers = max(1, min(cores, len(stale)))
         with ThreadPoolExecutor(workers) as pool:
             try:
                 crashes = list(
-                    pool.map(self._job, largest_first, itertools.repeat(cores // workers))
+                    pool.map(lambda job: self._job(job, keys[job], cores // workers), stale)
                 )
                 self._home(unread)
             finally:
                 self._runner.stop()
+        for job in self._jobs:
+            _write_pages(job, self._project / job.folder)
         return [crash for found in crashes for crash in found]
+
+    def _begin(self, job: Job) -> str:
+        folder = self._project / job.folder
+        folder.mkdir()
+        _results.start(folder, job, job.source(self._output))
+        return build_key(folder, job.data)
+
+    def _reused(self, job: Job, key: str) -> bool:
+        if found := reuse(self._project / job.folder, key, self._output):
+            sys.stderr.write(f"{job.name} is unchanged, and keeps its results.\n")
+        return found
 
     def _home(self, unread: Sequence[str]) -> None:
         parameters = {
             "folders": [job.folder for job in self._jobs],
             "failed": [Path(name).name for name in unread],
-            "pdf": self._pdf,
+            "pdf": self._how.pdf,
         }
         home = self._runner.run(
             TEMPLATES / "home.ipynb", cwd=self._project, parameters=parameters
@@ -86,12 +104,10 @@ class Run:
         title, subtitle = heading(home)
         write_page(home, self._project / "index.qmd", title=title, subtitle=subtitle)
 
-    def _job(self, job: Job, n_jobs: int) -> list[str]:
-        folder, source = self._project / job.folder, job.source(self._output)
-        folder.mkdir()
-        _results.start(folder, job, source)
+    def _job(self, job: Job, key: str, n_jobs: int) -> list[str]:
+        folder, summary_last = self._project / job.folder, [*sections(job)[1:], "summary"]
         parameters = {
-            "dataset": source,
+            "dataset": job.source(self._output),
             "preset": job.preset,
             "seed": int(job.seed),
             "n_jobs": n_jobs,
@@ -99,30 +115,24 @@ class Run:
         with tempfile.TemporaryDirectory() as private:  # the rows must not reach the output
             table = Path(private) / "table.pickle"
             table.write_bytes(pickle.dumps(job.data))
-            summary_last = sorted(sections(job), key=lambda name: name == "summary")
-            crashes = [self._section(job, name, parameters, table) for name in summary_last]
+            handed = {TABLE_VARIABLE: str(table), SCHEDULER_VARIABLE: self._how.scheduler or ""}
+            with self._runner.kernel(folder, **handed) as kernel:
+                crashes = [self._section(job, one, kernel, parameters) for one in summary_last]
+        if not any(crashes):
+            mark_complete(folder, key)
         return [f"{job.name}: {crash}" for crash in crashes if crash]
 
     def _section(
-        self, job: Job, section: str, parameters: Mapping[str, Any], table: Path
+        self, job: Job, section: str, kernel: Kernel, parameters: Mapping[str, Any]
     ) -> str:
-        """Write one page. If it cannot run, the page says why; a crash is also returned."""
+        """Run one notebook. If it cannot run, the results say why; a crash is also returned."""
         self._runner.check()
-        total = sum(len(sections(one)) for one in self._jobs)
         clock = time.strftime("%H:%M:%S", time.gmtime(time.monotonic() - self._start))
-        sys.stderr.write(f"[{next(self._step):2}/{total}] {clock}  {job.name}: {section}\n")
+        step = f"[{next(self._step):2}/{self._total}]"
+        sys.stderr.write(f"{step} {clock}  {job.name}: {section}\n")
         folder = self._project / job.folder
-        page, title = (
-            folder / page_name(section),
-            f"{escape_title(job.title)}: {section_title(section)}",
-        )
         try:
-            notebook = self._runner.run(
-                TEMPLATES / f"{section}.ipynb",
-                cwd=folder,
-                parameters=parameters,
-                environment={TABLE_VARIABLE: str(table)},
-            )
+            notebook = kernel.run(TEMPLATES / f"{section}.ipynb", parameters)
         except ReportError as error:
             self._runner.check()
             # The library refuses unsuitable data with a ValueError. Other messages may hold paths.
@@ -131,11 +141,21 @@ class Run:
                 getattr(error, "message", "") if refused else "An unexpected error occurred."
             )
             _results.skip(folder, section, reason)
-            notice = f"This section could not run. {escape(reason)}"
-            notice = f"<div class='notice'>\n\n{notice}\n\n</div>"
-            page.write_text(f"{front_matter(title=title)}\n{notice}\n", encoding="utf-8")
             sys.stderr.write(f"        {job.name}: {section} could not run. {reason}\n")
             return "" if refused else str(error)
         nbformat.write(notebook, folder / f"{section}.ipynb")
-        write_page(notebook, page, title=title)
         return ""
+
+
+def _write_pages(job: Job, folder: Path) -> None:
+    """A page for each executed notebook, and one that says why for each that could not run."""
+    stored = _results.read(folder)["sections"]
+    for section in sections(job):
+        page = folder / page_name(section)
+        title = f"{escape_title(job.title)}: {section_title(section)}"
+        if (reason := stored.get(section, {}).get("skipped")) is None:
+            write_page(nbformat.read(folder / f"{section}.ipynb", 4), page, title=title)
+        else:
+            text = f"This section could not run. {escape(reason)}"
+            notice = f"<div class='notice'>\n\n{text}\n\n</div>"
+            page.write_text(f"{front_matter(title=title)}\n{notice}\n", encoding="utf-8")

@@ -1,0 +1,67 @@
+"""The way in for programs."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ..data import Dataset
+from ._jobs import Options, job_for
+from ._settings import Plan
+
+
+def build_report(
+    datasets: str | Dataset | Iterable[str | Dataset],
+    output_dir: str | os.PathLike[str],
+    *,
+    preset: str = "standard",
+    seed: int = 0,
+    n_jobs: int = -1,
+    scheduler: str | None = None,
+    render: bool = True,
+    pdf: bool = False,
+) -> Path:
+    """Build a website with a report on each dataset.
+
+    Parameters
+    ----------
+    datasets : str, Dataset, or a list of these
+        Names of bundled datasets, or your own from `read_table`.
+    output_dir : path
+        A new or empty folder, or one that holds an earlier report. That report is replaced once
+        the new one is complete, and files that you added to it are kept. A dataset is run again
+        only if its data, its settings or the software have changed.
+    preset : {"quick", "standard", "paper"}
+        The models are compared on 5, 10 or 30 splits.
+    seed : int
+        Seeds everything that is random.
+    n_jobs : int
+        Cores to use; all by default. It does not change the numbers.
+    scheduler : str, optional
+        The address of a Dask scheduler, whose workers then get the splits, grids and shuffles,
+        and with them the rows. It needs the ``dask`` extra.
+    render : bool
+        If False, stop before Quarto: write the notebooks, tables and results, but no HTML.
+    pdf : bool
+        Also write ``report.pdf`` in each dataset's folder.
+
+    Returns
+    -------
+    Path
+        The output folder. Open its ``index.html``.
+
+    Raises
+    ------
+    ReportError
+        If Quarto, the cluster or a section fails. The message says where the rest was kept.
+
+    Examples
+    --------
+    >>> build_report(["compas", "german"], "site", preset="quick")  # doctest: +SKIP
+    """
+    from ._build import build  # papermill is slow to import, and the templates do not need it
+
+    single = isinstance(datasets, str) or not isinstance(datasets, Iterable)
+    sources: Any = [datasets] if single else datasets
+    jobs = [job_for(source, preset=preset, seed=seed) for source in sources]
+    return build(Plan(jobs), Path(output_dir), Options(n_jobs, scheduler, render, pdf))

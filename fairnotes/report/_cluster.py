@@ -1,0 +1,90 @@
+"""Send joblib's tasks to a Dask cluster."""
+
+import warnings
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import cache
+from typing import Any
+
+from joblib import parallel_config
+from joblib.parallel import ParallelBackendBase
+
+from ._errors import ReportError
+from ._reuse import code_digest
+
+SCHEDULER_VARIABLE = "FAIRNOTES_SCHEDULER"
+_PATIENCE = 10  # seconds
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ValueError(
+            "--scheduler needs Dask. Install fairnotes with its extra, as in pip install '.[dask]'."
+        ) from None
+    try:
+        with warnings.catch_warnings(action="ignore"):  # we check the versions that matter
+            return Client(address, timeout=_PATIENCE, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ReportError(
+            f"No Dask scheduler answered at {address} ({error}). Check the address, which looks "
+            "like tcp://HOST:8786, and that the scheduler is running."
+        ) from None
+
+
+def check_cluster(address: str) -> None:
+    """Refuse a cluster that is silent or empty, or that would compute with other code."""
+    with _connect(address) as client:
+        try:
+            client.wait_for_workers(1, timeout=3 * _PATIENCE)
+        except TimeoutError:
+            raise ReportError(f"The Dask scheduler at {address} has no workers.") from None
+        digests = client.run(_worker_digest(), on_error="return")
+    if others := [worker for worker, digest in digests.items() if digest != code_digest()]:
+        raise ReportError(
+            f"The Dask worker {others[0]} does not have the fairnotes, NumPy, pandas, SciPy and "
+            "scikit-learn of this machine. Install the same versions there, and restart it."
+        )
+
+
+def _worker_digest() -> Callable[[], str]:
+    def digest() -> str:  # a local function travels whole, even to a worker without fairnotes
+        from fairnotes.report._reuse import code_digest
+
+        return code_digest()
+
+    return digest
+
+
+class _Cluster(ParallelBackendBase):  # type: ignore[misc]
+    """joblib's own Dask backend waits for ever on a task that keeps killing its worker."""
+
+    supports_retrieve_callback = True
+
+    def __init__(self, client: Any) -> None:
+        super().__init__()
+        self._client, self._executor = client, client.get_executor(pure=False)
+
+    def effective_n_jobs(self, n_jobs: int | None) -> int:
+        return max(2, sum(self._client.nthreads().values()))  # at 1, joblib would work here
+
+    def submit(self, func: Callable[[], Any], callback: Any = None) -> Future[Any]:
+        future: Future[Any] = self._executor.submit(_call, func)
+        future.add_done_callback(callback)
+        return future
+
+    def retrieve_result_callback(self, future: Future[Any]) -> Any:
+        if future.cancelled():
+            raise ConnectionError("The Dask scheduler stopped answering.")
+        return future.result()
+
+
+def _call(task: Callable[[], Any]) -> Any:
+    return task()
+
+
+@cache
+def use_cluster(address: str) -> None:
+    """From now on, this thread's joblib tasks run on the cluster."""
+    parallel_config(backend=_Cluster(_connect(address)))

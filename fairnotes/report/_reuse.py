@@ -1,0 +1,53 @@
+"""Take a dataset's results from the previous build, if nothing that they depend on has changed."""
+
+import hashlib
+import json
+import shutil
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from ..data import Dataset
+from ._folder import untouched
+
+_KEY = ".fairnotes-key"
+
+
+@cache
+def code_digest() -> str:
+    """A hash of the code that computes. In a clone, the version number stays while that changes."""
+    package, digest = Path(__file__).parents[1], hashlib.sha256()
+    patterns = ["*.py", "data/*.py", "data/cards/*", "report/*.py", "report/templates/*.ipynb"]
+    for pattern in patterns:
+        for path in sorted(package.glob(pattern), key=lambda path: path.name):
+            digest.update(path.read_text("utf-8").encode())
+    for library in ["numpy", "pandas", "scipy", "scikit-learn"]:
+        digest.update(version(library).encode())
+    return digest.hexdigest()
+
+
+def build_key(folder: Path, data: Dataset) -> str:
+    """A hash of a new `results.json`, which has the data's hash and the settings, and the rest."""
+    types = [repr(dtype) for dtype in data.X.dtypes]
+    orders = [list(map(str, getattr(dtype, "categories", []))) for dtype in data.X.dtypes]
+    header = (folder / "results.json").read_text("utf-8")
+    told = json.dumps([header, data.notes, types, orders, code_digest()])
+    return hashlib.sha256(told.encode()).hexdigest()
+
+
+def mark_complete(folder: Path, key: str) -> None:
+    (folder / _KEY).write_text(key, "utf-8")
+
+
+def reuse(folder: Path, key: str, output: Path) -> bool:
+    """Copy in the notebooks and results of an earlier build with this key, finished or not."""
+    output = output.resolve()
+    for ending in ["", "-partial", "-notebooks"]:
+        site = output.with_name(output.name + ending)
+        names = untouched(site, f"{folder.name}/", (_KEY, ".ipynb", ".json", ".csv"))
+        if f"{folder.name}/{_KEY}" in names and (site / folder.name / _KEY).read_text() == key:
+            for name in names:
+                (folder.parent / name).parent.mkdir(exist_ok=True)
+                shutil.copyfile(site / name, folder.parent / name)
+            return True
+    return False

@@ -1,0 +1,98 @@
+"""Reports on a Dask cluster, which these tests start on the loopback interface."""
+
+import json
+import os
+import socket
+import threading
+import time
+from contextlib import contextmanager
+
+import pytest
+from distributed import Client, KilledWorker, LocalCluster
+from distributed.diagnostics.plugin import SchedulerPlugin
+from joblib import Parallel, delayed, parallel_config
+
+from fairnotes.cli import main
+from fairnotes.report import ReportError, _cluster, build_report
+
+pytestmark = pytest.mark.xdist_group("cluster")
+
+
+@contextmanager
+def local_cluster(workers, **options):
+    options |= {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 2}
+    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0", "allowed_failures": 1}
+    with LocalCluster(n_workers=workers, **options) as cluster:
+        yield cluster
+
+
+class Saboteur(SchedulerPlugin):
+    """Counts the tasks that start, and kills the worker that gets the thirtieth."""
+
+    def __init__(self, cluster):
+        self.cluster, self.started, self.lost = cluster, 0, 0
+
+    def transition(self, key, start, finish, *args, **kwargs):
+        self.started += finish == "processing"
+        if finish == "processing" and self.started == 30:
+            address = self.cluster.scheduler.tasks[key].processing_on.address
+            [nanny] = [n for n in self.cluster.workers.values() if n.worker_address == address]
+            os.kill(nanny.pid, 9)
+
+    def remove_worker(self, scheduler, worker, **kwargs):
+        self.lost += 1
+
+
+def test_a_cluster_gives_the_local_numbers_though_a_worker_is_killed(fig2, tmp_path):
+    options = {"preset": "quick", "render": False, "n_jobs": 1}
+    with local_cluster(2) as cluster:
+        cluster.scheduler.add_plugin(saboteur := Saboteur(cluster))
+        address = cluster.scheduler_address
+        build_report(fig2, tmp_path / "far", scheduler=address, **options)
+        assert saboteur.lost == 1
+        assert saboteur.started > 45
+    build_report(fig2, tmp_path / "near", **options)
+    far, near = (
+        json.loads((tmp_path / name / "distribution/results.json").read_text("utf-8"))
+        for name in ["far", "near"]
+    )
+    assert far == near
+    assert not any("skipped" in section for section in far["sections"].values())
+    written = [path.read_bytes() for path in (tmp_path / "far").rglob("*.*")]
+    assert not any(address.encode() in content for content in written)
+
+
+def test_a_scheduler_that_does_not_answer(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(_cluster, "_PATIENCE", 1)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        command = ["report", "german", "--scheduler", address, "-o", str(tmp_path / "site")]
+        assert main(command) == 1
+    assert f"No Dask scheduler answered at {address}" in capsys.readouterr().err
+    assert not (tmp_path / "site").exists()
+
+
+def test_a_cluster_without_workers_or_with_other_code_is_refused(monkeypatch):
+    monkeypatch.setattr(_cluster, "_PATIENCE", 1)
+    with local_cluster(0, processes=False, protocol="tcp") as cluster:
+        with pytest.raises(ReportError, match="has no workers"):
+            _cluster.check_cluster(cluster.scheduler_address)
+        cluster.scale(1)
+        monkeypatch.setattr(_cluster, "_PATIENCE", 30)
+        monkeypatch.setattr(_cluster, "code_digest", lambda: "another version")
+        with pytest.raises(ReportError, match="Install the same versions"):
+            _cluster.check_cluster(cluster.scheduler_address)
+
+
+def test_a_deadly_task_and_a_lost_scheduler_are_errors():
+    with local_cluster(1) as cluster:
+        client = Client(cluster.scheduler_address, timeout=3)
+        with parallel_config(backend=_cluster._Cluster(client)):
+            with pytest.raises(KilledWorker):
+                Parallel()([delayed(os._exit)(1)])
+            closing = threading.Timer(2, cluster.close)
+            closing.start()
+            with pytest.raises(ConnectionError, match="stopped answering"):
+                Parallel()(delayed(time.sleep)(1) for _ in range(1000))
+            closing.join()

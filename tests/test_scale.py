@@ -1,0 +1,49 @@
+"""Memory, by what NumPy allocates. Times are in `benchmarks/`."""
+
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from joblib import effective_n_jobs
+from threadpoolctl import threadpool_info
+
+import fairnotes as fn
+from fairnotes._runtime import run_all
+
+
+def peak(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def bits(n, d):
+    X = (np.random.default_rng(0).uniform(size=(n, d)) < 0.4).astype(np.float32)
+    return pd.DataFrame(X).add_prefix("x").assign(s=np.arange(n) % 2), X[:, 0]
+
+
+@pytest.mark.filterwarnings("ignore:LFRClassifier")
+@pytest.mark.parametrize("discrete", [False, True])
+def test_lfr_needs_less_than_two_more_copies_of_a_table_of_bits(discrete):
+    X, y = bits(20_000, 1000)
+    model = fn.LFRClassifier(sensitive="s", max_iter=2, discrete=discrete, random_state=0)
+    assert peak(lambda: model.fit(X, y)) < 2 * 4 * X.size
+
+
+@pytest.mark.parametrize("name", ["n2", "consistency", "energy_test", "n2_test", "ks_test"])
+def test_nothing_holds_a_value_for_each_pair_of_rows(name):
+    X, y = bits(12_000, 20)
+    options = {"sensitive": "s", "random_state": 0} if "test" in name else {}
+    assert peak(lambda: getattr(fn, name)(X, y, **options)) < len(X) ** 2 / 2
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_a_task_gets_one_thread_and_no_workers_of_its_own(n_jobs):
+    def share():
+        return {pool["num_threads"] for pool in threadpool_info()}, effective_n_jobs(-1)
+
+    assert run_all(share, [(), ()], n_jobs=n_jobs, label="") == [({1}, 1)] * 2
