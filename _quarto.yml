@@ -47,6 +47,8 @@ website:
         - docs/methods.md
         - docs/calibration.md
         - docs/lfr.md
+        - docs/performance.md
+        - docs/limits.md
         - docs/data.qmd
         - docs/contributing.md
     - title: API

@@ -2,9 +2,11 @@
 
 python make.py site        build the whole website into _site/
 python make.py test        lint, type-check, run every notebook and all tests
+python make.py oldest      run the tests on the oldest versions that we support
 python make.py lab         open the notebooks in JupyterLab
 python make.py reproduce   check both papers by their full protocols
 python make.py export      write the modules from the notebooks, after editing one
+python make.py interface   record new public names, arguments, columns and flags
 python make.py calibrate   measure false alarms and power in long simulations
 python make.py hiding      measure LFR and its certificate by the full protocol
 python make.py bench       time fairnotes beside its peers, in .venv-peers
@@ -23,9 +25,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 PACKAGES = {
     ".venv": ["-c", "constraints.txt", "-e", ".[dev]"],
+    ".venv-oldest": ["-c", "constraints-oldest.txt", "-e", ".[dev]"],
     ".venv-peers": ["-c", "constraints.txt", "-e", ".", "-r", "benchmarks/peers.txt"],
 }
-ENVIRONMENTS = {"bench": ".venv-peers"}  # every other task runs in .venv
+ENVIRONMENTS = {"bench": ".venv-peers", "oldest": ".venv-oldest"}  # the others run in .venv
+PYTEST = ["pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "loadgroup"]
 TASKS = {  # each step is a module with its arguments
     "site": [["tools.site"]],
     "test": [
@@ -33,8 +37,10 @@ TASKS = {  # each step is a module with its arguments
         ["ruff", "format", "--check", "."],
         ["mypy"],
         ["tools.export", "--check"],
-        ["pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "loadgroup"],
+        PYTEST,
     ],
+    "oldest": [[*PYTEST, "--ignore", "tests/test_install.py"]],
+    "interface": [["tools.interface"]],
     "lab": [["jupyterlab", "--notebook-dir", "nbs"]],
     "reproduce": [["tools.reproduce"]],
     "export": [["tools.export"]],
@@ -55,7 +61,12 @@ def run(environment: Path, *arguments: str) -> int:
 
 def install(environment: Path) -> None:
     """Install the package and its tools, unless that was done from the same files before."""
-    files = ["pyproject.toml", "constraints.txt", "benchmarks/peers.txt"]
+    files = [
+        "pyproject.toml",
+        "constraints.txt",
+        "constraints-oldest.txt",
+        "benchmarks/peers.txt",
+    ]
     wanted = b"".join((ROOT / name).read_bytes() for name in files)
     digest, stamp = hashlib.sha256(wanted + bytes(ROOT)).hexdigest(), environment / "installed"
     if python(environment).exists() and stamp.exists() and stamp.read_text() == digest:

@@ -17,7 +17,9 @@ from matplotlib.font_manager import get_font_names
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from ._words import group_name
+from ._words import group_name, listing
+from .data import Dataset
+from .groups import separate
 
 INK = "#22303c"
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
@@ -87,6 +89,14 @@ def group_colours(groups: Iterable[object]) -> dict[str, str]:
     return dict(
         zip(names, _GROUP_COLOURS if len(names) <= MOST_COLOURS else cycle([INK]), strict=False)
     )
+
+
+def plane(data: Dataset) -> tuple[pd.DataFrame, Any]:
+    """A table's two features, and the name of each person's group."""
+    features, chosen = separate(data.X, data.sensitive)
+    if features.shape[1] != 2 or features.select_dtypes("number").shape[1] != 2:
+        raise ValueError(f"This plot needs two numeric features, not {listing(features)}.")
+    return features, np.array([group_name(row) for row in chosen.itertuples(index=False)])
 
 
 def dots(

@@ -48,6 +48,16 @@ class Certificate:
     n : int
         The rows in the sample. The smallest group decides the margin.
     confidence : float
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> model = fn.LFRClassifier(sensitive="group", discrete=True, random_state=0)
+    >>> model = model.fit(data.X[:200], data.y[:200])
+    >>> found = fn.certify(model, data.X[200:], sensitive="group")
+    >>> found.n, found.observed < found.bound
+    (200, True)
     """
 
     bound: float

@@ -1,6 +1,7 @@
 """The command line. Exit status: 0 done, 2 bad input, 1 anything else."""
 
 import argparse
+import io
 import signal
 import sys
 from collections.abc import Sequence
@@ -70,36 +71,22 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _is_file(source: str, has_flags: bool) -> bool:
-    if source in LOADERS:
-        return has_flags and Path(source).is_file()
-    return has_flags or bool(Path(source).suffix) or Path(source).is_file()
-
-
 def _report(args: argparse.Namespace) -> int:
     from .report._build import build
     from .report._errors import ReportError, UnreadInputError
     from .report._jobs import Options
-    from .report._settings import DEFAULT_DATASETS, TABLE_KEYS, Plan, read_settings
+    from .report._plan import TABLE_KEYS, plan_for
+    from .report._settings import read_settings
 
-    run, flags = (
-        {key: vars(args)[key] for key in keys if vars(args)[key] is not None}
-        for keys in (["preset", "seed"], TABLE_KEYS)
+    given = {key: value for key, value in vars(args).items() if value is not None}
+    run = {key: given[key] for key in ["preset", "seed"] if key in given}
+    flags = {key: given[key] for key in TABLE_KEYS if key in given}
+    how, settings = (
+        Options(args.jobs, args.scheduler, not args.no_render, args.pdf),
+        Path("settings.ini"),
     )
-    files = [source for source in args.sources if _is_file(source, bool(flags))]
-    if flags and not files:
-        raise ValueError(
-            f"--{next(iter(flags))} describes a file of your own, but none is named."
-        )
-    plan, how = Plan(), Options(args.jobs, args.scheduler, not args.no_render, args.pdf)
-    if not args.sources and Path("settings.ini").exists():
-        plan = read_settings(Path("settings.ini"), **run)
-    else:
-        for source in args.sources or DEFAULT_DATASETS:
-            plan.add(
-                source,
-                run | ({"file": source, **flags} if source in files else {"dataset": source}),
-            )
+    named = args.sources or flags or not settings.exists()
+    plan = plan_for(args.sources, flags, **run) if named else read_settings(settings, **run)
     try:
         output = build(plan, args.output, how)
     except ReportError as error:
@@ -133,9 +120,9 @@ def _datasets(args: argparse.Namespace) -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
-    previous = signal.signal(
-        signal.SIGTERM, signal.default_int_handler
-    )  # clean up as on Ctrl-C
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe lacks most characters
+        sys.stdout.reconfigure(errors="replace")
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as on Ctrl-C
     try:
         commands = {"report": _report, "datasets": _datasets, "labs": _labs, "grade": _grade}
         return commands[args.command](args)

@@ -46,6 +46,14 @@ class Finding:
         Whether it claims a difference that chance does not explain.
     brief : str
         The same without technical terms, where `text` has any.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> [finding] = fn.findings.describe(fn.ks_test(data.X, data.y, sensitive="group"))
+    >>> finding.topic, finding.detected
+    ('ks_test', True)
     """
 
     topic: str

@@ -113,6 +113,13 @@ class GroupTestResult(Displayed):
         The ``group``, ``label`` and ``reason`` of each comparison that could not be made.
     settings : mapping
         The test's name, and the options that it ran with.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> fn.ks_test(data.X, data.y, sensitive="group").table["feature"].tolist()
+    ['x1', 'x2', 'x1', 'x2']
     """
 
     table: pd.DataFrame

@@ -24,11 +24,11 @@ from fairnotes._canvas import (
     label,
     legend,
     percent_axis,
+    plane,
     points_axis,
 )
-from ._words import METHOD_TITLES, group_name, listing
+from ._words import METHOD_TITLES, listing
 from .data import Dataset
-from .groups import separate
 from .lfr import LFRClassifier
 from .probes import Leakage
 from .study import Study
@@ -43,8 +43,16 @@ def _frontier(points: pd.DataFrame) -> pd.DataFrame:
     return ranked[ranked["accuracy"] > ranked["accuracy"].cummax().shift(fill_value=-1)]
 
 
-def plot_frontier(study: Study) -> Figure:
-    """Every setting's test accuracy and discrimination, averaged over the splits."""
+def plot_frontier(study: Study, /) -> Figure:
+    """Every setting's test accuracy and discrimination, averaged over the splits.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> study = fn.lfr_study(data.X, data.y, sensitive="group", methods=["lr", "fnb"])
+    >>> figure = fn.plots.plot_frontier(study)
+    """
     settings = study.candidates.groupby(["method", "setting"], as_index=False, sort=False)
     points = settings.agg({"accuracy": "mean", "discrimination": "mean"})
     points["method"] = points["method"].map(METHOD_TITLES)
@@ -83,8 +91,16 @@ def _selected(study: Study, by: str) -> pd.DataFrame:
     return table.assign(hue=names, row=np.where(stuck, names + " (constant)", names))
 
 
-def plot_selection(study: Study) -> Figure:
-    """The test scores of each method under both rules of selection (Zemel et al., Fig. 1)."""
+def plot_selection(study: Study, /) -> Figure:
+    """The test scores of each method under both rules of selection (Zemel et al., Fig. 1).
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> study = fn.lfr_study(data.X, data.y, sensitive="group", methods=["lr", "fnb"])
+    >>> figure = fn.plots.plot_selection(study)
+    """
     alt = "Accuracy and discrimination of each method, with intervals, under two rules."
     height = 1.0 + 0.25 * study.candidates["method"].nunique()
     with canvas("How do the chosen models compare?", alt, 4, height=height) as (figure, panels):
@@ -99,8 +115,16 @@ def plot_selection(study: Study) -> Figure:
     return figure
 
 
-def plot_consistency(study: Study, *, by: str = "discrimination") -> Figure:
-    """The consistency of each method's chosen model (Zemel et al., Fig. 2)."""
+def plot_consistency(study: Study, /, *, by: str = "discrimination") -> Figure:
+    """The consistency of each method's chosen model (Zemel et al., Fig. 2).
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> study = fn.lfr_study(data.X, data.y, sensitive="group", methods=["lr", "fnb"])
+    >>> figure = fn.plots.plot_consistency(study)
+    """
     table = _selected(study, by)
     runs = study.chosen(by).groupby("method")["consistency"]
     table = table.assign(low=runs.min(), high=runs.max())
@@ -113,26 +137,40 @@ def plot_consistency(study: Study, *, by: str = "discrimination") -> Figure:
     return figure
 
 
-def plot_sweep(study: Study, *, by: str = "delta") -> Figure:
-    """LFR's test scores for each number of prototypes."""
+def plot_sweep(study: Study, /, *, by: str = "delta") -> Figure:
+    """LFR's test scores for each number of prototypes.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> options = {"methods": {"lfr": {}}, "n_prototypes": [2, 4], "n_repeats": 2}
+    >>> figure = fn.plots.plot_sweep(fn.lfr_study(data.X, data.y, sensitive="group", **options))
+    """
     table = study.sweep(by)
     table = table.assign(row=[f"{k} prototypes" for k in table.index], hue=METHOD_TITLES["lfr"])
     alt = "Accuracy and discrimination of LFR for each number of prototypes, with intervals."
-    with canvas("Do more prototypes help?", alt, 2, height=1 + 0.3 * len(table)) as (
-        figure,
-        panels,
-    ):
+    height = 1 + 0.3 * len(table)
+    with canvas("Do more prototypes help?", alt, 2, height=height) as (figure, panels):
         _draw_scores(panels, table, _COLOURS)
         figure.supxlabel("Means over the splits, with 95% intervals", fontsize=9)
     return figure
 
 # %% ../nbs/20_lfr_plots.ipynb #8c4ac73c
-def plot_leakage(result: Leakage | Mapping[str, Leakage]) -> Figure:
+def plot_leakage(result: Leakage | Mapping[str, Leakage], /) -> Figure:
     """How well the group can be recovered, before and after (Zemel et al., Fig. 3).
 
     Parameters
     ----------
     result : Leakage, or a mapping from names to the leakage of representations of one table
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> model = fn.LFRClassifier(sensitive="group", random_state=0)
+    >>> result = fn.leakage(model, data.X, data.y, sensitive="group", random_state=0)
+    >>> figure = fn.plots.plot_leakage(result)
     """
     named = result if isinstance(result, Mapping) else {"Representation": result}
     first = next(iter(named.values())).table
@@ -142,10 +180,8 @@ def plot_leakage(result: Leakage | Mapping[str, Leakage]) -> Figure:
     colours = {"linear probe": "#9aa5b1", "boosted probe": INK}
     scores = listing(f"{name} {auc:.2f}" for name, auc in table["boosted_auc"].items())
     alt, height = f"The AUC of a boosted probe is: {scores}.", 1.3 + 0.45 * len(table)
-    with canvas("Can the group be recovered?", alt, 2, height=height) as (
-        figure,
-        [left, right],
-    ):
+    with canvas("Can the group be recovered?", alt, 2, height=height) as (figure, panels):
+        left, right = panels
         places = np.arange(len(table))
         left.axvline(first["floor"].iloc[0], color=INK, linestyle="--", linewidth=1)
         left.plot(table["sacc"], places, "o", color=METHOD_COLOURS["lfr"], clip_on=False)
@@ -164,13 +200,18 @@ def plot_leakage(result: Leakage | Mapping[str, Leakage]) -> Figure:
     return figure
 
 # %% ../nbs/20_lfr_plots.ipynb #fe0f1d6a
-def plot_prototypes(data: Dataset, models: Sequence[LFRClassifier]) -> Figure:
-    """Prototypes and boundaries among people with two numeric features; a panel per model."""
-    features, chosen = separate(data.X, data.sensitive)
-    if features.shape[1] != 2 or features.select_dtypes("number").shape[1] != 2:
-        raise ValueError(f"This plot needs two numeric features, not {listing(features)}.")
+def plot_prototypes(data: Dataset, models: Sequence[LFRClassifier], /) -> Figure:
+    """Prototypes and boundaries among people with two numeric features; a panel per model.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> model = fn.LFRClassifier(sensitive="group", random_state=0).fit(data.X, data.y)
+    >>> figure = fn.plots.plot_prototypes(data, [model])
+    """
+    features, names = plane(data)
     xy = features.to_numpy(dtype=float)
-    names = np.array([group_name(row) for row in chosen.itertuples(index=False)])
     colours = group_colours(names)
     question = "What does the weight on parity do?"
     alt = "For each fairness weight: the people, the prototypes, and the decision boundary."

@@ -210,6 +210,14 @@ class Audit(Displayed):
         A row per criterion: ``value``; ``noise_mean`` and ``noise_floor``, the mean and the
         `confidence` quantile where the criterion holds; ``pvalue``; and the ``reason`` for a NaN.
     confidence : float
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> result = fn.audit(data.y, data.X["x1"] > 0, sensitive_features=data.X["group"])
+    >>> result.measures.index.tolist()
+    ['independence', 'equalized_odds', 'accuracy_equality', 'sufficiency']
     """
 
     counts: pd.DataFrame

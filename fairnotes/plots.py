@@ -27,6 +27,7 @@ from fairnotes._canvas import (
     label,
     legend,
     percent_axis,
+    plane,
     points_axis,
 )
 from ._runtime import check_choice
@@ -56,7 +57,7 @@ _all_ = [
 ]
 
 # %% ../nbs/11_plots.ipynb #aa2cb7ee
-def plot_rates(comparison: Comparison, *, rates: Sequence[str] | None = None) -> Figure:
+def plot_rates(comparison: Comparison, /, *, rates: Sequence[str] | None = None) -> Figure:
     """Each group's rates under the blind, aware and split models (Haeri & Zweig, Figs. 4-6).
 
     Parameters
@@ -64,6 +65,13 @@ def plot_rates(comparison: Comparison, *, rates: Sequence[str] | None = None) ->
     comparison : Comparison
     rates : list of str, optional
         Columns of `group_rates`. By default, the six behind the four measures.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> result = fn.compare_models(data.X, data.y, sensitive="group", n_repeats=2)
+    >>> figure = fn.plots.plot_rates(result, rates=["accuracy"])
     """
     summary = comparison.summary().dropna(subset="group")
     rates = list(summary["measure"].unique() if rates is None else rates)
@@ -73,10 +81,8 @@ def plot_rates(comparison: Comparison, *, rates: Sequence[str] | None = None) ->
     rows, hue, colours = _arrange(runs["group"])
     question = "How does each group fare under each model?"
     alt = f"{listing(RATE_TITLES[rate] for rate in rates)} by group and model, with intervals."
-    with canvas(question, alt, len(rates), height=1.0 + 0.4 * runs["group"].nunique()) as (
-        figure,
-        panels,
-    ):
+    height = 1.0 + 0.4 * runs["group"].nunique()
+    with canvas(question, alt, len(rates), height=height) as (figure, panels):
         for ax, rate in zip(panels, rates, strict=True):
             style = {"hue": hue, "palette": colours, "hue_order": list(colours)}
             sns.stripplot(runs, x=rate, y=rows, dodge=True, ax=ax, **style, **FAINT)
@@ -93,12 +99,19 @@ def _arrange(groups: pd.Series) -> tuple[str, str, dict[str, str]]:
     return "model", "group", group_colours(groups)
 
 # %% ../nbs/11_plots.ipynb #c03cf10f
-def plot_discrimination(comparison: Comparison | Mapping[str, Comparison]) -> Figure:
+def plot_discrimination(comparison: Comparison | Mapping[str, Comparison], /) -> Figure:
     """The four measures under each model, with their noise floors (Haeri & Zweig, Fig. 7).
 
     Parameters
     ----------
     comparison : Comparison, or a mapping from the names of datasets to comparisons
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> result = fn.compare_models(data.X, data.y, sensitive="group", n_repeats=2)
+    >>> figure = fn.plots.plot_discrimination(result)
     """
     named = comparison if isinstance(comparison, Mapping) else {"": comparison}
     table = pd.concat([one.summary().assign(data=name) for name, one in named.items()])
@@ -115,8 +128,16 @@ def plot_discrimination(comparison: Comparison | Mapping[str, Comparison]) -> Fi
     return figure
 
 # %% ../nbs/11_plots.ipynb #4561dcc1
-def plot_differences(comparison: Comparison) -> Figure:
-    """The change from the blind model in each gap, and in each group's accuracy."""
+def plot_differences(comparison: Comparison, /) -> Figure:
+    """The change from the blind model in each gap, and in each group's accuracy.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> result = fn.compare_models(data.X, data.y, sensitive="group", n_repeats=2)
+    >>> figure = fn.plots.plot_differences(result)
+    """
     table = comparison.differences()
     table = table.assign(low=table["low_adjusted"], high=table["high_adjusted"])
     gaps = table[table["measure"] != "accuracy"]
@@ -141,8 +162,16 @@ def plot_differences(comparison: Comparison) -> Figure:
     return figure
 
 # %% ../nbs/11_plots.ipynb #6bb28509
-def plot_flips(comparison: Comparison) -> Figure:
-    """The share of each group whose decision differs from the blind model's."""
+def plot_flips(comparison: Comparison, /) -> Figure:
+    """The share of each group whose decision differs from the blind model's.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> result = fn.compare_models(data.X, data.y, sensitive="group", n_repeats=2)
+    >>> figure = fn.plots.plot_flips(result)
+    """
     runs = comparison.changes
     runs = runs.assign(share=runs["changed"] / runs["n"], group=runs["group"].map(group_name))
     runs["model"] = runs["model"].replace("reseeded", "new seed")
@@ -160,8 +189,15 @@ def plot_flips(comparison: Comparison) -> Figure:
     return figure
 
 # %% ../nbs/11_plots.ipynb #acc03faf
-def plot_groups(data: Dataset) -> Figure:
-    """Each group's size and base rate."""
+def plot_groups(data: Dataset, /) -> Figure:
+    """Each group's size and base rate.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> figure = fn.plots.plot_groups(data)
+    """
     groups = find_groups(separate(data.X, data.sensitive)[1])
     hits, n = np.bincount(groups.codes, data.y), groups.sizes
     names = [group_name(one) for one in groups.labels]
@@ -179,8 +215,16 @@ def plot_groups(data: Dataset) -> Figure:
     return figure
 
 
-def plot_audit(result: Audit) -> Figure:
-    """Each group's rates under one set of decisions, with intervals."""
+def plot_audit(result: Audit, /) -> Figure:
+    """Each group's rates under one set of decisions, with intervals.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> result = fn.audit(data.y, data.X["x1"] > 0, sensitive_features=data.X["group"])
+    >>> figure = fn.plots.plot_audit(result)
+    """
     table = result.rates.assign(rate=result.rates["rate"].map(RATE_TITLES))
     colours = group_colours(table["group"])
     question = "How do the decisions treat each group?"
@@ -209,11 +253,18 @@ def _tested(result: GroupTestResult, test: str) -> pd.DataFrame:
     return result.table
 
 
-def plot_ks(result: GroupTestResult, *, most: int = 20) -> Figure:
-    """The distances of `ks_test`, for the `most` features that differ most."""
+def plot_ks(result: GroupTestResult, /, *, max_features: int = 20) -> Figure:
+    """The distances of `ks_test`, for the `max_features` that differ most.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> figure = fn.plots.plot_ks(fn.ks_test(data.X, data.y, sensitive="group"))
+    """
     table = _tested(result, "ks_test")
     largest = table.groupby("feature")["statistic"].max().sort_values(ascending=False)
-    order = largest.index[:most].tolist()
+    order = largest.index[:max_features].tolist()
     reference = table["reference"].iloc[0]
     colours = group_colours([*table["group"], reference])
     table = table[table["feature"].isin(order)].assign(
@@ -244,8 +295,15 @@ def plot_ks(result: GroupTestResult, *, most: int = 20) -> Figure:
     return figure
 
 
-def plot_n2(result: GroupTestResult) -> Figure:
-    """Each group's N2 beside that of the reference, from `n2_test`."""
+def plot_n2(result: GroupTestResult, /) -> Figure:
+    """Each group's N2 beside that of the reference, from `n2_test`.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> figure = fn.plots.plot_n2(fn.n2_test(data.X, data.y, sensitive="group"))
+    """
     tested = _tested(result, "n2_test")
     sides = [
         tested.assign(who=tested[side], n2=tested[f"n2_{side}"], sd=tested[f"sd_{side}"])
@@ -268,9 +326,16 @@ def plot_n2(result: GroupTestResult) -> Figure:
     return figure
 
 
-def plot_proxies(proxies: pd.DataFrame, *, most: int = 10) -> Figure:
-    """The table of `find_proxies`: all features together, and the `most` strongest alone."""
-    table = proxies.head(most + 1)
+def plot_proxies(proxies: pd.DataFrame, /, *, max_features: int = 10) -> Figure:
+    """The table of `find_proxies`: all features together, and the strongest alone.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> figure = fn.plots.plot_proxies(fn.find_proxies(data.X, sensitive="group"))
+    """
+    table = proxies.head(max_features + 1)
     names = ["all together", *map(label, table["feature"].iloc[1:])]
     question = "Which columns give the group away?"
     alt = f"The AUC for recovering the group is {table['auc'].iloc[0]:.2f} from all columns."
@@ -284,16 +349,19 @@ def plot_proxies(proxies: pd.DataFrame, *, most: int = 10) -> Figure:
     return figure
 
 # %% ../nbs/11_plots.ipynb #966b42f9
-def plot_example(data: Dataset) -> Figure:
+def plot_example(data: Dataset, /) -> Figure:
     """Two features with one blind line, and with a line per group (Haeri & Zweig, Figs. 1-3).
 
     The lines are logistic regressions. Their accuracy is that on the rows drawn.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> figure = fn.plots.plot_example(data)
     """
-    features, chosen = separate(data.X, data.sensitive)
-    if features.shape[1] != 2 or features.select_dtypes("number").shape[1] != 2:
-        raise ValueError(f"This plot needs two numeric features, not {listing(features)}.")
+    features, names = plane(data)
     xy, y = features.to_numpy(dtype=float), data.y.to_numpy()
-    names = np.array([group_name(row) for row in chosen.itertuples(index=False)])
     colours = group_colours(names)
     blind = LogisticRegression().fit(xy, y)
     own = {

@@ -17,7 +17,8 @@ from sklearn.preprocessing import StandardScaler
 
 from ._display import Displayed
 from ._runtime import Seed, check_share, generator, seeds
-from .comparison import check_present, held_out, publishers_rows, seeded
+from ._splits import check_present, publishers_rows, seeded
+from .comparison import held_out
 from .encoding import TableEncoder, is_nominal
 from fairnotes.groups import (
     Floats,
@@ -105,15 +106,24 @@ class Leakage(Displayed):
         them, largest first. Empty for other transformers.
     model : estimator
         The fitted copy of the transformer.
-    test : ndarray of bool
+    holdout : ndarray of bool
         The rows that were held out.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> model = fn.LFRClassifier(sensitive="group", random_state=0)
+    >>> result = fn.leakage(model, data.X, data.y, sensitive="group", random_state=0)
+    >>> result.table["floor"].tolist()
+    [0.75, 0.75]
     """
 
     table: pd.DataFrame
     prototype_gap: float
     feature_ranking: pd.DataFrame
     model: Any
-    test: Any
+    holdout: Any
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         return {
@@ -198,6 +208,15 @@ class Transfer(Displayed):
         The raw accuracy minus the representation's.
     discrimination_reduction : float
         The share of the raw discrimination that is gone; NaN if there was none.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> model = fn.LFRClassifier(sensitive="group", random_state=0)
+    >>> result = fn.transfer(model, data.X, data.y, sensitive="group", new_target="x2")
+    >>> result.table.columns.tolist()
+    ['accuracy', 'discrimination']
     """
 
     table: pd.DataFrame

@@ -22,8 +22,9 @@ from sklearn.model_selection import ParameterGrid
 from ._binary import ConstantModelWarning
 from ._display import Displayed
 from ._runtime import Seed, check_choice, check_whole, generator, run_all, seeds
+from ._splits import check_present, publishers_rows
 from .baselines import FairNaiveBayes, PrejudiceRemover
-from .comparison import check_present, held_out, publishers_rows
+from .comparison import held_out
 from .encoding import TableEncoder
 from .groups import Floats, Ints, Sensitive, prepare
 from .inference import overlap_error
@@ -85,6 +86,14 @@ class Study(Displayed):
         that gave all validation rows one label, and ``converged`` one whose optimiser finished.
     settings : mapping
         The numbers of splits, and of training, validation and test rows.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> study = fn.lfr_study(data.X, data.y, sensitive="group", methods=["lr", "fnb"])
+    >>> float(study.selected(by="delta").loc["constant", "discrimination"])
+    0.0
     """
 
     candidates: pd.DataFrame

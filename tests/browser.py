@@ -2,42 +2,63 @@
 
 import os
 import shutil
+import threading
 from contextlib import contextmanager
-from pathlib import Path
-from urllib.parse import urlparse
-from urllib.request import url2pathname
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import quote, unquote, urldefrag
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 
 @contextmanager
-def chromium():
+def chromium(offline=True):
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-component-update"]
         context = playwright.chromium.launch(executable_path=program, args=flags).new_context(
-            offline=True
+            offline=offline
         )
         yield context.new_page()
 
 
-def faults(page, site):
+@contextmanager
+def served(site):
+    class Quiet(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=site)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def faults(page, site, width=390, address=None):
     """Errors, dialogs, outside requests, dead links, missing alt text and sideways overflow."""
-    found = []
+    found, root, links, anchors = [], f"{address or site.as_uri()}/", set(), set()
     page.on("console", lambda message: message.type == "error" and found.append(message.text))
     page.on("pageerror", lambda error: found.append(str(error)))
     page.on("dialog", lambda dialog: (found.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or found.append(r.url))
-    page.set_viewport_size({"width": 390, "height": 800})
+    page.on("request", lambda r: r.url.startswith((root, "data:")) or found.append(r.url))
+    page.route(lambda url: not url.startswith(root), lambda route: route.abort())
+    page.set_viewport_size({"width": width, "height": 800})
     for path in sorted(site.rglob("*.html")):
-        page.goto(path.as_uri())
-        if page.evaluate("document.documentElement.scrollWidth") > 390:
-            found.append(f"{path} is too wide for a phone")
-        found += page.evaluate("[...document.images].filter(i => !i.alt).map(i => i.src)")
-        for link in map(urlparse, page.evaluate("[...document.links].map(a => a.href)")):
-            if link.scheme == "file" and not Path(url2pathname(link.path)).exists():
-                found.append(f"{path} links to {link.path}")
+        url = root + quote(path.relative_to(site).as_posix())
+        page.goto(url)
+        if page.evaluate("document.documentElement.scrollWidth") > width:
+            found.append(f"{path} is too wide")
+        if page.evaluate("[...document.images].some(image => !image.alt)"):
+            found.append(f"{path} has an image with no alt text")
+        links.update(page.evaluate("[...document.links].map(a => a.href)"))
+        ids = page.evaluate("[...document.querySelectorAll('[id]')].map(e => e.id)")
+        anchors.update(f"{url}#{name}" for name in ids)
+    for link in sorted(links):
+        target, anchor = urldefrag(link)
+        if link.startswith((root, "file:")):
+            there = link.startswith(root) and (site / unquote(target[len(root) :])).exists()
+            found += [] if there and (not anchor or link in anchors) else [f"dead link {link}"]
     return found

@@ -5,8 +5,9 @@ import pytest
 
 from fairnotes.cli import main
 from fairnotes.report import _build
+from fairnotes.report._plan import command
 from fairnotes.report._results import fingerprint
-from fairnotes.report._settings import command, read_settings
+from fairnotes.report._settings import read_settings
 from tools.export import ROOT
 
 

@@ -15,7 +15,6 @@ from fairnotes.course._copies import _SOLUTION, CHECK, make_copy, masters
 from fairnotes.course._exercises import EXERCISES
 from fairnotes.report._kernel import Runner
 from tools.chapters import write_labs
-from tools.reproduce import PAPERS, write_check
 
 labs = pytest.mark.parametrize("master", masters(), ids=lambda path: path.stem)
 
@@ -148,12 +147,3 @@ def test_a_folder_of_submissions_becomes_a_csv(tmp_path, monkeypatch):
     assert np.isnan(grades["points"][3]) and "not a notebook" in grades["note"][3]
     assert Path("in/c.ipynb").read_bytes() == before
     assert main(["grade", "in"]) == 2  # the grades are not overwritten
-
-
-@pytest.mark.parametrize("paper", PAPERS, ids=lambda path: path.stem)
-def test_each_claim_of_a_paper_gets_a_verdict_and_else_a_reason(paper, tmp_path):
-    write_check(paper, tmp_path, "quick", Runner())
-    claims = pd.read_csv(tmp_path / f"{paper.stem}.csv")
-    assert set(claims["Verdict"]) == {"reproduced", "not reproduced", "not checkable"}
-    assert claims["Likely reason"].isna().equals(claims["Verdict"] == "reproduced")
-    assert "**quick** preset" in (tmp_path / f"{paper.stem}.qmd").read_text("utf-8")

@@ -6,7 +6,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from fairnotes.report import ReportError, _build, _quarto
+from fairnotes.report import ReportError, _build, _quarto, build_report
 from fairnotes.report._folder import publish
 from fairnotes.report._kernel import Runner
 
@@ -123,7 +123,7 @@ def test_quarto_comes_from_the_path_else_the_cache_else_one_install(
 
 @pytest.mark.parametrize("earlier", [False, True])
 def test_without_quarto_the_notebooks_are_kept(earlier, no_quarto, tmp_path, monkeypatch):
-    def run_all(run, n_jobs, unread):
+    def run_all(run, unread):
         folder_of(run._project / "german", **{"data.ipynb": "executed"})
         return []
 
@@ -132,7 +132,7 @@ def test_without_quarto_the_notebooks_are_kept(earlier, no_quarto, tmp_path, mon
     if earlier:
         publish(folder_of(tmp_path / "one", **{"index.html": "whole"}), site)
     with pytest.raises(ReportError, match=r"(?s)no network.*quarto\.org.*notebooks .* are in"):
-        _build.build_report("german", site)
+        build_report("german", site)
     kept = tmp_path / "site-notebooks" if earlier else site
     assert (kept / "german/data.ipynb").read_text() == "executed"
     assert not earlier or contents(site) == {"index.html": "whole"}

@@ -1,21 +1,20 @@
-"""The rules of the tree: layers, light imports, chapters and examples that run."""
+"""The rules of the tree: layers, light imports, and modules that match their chapters."""
 
 import ast
-import doctest
 import importlib.util
 import shutil
 import subprocess
 import sys
+import tomllib
 
+import nbformat
 import pytest
 
-from fairnotes.report._kernel import Runner
-from tools import api, export
-from tools.chapters import execute
+from tools import export
 
 LAYERS = [
     {"_words", "_arrays", "_runtime", "_display", "_walk", "_cache", "__version__"},
-    {"groups", "inference", "_estimators"},
+    {"groups", "inference", "_estimators", "_splits"},
     {"data", "examples", "encoding", "metrics", "neighbours"},
     {"distributions", "complexity", "split", "prototypes", "lfr", "_binary"},
     {"baselines", "comparison", "proxies", "probes", "certificate"},
@@ -60,18 +59,20 @@ def test_the_templates_do_not_pay_for_the_builders_imports():
 
 
 @pytest.mark.parametrize("chapter", export.chapters(), ids=lambda path: path.stem)
-def test_each_chapter_runs(chapter):
-    cells = execute(chapter, Runner()).cells
-    assert all(cell.execution_count for cell in cells if cell.cell_type == "code")
-    assert cells[-1].source.startswith("## Exercises")
+def test_each_chapter_ends_in_exercises(chapter):  # building the site runs them
+    assert nbformat.read(chapter, as_version=4).cells[-1].source.startswith("## Exercises")
 
 
-@pytest.mark.parametrize("name", api.public_objects())
-def test_each_public_object_is_documented_and_its_example_runs(name):
-    thing = api.public_objects()[name]
-    assert thing.__doc__
-    for example in doctest.DocTestFinder().find(thing):
-        assert doctest.DocTestRunner().run(example).failed == 0
+def test_the_oldest_versions_that_we_test_are_those_that_we_declare():
+    project = tomllib.loads((export.ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [
+        one
+        for name, some in project["optional-dependencies"].items()
+        for one in some
+        if name != "dev"
+    ]
+    pinned = (export.ROOT / "constraints-oldest.txt").read_text("utf-8").splitlines()[1:]
+    assert set(pinned) == {one.replace(">=", "==") for one in project["dependencies"] + extras}
 
 
 def test_the_sync_check_sees_edits_and_orphans(tmp_path):

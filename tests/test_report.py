@@ -1,10 +1,7 @@
 """Whole reports, built once and then read as files and in a browser."""
 
 import json
-import shutil
-import subprocess
-import sys
-import zipfile
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -20,6 +17,7 @@ pytestmark = pytest.mark.xdist_group("report")
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     fig2 = fn.make_example("distribution", random_state=0)
+    fig2 = replace(fig2, decisions=(fig2.X["x1"] > 0).astype(int))
     return build_report(fig2, tmp_path_factory.mktemp("report") / "site", preset="quick")
 
 
@@ -46,13 +44,16 @@ def test_results_hold_the_librarys_numbers_and_their_origin(site, fig2):
     assert {"summary", "data", "models"} <= {path.stem for path in folder.glob("*.ipynb")}
 
 
-def test_the_wheel_carries_data_templates_and_theme(tmp_path):
-    source = tmp_path / "source"
-    shutil.copytree(ROOT / "fairnotes", source / "fairnotes")
-    for name in ["pyproject.toml", "README.md", "LICENSE"]:
-        shutil.copy(ROOT / name, source)
-    command = [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, source]
-    subprocess.run(command, check=True)
-    packed = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
-    wanted = [path for path in (source / "fairnotes").rglob("*.*") if path.suffix != ".pyc"]
-    assert {path.relative_to(source).as_posix() for path in wanted} <= packed
+def test_results_keep_every_key_and_column_of_format_one(site):
+    def paths(value, at=""):
+        if isinstance(value, list):
+            return {path for item in value for path in paths(item, at)}
+        if isinstance(value, dict):
+            return {at} | {path for key in value for path in paths(value[key], f"{at}/{key}")}
+        return {at}
+
+    old, new = (
+        paths(json.loads((folder / "results.json").read_text("utf-8")))
+        for folder in (ROOT / "tests/released", site / "distribution")
+    )
+    assert old - new == set()

@@ -36,7 +36,7 @@ def test_lfr_needs_less_than_two_more_copies_of_a_table_of_bits(discrete):
 
 @pytest.mark.parametrize("name", ["n2", "consistency", "energy_test", "n2_test", "ks_test"])
 def test_nothing_holds_a_value_for_each_pair_of_rows(name):
-    X, y = bits(12_000, 20)
+    X, y = bits(20_000, 20)
     options = {"sensitive": "s", "random_state": 0} if "test" in name else {}
     assert peak(lambda: getattr(fn, name)(X, y, **options)) < len(X) ** 2 / 2
 

@@ -1,18 +1,16 @@
 """Write the API pages from the public objects' docstrings."""
 
 import inspect
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import griffe
 
-import fairnotes
-from fairnotes import course, findings, plots, report
 from fairnotes.report._markdown import front_matter
 
 from .export import chapters
+from .interface import public_objects
 
 PAGES = {  # page: its title, and the modules whose public objects it lists
     "data": ("Data", ["data", "examples", "encoding"]),
@@ -23,15 +21,6 @@ PAGES = {  # page: its title, and the modules whose public objects it lists
     "plots": ("Plots", ["plots", "lfr_plots"]),
     "reports": ("Findings, reports and labs", ["findings", "report", "course"]),
 }
-
-
-def public_objects() -> dict[str, Any]:
-    """Every public object, under the name by which users reach it."""
-    return {
-        f"{module.__name__}.{name}": getattr(module, name)
-        for module in (fairnotes, plots, findings, report, course)
-        for name in module.__all__
-    }
 
 
 def _signature(name: str, thing: Any) -> str:
@@ -57,7 +46,7 @@ def _docstring(thing: Any) -> Iterator[str]:
             yield section.value
         elif kind == "examples":
             for _, example in section.value:
-                yield f"```python\n{re.sub(r'  # doctest.*', '', example)}\n```"
+                yield f"```python\n{example}\n```"
         else:
             yield f"**{kind.capitalize()}**"
             yield from _entries(section.value)

@@ -35,4 +35,4 @@ class Claims:
         self._table().to_csv(f"{name}.csv", index=False)
         tally = self._table()["Verdict"].value_counts()
         told = ", ".join(f"{tally.get(verdict, 0)} {verdict}" for verdict in VERDICTS.values())
-        write(f"Of {len(self._rows)} claims: {told}.")
+        write(f"Of {len(self._rows)} claims: {told}. [All of them as CSV]({name}.csv).")

@@ -17,7 +17,7 @@ from fairnotes.report._jobs import Job, Options
 from fairnotes.report._kernel import Runner
 from fairnotes.report._markdown import front_matter
 from fairnotes.report._presets import PRESETS
-from fairnotes.report._run import menu
+from fairnotes.report._sections import menu
 from fairnotes.report._settings import read_settings
 
 from .api import write_api

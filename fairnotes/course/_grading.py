@@ -30,9 +30,8 @@ def _exercises(notebook: Any) -> list[str]:
 def _nbgrader(course: Path, *arguments: str) -> str:
     """Run one command. Return its last words if it fails, and else nothing."""
     env = {**os.environ, "JUPYTER_PREFER_ENV_PATH": "1", "TQDM_DISABLE": "1"}
-    env["PATH"] = os.pathsep.join(
-        [sysconfig.get_path("scripts"), *os.get_exec_path()]
-    )  # for alembic
+    scripts = sysconfig.get_path("scripts")  # nbgrader runs alembic from the PATH
+    env["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
     command = [sys.executable, "-P", "-m", "nbgrader", *arguments]
     done = subprocess.run(command, cwd=course, env=env, capture_output=True)
     lines = done.stderr.decode(errors="replace").strip().splitlines()

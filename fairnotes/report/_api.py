@@ -7,7 +7,7 @@ from typing import Any
 
 from ..data import Dataset
 from ._jobs import Options, job_for
-from ._settings import Plan
+from ._plan import Plan
 
 
 def build_report(
@@ -57,7 +57,9 @@ def build_report(
 
     Examples
     --------
-    >>> build_report(["compas", "german"], "site", preset="quick")  # doctest: +SKIP
+    >>> site = build_report("german", "site", preset="quick", render=False)
+    >>> (site / "german" / "results.json").exists()
+    True
     """
     from ._build import build  # papermill is slow to import, and the templates do not need it
 

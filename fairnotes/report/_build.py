@@ -14,8 +14,9 @@ from ._errors import ReportError, UnreadInputError
 from ._folder import check_output, publish
 from ._jobs import Job, Options, check_jobs
 from ._pdf import write_pdf
-from ._run import Run, menu
-from ._settings import Plan
+from ._plan import Plan
+from ._run import Run
+from ._sections import menu
 
 THEME = Path(__file__).parent / "theme"
 
@@ -47,7 +48,9 @@ def build(
 ) -> Path:
     """Run, render and publish. `configure` writes `_quarto.yml`, and may add further pages."""
     _check(plan, output, how)
-    with tempfile.TemporaryDirectory(prefix="fairnotes-") as scratch:
+    with tempfile.TemporaryDirectory(
+        prefix="fairnotes-", ignore_cleanup_errors=True
+    ) as scratch:
         project = Path(scratch).resolve()
         crashes = Run(plan.jobs, project, output, how).all(list(plan.unread))
         shutil.copytree(THEME, project / "_theme")

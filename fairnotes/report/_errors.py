@@ -2,7 +2,18 @@
 
 
 class ReportError(RuntimeError):
-    """A report could not be built, in whole or in part. The message says what was kept."""
+    """A report could not be built, in whole or in part. The message says what was kept.
+
+    Bad input is a ``ValueError`` instead, which is raised before any work is done.
+
+    Examples
+    --------
+    >>> try:
+    ...     raise ReportError("Quarto failed. The notebooks are in site-notebooks.")
+    ... except RuntimeError as error:
+    ...     print(error)
+    Quarto failed. The notebooks are in site-notebooks.
+    """
 
 
 class CellError(ReportError):

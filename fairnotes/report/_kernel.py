@@ -112,7 +112,7 @@ class Runner:
 
     @contextmanager
     def kernel(self, cwd: Path, **environment: str) -> Iterator[Kernel]:
-        with tempfile.TemporaryDirectory(prefix="fn") as scratch:
+        with tempfile.TemporaryDirectory(prefix="fn", ignore_cleanup_errors=True) as scratch:
             own = {"TQDM_DISABLE": "1", "IPYTHONDIR": scratch, **_ONE_THREAD, **environment}
             kernel = Kernel(self, cwd, scratch, dict(os.environ) | own)
             try:

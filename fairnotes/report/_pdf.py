@@ -9,7 +9,7 @@ from pathlib import Path
 from . import _quarto
 from ._jobs import Job
 from ._markdown import front_matter
-from ._run import page_name, section_title, sections
+from ._sections import page_name, section_title, sections
 from ._text import escape_title
 
 _STYLE = """

@@ -18,40 +18,10 @@ from ._cluster import SCHEDULER_VARIABLE
 from ._errors import CellError, ReportError
 from ._jobs import Job, Options
 from ._kernel import Kernel, Runner
-from ._markdown import front_matter, heading, write_page
+from ._markdown import heading, write_page
 from ._page import TABLE_VARIABLE
 from ._reuse import build_key, mark_complete, reuse
-from ._text import escape, escape_title
-
-TEMPLATES = Path(__file__).parent / "templates"
-
-
-def sections(job: Job) -> list[str]:
-    """A report's templates, in reading order."""
-    audit = [] if job.data.decisions is None else ["decisions"]
-    return ["summary", "data", *audit, "differences", "models", "hide", "method"]
-
-
-def page_name(section: str) -> str:
-    return "index.qmd" if section == "summary" else f"{section}.qmd"
-
-
-def section_title(section: str) -> str:
-    return heading(nbformat.read(TEMPLATES / f"{section}.ipynb", as_version=4))[0]
-
-
-def menu(jobs: Sequence[Job]) -> list[dict[str, Any]]:
-    """The reports' entries in Quarto's sidebar."""
-    return [
-        {
-            "section": escape_title(job.title),
-            "contents": [
-                {"text": section_title(name), "href": f"{job.folder}/{page_name(name)}"}
-                for name in sections(job)
-            ],
-        }
-        for job in jobs
-    ]
+from ._sections import TEMPLATES, sections, write_pages
 
 
 class Run:
@@ -78,7 +48,7 @@ class Run:
             finally:
                 self._runner.stop()
         for job in self._jobs:
-            _write_pages(job, self._project / job.folder)
+            write_pages(job, self._project / job.folder)
         return [crash for found in crashes for crash in found]
 
     def _begin(self, job: Job) -> str:
@@ -145,17 +115,3 @@ class Run:
             return "" if refused else str(error)
         nbformat.write(notebook, folder / f"{section}.ipynb")
         return ""
-
-
-def _write_pages(job: Job, folder: Path) -> None:
-    """A page for each executed notebook, and one that says why for each that could not run."""
-    stored = _results.read(folder)["sections"]
-    for section in sections(job):
-        page = folder / page_name(section)
-        title = f"{escape_title(job.title)}: {section_title(section)}"
-        if (reason := stored.get(section, {}).get("skipped")) is None:
-            write_page(nbformat.read(folder / f"{section}.ipynb", 4), page, title=title)
-        else:
-            text = f"This section could not run. {escape(reason)}"
-            notice = f"<div class='notice'>\n\n{text}\n\n</div>"
-            page.write_text(f"{front_matter(title=title)}\n{notice}\n", encoding="utf-8")

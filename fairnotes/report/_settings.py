@@ -1,74 +1,16 @@
-"""Which reports to build. The command line and `settings.ini` share their keys."""
+"""Read `settings.ini`."""
 
 import configparser
 import csv
-import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from .._words import listing, suggest
 from ..data._delimited import decode
-from ..data._header import names_found
-from ._jobs import Job, job_for, job_for_file
+from ._plan import LIST_KEYS, TABLE_KEYS, Plan
 
-DEFAULT_DATASETS = ["compas", "adult", "bank", "german"]
-_LISTS = ["sensitive", "drop", "categorical"]
-TABLE_KEYS = ["target", "positive", *_LISTS, "protected", "decisions", "sheet", "decimal"]
-_KEYS = ["dataset", "file", *TABLE_KEYS, "preset", "seed"]
-
-
-@dataclass
-class Plan:
-    """The reports to build, and why the others could not be read."""
-
-    jobs: list[Job] = field(default_factory=list)
-    unread: dict[str, str] = field(default_factory=dict)
-
-    def add(self, label: str, keys: Mapping[str, Any], *, section: str | None = None) -> None:
-        try:
-            self.jobs.append(_job(dict(keys), section))
-        except (ValueError, OSError) as error:
-            self.unread[label] = f"section [{section}]: {error}" if section else str(error)
-
-
-def _job(keys: dict[str, Any], name: str | None) -> Job:
-    run = {key: keys[key] for key in ("preset", "seed") if key in keys}
-    options = {key: keys[key] for key in TABLE_KEYS if key in keys}
-    if ("dataset" in keys) == ("file" in keys):
-        raise ValueError("Say which data to use: either dataset = compas, or file = table.csv.")
-    if "dataset" in keys:
-        if options:
-            raise ValueError(
-                f"{listing(options)} cannot be set for the bundled dataset {keys['dataset']!r}, "
-                "only for a file of your own."
-            )
-        return job_for(keys["dataset"], name, **run)
-    for key, meaning in [("target", "the outcome"), ("sensitive", "the groups")]:
-        if key not in options:
-            how = f"{key} = COLUMN" if name else f"--{key} COLUMN"
-            raise ValueError(f"Name the column that holds {meaning}, with {how}.")
-    if "protected" in options:
-        options["protected"] = _rules(options["protected"], options["sensitive"])
-    return job_for_file(Path(keys["file"]), options, name, **run)
-
-
-def _rules(lines: list[str], sensitive: list[str]) -> str | dict[str, str]:
-    """One bare rule, or lines such as `age: <=25`."""
-    rules = {}
-    for line in lines:
-        cuts = [i for i, char in enumerate(line) if char == ":"]
-        cut = next((i for i in cuts if names_found([line[:i]], sensitive)), None)
-        if cut is None and len(lines) == 1:
-            return line
-        if cut is None or line[:cut].strip() in rules:
-            raise ValueError(
-                f"The rule {line!r} needs a sensitive column of its own, as in "
-                f"'{sensitive[0]}: <=25'."
-            )
-        rules[line[:cut].strip()] = line[cut + 1 :].strip()
-    return rules
+KEYS = ["dataset", "file", *TABLE_KEYS, "preset", "seed"]
 
 
 def read_settings(path: Path, **overrides: Any) -> Plan:
@@ -97,14 +39,14 @@ def _parse(name: str, section: Mapping[str, str], path: Path) -> dict[str, Any]:
     keys: dict[str, Any] = {}
     for key, text in section.items():
         lines = [_unquote(line) for line in text.splitlines() if line.strip()]
-        if key not in _KEYS:
+        if key not in KEYS:
             raise ValueError(
-                f"{path.name}, section [{name}]: There is no key {key!r}.{suggest(key, _KEYS)} "
-                f"The keys are {listing(_KEYS, most=20)}."
+                f"{path.name}, section [{name}]: There is no key {key!r}.{suggest(key, KEYS)} "
+                f"The keys are {listing(KEYS, most=20)}."
             )
-        if key in _LISTS and "\n" not in text:
+        if key in LIST_KEYS and "\n" not in text:
             keys[key] = [one.strip() for one in next(csv.reader([text], skipinitialspace=True))]
-        elif key in (*_LISTS, "protected"):
+        elif key in (*LIST_KEYS, "protected"):
             keys[key] = lines
         elif key == "file" and text:
             keys[key] = path.parent / Path(_unquote(text)).expanduser()
@@ -116,14 +58,3 @@ def _parse(name: str, section: Mapping[str, str], path: Path) -> dict[str, Any]:
 def _unquote(text: str) -> str:
     text = text.strip()
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
-
-
-def command(source: str | Mapping[str, Any], preset: str, seed: int) -> str:
-    """The command that builds a report again, from the folder that holds its file."""
-    words = [source] if isinstance(source, str) else [Path(source["file"]).name]
-    for key, value in ({} if isinstance(source, str) else source).items():
-        if isinstance(value, Mapping):
-            value = [f"{column}: {rule}" for column, rule in value.items()]
-        for one in [] if key == "file" else value if isinstance(value, list) else [value]:
-            words += [f"--{key}={one}"] if one.startswith("-") else [f"--{key}", one]
-    return shlex.join(["fairnotes", "report", *words, "--preset", preset, "--seed", str(seed)])

@@ -1,0 +1,40 @@
+"""What the experiments share when they split rows: seeds for models, and checks."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from ._words import group_name, listing
+from .groups import Groups, check_aligned
+
+
+def seeded(estimator: Any, seed: int, *, overwrite: bool = True) -> Any:
+    """A copy of the estimator, with every random part of it seeded."""
+    copy = clone(estimator)
+    names = [
+        name
+        for name, value in copy.get_params().items()
+        if name.rpartition("__")[2] == "random_state" and (overwrite or value is None)
+    ]
+    return copy.set_params(**dict.fromkeys(names, seed))
+
+
+def publishers_rows(X: Any, holdout: Any) -> Any:
+    """A `holdout` argument as a checked mask, or None."""
+    if holdout is None:
+        return None
+    check_aligned(X=X, holdout=holdout)
+    if not np.isin(holdout, [0, 1]).all():
+        raise ValueError("holdout must be True for each test row, and False for the others.")
+    return np.asarray(holdout, dtype=bool)
+
+
+def check_present(groups: Groups, rows: Any, role: str) -> None:
+    """Refuse a split that leaves out a group, whose gap would then go unmeasured."""
+    absent = groups.labels[np.bincount(groups.codes[rows], minlength=len(groups.labels)) == 0]
+    if len(absent):
+        raise ValueError(
+            f"Group {listing(map(group_name, absent))} has too few people to have any {role} rows. "
+            "Merge it with another group, or leave it out."
+        )

@@ -1,0 +1,98 @@
+"""Which reports to build. The command line and `settings.ini` share their keys."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .._words import listing
+from ..data._bundled import LOADERS
+from ..data._header import names_found
+from ._jobs import Job, job_for, job_for_file
+
+_DEFAULT_DATASETS = ["compas", "adult", "bank", "german"]
+LIST_KEYS = ["sensitive", "drop", "categorical"]
+TABLE_KEYS = ["target", "positive", *LIST_KEYS, "protected", "decisions", "sheet", "decimal"]
+
+
+@dataclass
+class Plan:
+    """The reports to build, and why the others could not be read."""
+
+    jobs: list[Job] = field(default_factory=list)
+    unread: dict[str, str] = field(default_factory=dict)
+
+    def add(self, label: str, keys: Mapping[str, Any], *, section: str | None = None) -> None:
+        try:
+            self.jobs.append(_job(dict(keys), section))
+        except (ValueError, OSError) as error:
+            self.unread[label] = f"section [{section}]: {error}" if section else str(error)
+
+
+def _job(keys: dict[str, Any], name: str | None) -> Job:
+    run = {key: keys[key] for key in ("preset", "seed") if key in keys}
+    options = {key: keys[key] for key in TABLE_KEYS if key in keys}
+    if ("dataset" in keys) == ("file" in keys):
+        raise ValueError("Say which data to use: either dataset = compas, or file = table.csv.")
+    if "dataset" in keys:
+        if options:
+            raise ValueError(
+                f"{listing(options)} cannot be set for the bundled dataset {keys['dataset']!r}, "
+                "only for a file of your own."
+            )
+        return job_for(keys["dataset"], name, **run)
+    for key, meaning in [("target", "the outcome"), ("sensitive", "the groups")]:
+        if key not in options:
+            how = f"{key} = COLUMN" if name else f"--{key} COLUMN"
+            raise ValueError(f"Name the column that holds {meaning}, with {how}.")
+    if "protected" in options:
+        options["protected"] = _rules(options["protected"], options["sensitive"])
+    return job_for_file(Path(keys["file"]), options, name, **run)
+
+
+def _rules(lines: list[str], sensitive: list[str]) -> str | dict[str, str]:
+    """One bare rule, or lines such as `age: <=25`."""
+    rules = {}
+    for line in lines:
+        cuts = [i for i, char in enumerate(line) if char == ":"]
+        cut = next((i for i in cuts if names_found([line[:i]], sensitive)), None)
+        if cut is None and len(lines) == 1:
+            return line
+        if cut is None or line[:cut].strip() in rules:
+            raise ValueError(
+                f"The rule {line!r} needs a sensitive column of its own, as in "
+                f"'{sensitive[0]}: <=25'."
+            )
+        rules[line[:cut].strip()] = line[cut + 1 :].strip()
+    return rules
+
+
+def plan_for(sources: Sequence[str], flags: Mapping[str, Any], **run: Any) -> Plan:
+    """A report on each file or dataset that a command names, or else on the bundled data."""
+    files, plan = [source for source in sources if _is_file(source, bool(flags))], Plan()
+    if flags and not files:
+        raise ValueError(
+            f"--{next(iter(flags))} describes a file of your own, but none is named."
+        )
+    for source in sources or _DEFAULT_DATASETS:
+        keys = {"file": source, **flags} if source in files else {"dataset": source}
+        plan.add(source, run | keys)
+    return plan
+
+
+def _is_file(source: str, has_flags: bool) -> bool:
+    if source in LOADERS:
+        return has_flags and Path(source).is_file()
+    return has_flags or bool(Path(source).suffix) or Path(source).is_file()
+
+
+def command(source: str | Mapping[str, Any], preset: str, seed: int) -> str:
+    """The command that builds a report again, from the folder that holds its file."""
+    words = [source] if isinstance(source, str) else [Path(source["file"]).name]
+    for key, value in ({} if isinstance(source, str) else source).items():
+        if isinstance(value, Mapping):
+            value = [f"{column}: {rule}" for column, rule in value.items()]
+        for one in [] if key == "file" else value if isinstance(value, list) else [value]:
+            words += [f"--{key}={one}"] if one.startswith("-") else [f"--{key}", one]
+    return shlex.join(["fairnotes", "report", *words, "--preset", preset, "--seed", str(seed)])

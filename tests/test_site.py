@@ -1,0 +1,66 @@
+"""The whole website, built once: every chapter and page runs, and opens cleanly in Chromium."""
+
+import re
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from browser import chromium, faults, served
+
+from tools.export import ROOT, chapters
+
+pytestmark = pytest.mark.xdist_group("site")
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole") / "site"
+    command = [sys.executable, "-m", "tools.site", "--preset", "quick", "-o", folder]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return folder
+
+
+def test_every_part_is_there(site):
+    wanted = [f"chapters/{chapter.stem}" for chapter in chapters()]
+    wanted += [f"docs/{page.stem}" for page in (ROOT / "docs").glob("*.md")]
+    wanted += [f"{name}/hide" for name in ["compas", "adult", "bank", "german"]]
+    wanted += ["labs/6_report", "api/hiding"]
+    assert [page for page in wanted if not (site / f"{page}.html").exists()] == []
+
+
+def test_no_page_holds_a_warning_a_failure_or_a_path(site):
+    trouble = (
+        rf"\w+Warning: |Traceback|section could not run|site-packages|{re.escape(str(ROOT))}"
+    )
+    pages = [*site.rglob("*.html"), *site.rglob("*.ipynb")]
+    assert [page for page in pages if re.search(trouble, page.read_text("utf-8"))] == []
+
+
+def test_from_disk_on_a_phone(site):
+    with chromium() as page:
+        assert faults(page, site, width=390) == []
+
+
+def test_served_on_a_desktop(site):
+    with served(site) as address, chromium(offline=False) as page:
+        assert faults(page, site, width=1280, address=address) == []
+
+
+@pytest.mark.parametrize("paper", ["haeri-zweig", "zemel"])
+def test_each_claim_of_a_paper_gets_a_verdict_and_else_a_reason(paper, site):
+    claims = pd.read_csv(site / f"papers/{paper}.csv")
+    assert set(claims["Verdict"]) == {"reproduced", "not reproduced", "not checkable"}
+    assert claims["Likely reason"].isna().equals(claims["Verdict"] == "reproduced")
+    assert "<strong>quick</strong> preset" in (site / f"papers/{paper}.html").read_text("utf-8")
+
+
+def test_the_check_itself_sees_faults(tmp_path):
+    (tmp_path / "a.html").write_text(
+        "<a href='gone.html'>x</a><a href='#nowhere'>y</a><script>console.error('boom')</script>"
+        "<img src='data:,' style='display: block; width: 900px'>"
+    )
+    with chromium() as page:
+        found = " ".join(faults(page, tmp_path))
+    assert all(word in found for word in ["gone.html", "nowhere", "boom", "too wide", "no alt"])
