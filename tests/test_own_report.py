@@ -162,7 +162,9 @@ def earlier_site(folder):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_build_leaves_the_old_site_and_no_kernel(stop, tmp_path):
     site, command = earlier_site(tmp_path), [*COMMAND, "german", "-o", "site"]
-    with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as build:
+    # A test run in a shell's background would pass on its deafness to Ctrl-C.
+    options = {"text": True, "preexec_fn": lambda: signal.signal(stop, signal.SIG_DFL)}
+    with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, **options) as build:
         assert "german: data" in build.stderr.readline()
         while not (kernels := build.children(recursive=True)):
             assert build.poll() is None
