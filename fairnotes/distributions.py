@@ -27,15 +27,18 @@ from fairnotes.inference import (
 )
 
 # %% ../nbs/05_distributions.ipynb #2b543216
-def _ks_distance(a: Ints, b: Ints) -> Floats:
-    """The widest gap between two cumulative distributions, from counts along the last axis."""
-    n_a, n_b = a.sum(axis=-1, keepdims=True), b.sum(axis=-1, keepdims=True)
-    gaps = (a * n_b - b * n_a).cumsum(axis=-1)  # in whole numbers, which are exact and quick
-    return np.asarray(np.abs(gaps).max(axis=-1) / (n_a * n_b)[..., 0])
+def _ks_distance(a: Ints, pooled: Ints) -> Floats:
+    """The widest gap between two cumulative distributions. `a` may have a row per shuffle."""
+    gaps, n = a.cumsum(axis=-1), pooled.sum()
+    n_a = gaps.flat[-1]
+    gaps *= n  # in whole numbers and in place, which is exact and quick
+    gaps -= n_a * pooled.cumsum()
+    return np.asarray(np.abs(gaps, out=gaps).max(axis=-1) / (n_a * (n - n_a)))
 
 # %% ../nbs/05_distributions.ipynb #3ba0fdfd
-def _total_variation(a: Ints, b: Ints) -> Floats:
-    """Half the summed gaps between two sets of shares, from counts along the last axis."""
+def _total_variation(a: Ints, pooled: Ints) -> Floats:
+    """Half the summed gaps between the two groups' shares. `a` may have a row per shuffle."""
+    b = pooled - a
     gaps = a / a.sum(axis=-1, keepdims=True) - b / b.sum(axis=-1, keepdims=True)
     return np.asarray(np.abs(gaps).sum(axis=-1) / 2)
 
@@ -60,9 +63,9 @@ def _shuffle_test(
     def shuffle(n: int) -> Floats:
         sizes = [min(batch, n - start) for start in range(0, n, batch)]
         deals = (rng.multivariate_hypergeometric(pooled, size, k, method=method) for k in sizes)
-        return np.concatenate([distance(dealt, pooled - dealt) for dealt in deals])
+        return np.concatenate([distance(dealt, pooled) for dealt in deals])
 
-    observed = float(distance(a, b))
+    observed = float(distance(a, a + b))
     if _out_of_reach(observed, a, b, nominal, n_resamples):
         return observed, 1 / (n_resamples + 1)
     first = min(n_resamples, 10_000, max(999, 50 * batch))  # fewer where each is slow
