@@ -159,7 +159,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         features, passed = separate(checked_table(self, X, reset=False), self.sensitive)
         blocks = [codec.apply(features.iloc[:, j]) for j, codec in enumerate(self._codecs)]
         encoded = np.hstack(blocks) if blocks else np.empty((len(passed), 0))
-        table = pd.concat([pd.DataFrame(encoded, index=passed.index), passed], axis=1)
+        parts = [pd.DataFrame(encoded, index=passed.index), passed]
+        table = pd.concat([part for part in parts if part.shape[1]], axis=1)
         return table.iloc[:, self._order].set_axis(self._names, axis=1)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:

@@ -3,9 +3,12 @@
 import json
 import os
 import socket
+import sys
 import threading
 import time
 from contextlib import contextmanager
+from pathlib import Path
+from subprocess import PIPE, Popen
 
 import pytest
 from distributed import Client, KilledWorker, LocalCluster
@@ -85,14 +88,30 @@ def test_a_cluster_without_workers_or_with_other_code_is_refused(monkeypatch):
             _cluster.check_cluster(cluster.scheduler_address)
 
 
-def test_a_deadly_task_and_a_lost_scheduler_are_errors():
-    with local_cluster(1) as cluster:
-        client = Client(cluster.scheduler_address, timeout=3)
+@contextmanager
+def tasks_on(address):
+    with Client(address, timeout=3) as client:
+        client.wait_for_workers(1)
         with parallel_config(backend=_cluster._Cluster(client)):
-            with pytest.raises(KilledWorker):
-                Parallel()([delayed(os._exit)(1)])
-            closing = threading.Timer(2, cluster.close)
-            closing.start()
-            with pytest.raises(ConnectionError, match="stopped answering"):
-                Parallel()(delayed(time.sleep)(1) for _ in range(1000))
-            closing.join()
+            yield
+
+
+def test_a_deadly_task_is_an_error():
+    with local_cluster(1) as cluster, tasks_on(cluster.scheduler_address):
+        with pytest.raises(KilledWorker):
+            Parallel()([delayed(os._exit)(1)])
+        assert Parallel()([delayed(abs)(-1)]) == [1]  # and the worker comes back
+
+
+def test_a_lost_scheduler_is_an_error():
+    program = (
+        "import test_cluster\n"
+        "with test_cluster.local_cluster(1, processes=False, protocol='tcp') as cluster:\n"
+        "    input(cluster.scheduler_address + '\\n')"
+    )
+    options = {"stdin": PIPE, "stdout": PIPE, "text": True, "cwd": Path(__file__).parent}
+    command = [sys.executable, "-c", program]
+    with Popen(command, **options) as far, tasks_on(far.stdout.readline().strip()):
+        threading.Timer(2, far.kill).start()
+        with pytest.raises(ConnectionError, match="stopped answering"):
+            Parallel()(delayed(time.sleep)(0.01) for _ in range(100_000))

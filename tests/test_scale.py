@@ -26,6 +26,9 @@ def bits(n, d):
     return pd.DataFrame(X).add_prefix("x").assign(s=np.arange(n) % 2), X[:, 0]
 
 
+@pytest.mark.xfail(
+    pd.__version__.startswith("2."), reason="pandas 2 copies tables", strict=True
+)
 @pytest.mark.filterwarnings("ignore:LFRClassifier")
 @pytest.mark.parametrize("discrete", [False, True])
 def test_lfr_needs_less_than_two_more_copies_of_a_table_of_bits(discrete):

@@ -1,5 +1,7 @@
 """Send joblib's tasks to a Dask cluster."""
 
+import threading
+import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -65,17 +67,35 @@ class _Cluster(ParallelBackendBase):  # type: ignore[misc]
     def __init__(self, client: Any) -> None:
         super().__init__()
         self._client, self._executor = client, client.get_executor(pure=False)
+        self._pending: set[Future[Any]] = set()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def _watch(self) -> None:
+        """Dask never finishes a task whose result it was fetching when the scheduler went."""
+        while self._client.status != "closed" or self._pending:
+            time.sleep(0.5)
+            if self._client.status != "running":
+                for future in self._pending.copy():
+                    future.cancel()
 
     def effective_n_jobs(self, n_jobs: int | None) -> int:
         return max(2, sum(self._client.nthreads().values()))  # at 1, joblib would work here
 
     def submit(self, func: Callable[[], Any], callback: Any = None) -> Future[Any]:
-        future: Future[Any] = self._executor.submit(_call, func)
+        future: Future[Any] = Future()
+        try:
+            future = self._executor.submit(_call, func)
+        except (
+            Exception
+        ) as error:  # joblib submits from callbacks, where an error would be lost
+            future.set_exception(error)
+        self._pending.add(future)
+        future.add_done_callback(self._pending.discard)
         future.add_done_callback(callback)
         return future
 
     def retrieve_result_callback(self, future: Future[Any]) -> Any:
-        if future.cancelled():
+        if future.cancelled() or (future.exception() and self._client.status != "running"):
             raise ConnectionError("The Dask scheduler stopped answering.")
         return future.result()
 
