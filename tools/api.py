@@ -21,6 +21,7 @@ PAGES = {  # page: its title, and the modules whose public objects it lists
     "plots": ("Plots", ["plots", "lfr_plots"]),
     "reports": ("Findings, reports and labs", ["findings", "report", "course"]),
 }
+WITH_CONTENTS = {"toc": True, "grid": {"body-width": "720px", "margin-width": "240px"}}
 
 
 def _signature(name: str, thing: Any) -> str:
@@ -83,7 +84,7 @@ def write_api(folder: Path) -> None:
     folder.mkdir()
     left = public_objects()
     for order, (page, (title, modules)) in enumerate(PAGES.items()):
-        blocks = [front_matter(title=title, order=order, toc=True)]
+        blocks = [front_matter(title=title, order=order, **WITH_CONTENTS)]
         for module in modules:
             names = [name for name in left if left[name].__module__.split(".")[1] == module]
             for name in sorted(names, key=lambda name: inspect.getsourcelines(left[name])[1]):

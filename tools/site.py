@@ -20,7 +20,7 @@ from fairnotes.report._presets import PRESETS
 from fairnotes.report._sections import menu
 from fairnotes.report._settings import read_settings
 
-from .api import write_api
+from .api import WITH_CONTENTS, write_api
 from .chapters import write_chapter, write_labs
 from .export import ROOT, chapters
 from .reproduce import PAPERS, write_check
@@ -45,7 +45,7 @@ def configure(project: Path, jobs: Sequence[Job]) -> None:
     home.write_text(page.replace("\n---\n", f"\n---\n{_WELCOME}", 1), "utf-8")
 
     shutil.copytree(ROOT / "docs", project / "docs")
-    cards = [front_matter(title="Data cards", toc=True), *map(card, LOADERS)]
+    cards = [front_matter(title="Data cards", **WITH_CONTENTS), *map(card, LOADERS)]
     (project / "docs" / "data.qmd").write_text("\n".join(cards), "utf-8")
     write_api(project / "api")
     write_labs(project / "labs")
