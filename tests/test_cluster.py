@@ -10,11 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from subprocess import PIPE, Popen
 
+import numpy as np
 import pytest
 from distributed import Client, KilledWorker, LocalCluster
 from distributed.diagnostics.plugin import SchedulerPlugin
 from joblib import Parallel, delayed, parallel_config
 
+import fairnotes as fn
 from fairnotes.cli import main
 from fairnotes.report import ReportError, _cluster, build_report
 
@@ -94,6 +96,18 @@ def tasks_on(address):
         client.wait_for_workers(1)
         with parallel_config(backend=_cluster._Cluster(client)):
             yield
+
+
+def test_a_fit_on_a_cluster_equals_the_local_one_to_the_last_bit():
+    german = fn.load_dataset("german")
+    X = fn.TableEncoder(sensitive="age", numeric="binary").fit_transform(german.X)
+    model = fn.LFRClassifier(sensitive="age", random_state=0)
+    near = model.fit(X, german.y).prototypes_.tolist()
+    with local_cluster(1) as cluster, tasks_on(cluster.scheduler_address):
+        assert model.fit(X, german.y).prototypes_.tolist() == near
+        arrays = [np.ones(n) for n in range(20_000, 20_008)]
+        assert all(Parallel()(delayed(lambda a: a.flags.aligned)(a) for a in arrays))
+        assert all(a.flags.aligned for a in Parallel()(delayed(abs)(a) for a in arrays))
 
 
 def test_a_deadly_task_is_an_error():

@@ -1,5 +1,6 @@
 """Send joblib's tasks to a Dask cluster."""
 
+import pickle
 import threading
 import time
 import warnings
@@ -84,7 +85,7 @@ class _Cluster(ParallelBackendBase):  # type: ignore[misc]
     def submit(self, func: Callable[[], Any], callback: Any = None) -> Future[Any]:
         future: Future[Any] = Future()
         try:
-            future = self._executor.submit(_call, func)
+            future = self._executor.submit(_call, _pack(func))
         except (
             Exception
         ) as error:  # joblib submits from callbacks, where an error would be lost
@@ -97,11 +98,18 @@ class _Cluster(ParallelBackendBase):  # type: ignore[misc]
     def retrieve_result_callback(self, future: Future[Any]) -> Any:
         if future.cancelled() or (future.exception() and self._client.status != "running"):
             raise ConnectionError("The Dask scheduler stopped answering.")
-        return future.result()
+        return pickle.loads(future.result())
 
 
-def _call(task: Callable[[], Any]) -> Any:
-    return task()
+def _pack(thing: Any) -> bytes:
+    """Dask's own packing leaves arrays unaligned in memory, where NumPy rounds differently."""
+    import cloudpickle
+
+    return bytes(cloudpickle.dumps(thing, protocol=4))
+
+
+def _call(task: bytes) -> bytes:
+    return _pack(pickle.loads(task)())
 
 
 @cache
