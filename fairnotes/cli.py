@@ -81,10 +81,8 @@ def _report(args: argparse.Namespace) -> int:
     given = {key: value for key, value in vars(args).items() if value is not None}
     run = {key: given[key] for key in ["preset", "seed"] if key in given}
     flags = {key: given[key] for key in TABLE_KEYS if key in given}
-    how, settings = (
-        Options(args.jobs, args.scheduler, not args.no_render, args.pdf),
-        Path("settings.ini"),
-    )
+    how = Options(args.jobs, args.scheduler, not args.no_render, args.pdf)
+    settings = Path("settings.ini")
     named = args.sources or flags or not settings.exists()
     plan = plan_for(args.sources, flags, **run) if named else read_settings(settings, **run)
     try:

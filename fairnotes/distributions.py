@@ -65,7 +65,7 @@ def _shuffle_test(
         deals = (rng.multivariate_hypergeometric(pooled, size, k, method=method) for k in sizes)
         return np.concatenate([distance(dealt, pooled) for dealt in deals])
 
-    observed = float(distance(a, a + b))
+    observed = float(distance(a, a + b))  # not `pooled`, which may have been sorted
     if _out_of_reach(observed, a, b, nominal, n_resamples):
         return observed, 1 / (n_resamples + 1)
     first = min(n_resamples, 10_000, max(999, 50 * batch))  # fewer where each is slow

@@ -30,9 +30,8 @@ def _shares(squares: Floats, others: Ints, k: int, tolerance: float) -> Floats:
     return np.asarray((closer + tied * left / others[tied].sum()) / k)
 
 # %% ../nbs/13_neighbours.ipynb #5d4e52f1
-_Near = Iterator[
-    tuple[int, Ints, Floats]
-]  # a row, those within reach, and their squared distances
+# A row, those within its reach, and their squared distances.
+_Near = Iterator[tuple[int, Ints, Floats]]
 
 
 def _by_tree(rows: Floats, wanted: Ints, last: int, slack: float) -> _Near:

@@ -86,9 +86,8 @@ class _Cluster(ParallelBackendBase):  # type: ignore[misc]
         future: Future[Any] = Future()
         try:
             future = self._executor.submit(_call, _pack(func))
-        except (
-            Exception
-        ) as error:  # joblib submits from callbacks, where an error would be lost
+        except Exception as error:
+            # joblib submits from callbacks, where a raised error would be lost.
             future.set_exception(error)
         self._pending.add(future)
         future.add_done_callback(self._pending.discard)

@@ -66,9 +66,8 @@ class Kernel:
             )
         except papermill.PapermillExecutionError as error:
             raise CellError(path.name, error.ename, error.evalue) from error
-        except (
-            RuntimeError
-        ) as error:  # it did not start, or died. The next notebook gets another
+        except RuntimeError as error:
+            # The kernel did not start, or died. The next notebook gets another.
             self.close()
             raise ReportError(f"{path.name}: {error}") from error
         finally:
