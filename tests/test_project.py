@@ -6,44 +6,51 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from graphlib import TopologicalSorter
 
 import nbformat
 import pytest
 
 from tools import export
 
-LAYERS = [
-    {"_words", "_arrays", "_runtime", "_display", "_walk", "_cache", "__version__"},
-    {"groups", "inference", "_estimators", "_splits"},
-    {"data", "examples", "encoding", "metrics", "neighbours"},
-    {"distributions", "complexity", "split", "prototypes", "lfr", "_binary"},
-    {"baselines", "comparison", "proxies", "probes", "certificate"},
-    {"study"},
-    {"plots", "lfr_plots", "findings", "_canvas", "_sketches"},
-    {"report", "course", "cli", "__init__", "__main__"},
-]
-LAYER = {name: level for level, names in enumerate(LAYERS) for name in names}
+PACKAGE = export.ROOT / "fairnotes"
+# Each may import those before it. Whatever is not named here is the library, and comes first.
+PRESENTERS = ["findings", "plots", "report", "course", "cli", "__main__"]
+
+
+def module_of(path):
+    parts = path.relative_to(export.ROOT).with_suffix("").parts
+    return ".".join(parts).removesuffix(".__init__")
+
+
+MODULES = {module_of(path): path for path in PACKAGE.rglob("*.py") if path.stem != "_modidx"}
 
 
 def imported(path):
-    """The top-level parts of fairnotes that a file imports."""
+    """The modules of fairnotes that a file imports when it is itself imported."""
     package = ".".join(path.relative_to(export.ROOT).parts[:-1])
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+    for node in ast.parse(path.read_text("utf-8")).body:
         if isinstance(node, ast.ImportFrom):
-            module = importlib.util.resolve_name(
-                "." * node.level + (node.module or ""), package
-            )
-            names = [f"{module}.{alias.name}" for alias in node.names]
-        else:
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        yield from (name.split(".")[1] for name in names if name.startswith("fairnotes."))
+            base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            names = [f"{base}.{alias.name}" for alias in node.names]
+            yield from {name if name in MODULES else base for name in names} & MODULES.keys()
 
 
-def test_imports_never_go_up_a_layer():
-    package = export.ROOT / "fairnotes"
-    for path in set(package.rglob("*.py")) - {package / "_modidx.py"}:
-        own = path.relative_to(package).parts[0].removesuffix(".py")
-        assert [name for name in imported(path) if LAYER[name] > LAYER[own]] == [], path
+def test_imports_make_no_circle_and_the_library_imports_no_presenter():
+    def layer(module):
+        part = f"{module}.".split(".")[1]
+        return PRESENTERS.index(part) if part in PRESENTERS else -1
+
+    graph = {module: set(imported(path)) for module, path in MODULES.items()}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(MODULES)
+    assert [(a, b) for a in graph for b in graph[a] if layer(b) > layer(a)] == []
+
+
+def test_the_top_folder_holds_only_exported_modules_and_the_ways_in():
+    written = {path.name for path in PACKAGE.glob("*.py")} - set(
+        export.exported_modules(export.ROOT)
+    )
+    assert written - {"_modidx.py"} == {"__init__.py", "__main__.py", "cli.py"}
 
 
 def test_importing_the_package_is_light():

@@ -70,3 +70,23 @@ def test_after_a_crash_only_that_dataset_is_run_again(rebuild, fig2, tmp_path):
         with pytest.raises(ReportError, match="on fire"):
             rebuild(a, b, crash="b")
         assert rebuild(a, b) == {"b"}
+
+
+def test_the_digest_sees_every_file_of_the_package(tmp_path, monkeypatch):
+    package = tmp_path / "fairnotes"
+    ignored = shutil.ignore_patterns("__pycache__", ".*", "_modidx.py")
+    shutil.copytree(_reuse.PACKAGE, package, ignore=ignored)
+    files = [path for path in package.rglob("*") if path.is_file()]
+    assert {"_core", "plots", "findings", "templates"} <= {path.parent.name for path in files}
+    digest = _reuse.code_digest.__wrapped__
+    here = digest()
+    monkeypatch.setattr(_reuse, "PACKAGE", package)
+    (package / "__pycache__").mkdir()
+    (package / "__pycache__/cli.pyc").write_text("left by Python")
+    seen = [digest()]
+    assert seen == [here]
+    for path in files:
+        path.write_bytes(path.read_bytes()[:50] + b"an edit")
+        seen.append(digest())
+    (package / "plots/_data.py").rename(package / "plots/_datb.py")
+    assert len({*seen, digest()}) == len(files) + 2

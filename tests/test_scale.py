@@ -9,7 +9,7 @@ from joblib import effective_n_jobs
 from threadpoolctl import threadpool_info
 
 import fairnotes as fn
-from fairnotes._runtime import run_all
+from fairnotes._core.runtime import run_all
 
 
 def peak(work):

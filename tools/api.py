@@ -18,7 +18,7 @@ PAGES = {  # page: its title, and the modules whose public objects it lists
     "tests": ("Tests", ["distributions", "complexity", "inference", "proxies"]),
     "models": ("Models", ["split", "comparison"]),
     "hiding": ("Hiding the group", ["lfr", "baselines", "study", "probes", "certificate"]),
-    "plots": ("Plots", ["plots", "lfr_plots"]),
+    "plots": ("Plots", ["plots"]),
     "reports": ("Findings, reports and labs", ["findings", "report", "course"]),
 }
 WITH_CONTENTS = {"toc": True, "grid": {"body-width": "720px", "margin-width": "240px"}}

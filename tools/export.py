@@ -1,8 +1,10 @@
 """Export the chapters to modules or, with `--check`, verify that this has been done."""
 
 import shutil
+import subprocess
 import sys
 import tempfile
+import textwrap
 from contextlib import chdir
 from pathlib import Path
 
@@ -30,6 +32,16 @@ def export(root: Path) -> None:
     with chdir(root):
         for chapter in chapters(root):
             nb_export(chapter, lib_path=root / "fairnotes")
+        # Laid out like any other code, the modules need no exception from the linter.
+        modules = [
+            f"fairnotes/{name}" for name in exported_modules(root) if name.endswith(".py")
+        ]
+        for module in map(Path, modules):
+            summary, _, rest = module.read_text("utf-8").partition("\n")
+            module.write_text(f"{textwrap.fill(summary, 96)}\n{rest}", "utf-8")
+        for step in (["check", "--select", "I", "--fix"], ["format"]):
+            ruff = [sys.executable, "-m", "ruff", *step, "--quiet", "--no-cache"]
+            subprocess.run([*ruff, *modules], check=True)
     shutil.rmtree(root / PACKED_LABS, ignore_errors=True)
     (root / PACKED_LABS).mkdir(parents=True)
     for master in (root / "nbs" / "labs").glob("*.ipynb"):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._runtime import check_choice
+from .._core.runtime import check_choice
 from ._exercises import EXERCISES, Exercise
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from .._words import WARNING, count, listing, quoted
+from .._core.words import WARNING, count, listing, quoted
 from ..groups import find_groups, usual_positive
 from ._dataset import Dataset
 from ._limits import MOST_GROUPS

@@ -12,7 +12,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from .._cache import cache_folder
+from .._core.cache import cache_folder
 
 _MOST_BYTES = 100_000_000
 

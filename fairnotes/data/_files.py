@@ -14,7 +14,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._words import listing, suggest
+from .._core.words import listing, suggest
 from . import _limits
 from ._delimited import read_delimited
 from ._workbook import read_workbook

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._words import count, listing, suggest
+from .._core.words import count, listing, suggest
 
 _TOTALS = {"total", "totals", "grand total", "sum"}
 

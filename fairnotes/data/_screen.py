@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from .._words import WARNING, count, percent
+from .._core.words import WARNING, count, percent
 
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(u?u?id|key|unnamed|ssn|phone)($|[\W_])|^(index|row)$"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from .._runtime import check_choice
-from .._words import listing
+from .._core.runtime import check_choice
+from .._core.words import listing
 from ._assemble import assemble
 from ._dataset import Dataset
 from ._files import read_file

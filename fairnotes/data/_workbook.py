@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._words import listing, suggest
+from .._core.words import listing, suggest
 from . import _limits
 from ._header import below_header, header_row, names_found
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .._runtime import check_choice, check_whole
+from .._core.runtime import check_choice, check_whole
 from ..data import Dataset, load_dataset, read_table
 from ..data._bundled import title
 from ._presets import PRESETS

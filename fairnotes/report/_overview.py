@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._words import CRITERION_PHRASES, joined, quoted
+from .._core.words import CRITERION_PHRASES, joined, quoted
 from ._results import ran, stored_table
 from ._text import escape
 

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 from IPython.display import Markdown, display
 
-from .._words import group_name, joined, quoted
+from .._core.words import group_name, joined, quoted
 from ..data import Dataset, load_dataset, read_table
 from ..findings import Finding
 from . import _results, _scope, _text

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from .._cache import cache_folder
+from .._core.cache import cache_folder
 from ._errors import ReportError
 from ._processes import kill_tree
 

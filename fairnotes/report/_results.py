@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from .. import __version__
-from .._words import group_name
+from .._core.words import group_name
 from ..comparison import Comparison
 from ..data import Dataset
 from ..groups import column_names, find_groups, separate

@@ -10,17 +10,27 @@ from pathlib import Path
 from ..data import Dataset
 from ._folder import untouched
 
+PACKAGE = Path(__file__).parents[1]
 _KEY = ".fairnotes-key"
+
+
+def source_files(package: Path) -> list[str]:
+    """Every file of the package, at any depth, but what Python and editors leave behind."""
+    found = (path.relative_to(package) for path in package.rglob("*") if path.is_file())
+    return sorted(
+        path.as_posix()
+        for path in found
+        if not any(part.startswith((".", "__pycache__", "_modidx")) for part in path.parts)
+    )
 
 
 @cache
 def code_digest() -> str:
     """A hash of the code that computes. In a clone, the version number stays while that changes."""
-    package, digest = Path(__file__).parents[1], hashlib.sha256()
-    patterns = ["*.py", "data/*.py", "data/cards/*", "report/*.py", "report/templates/*.ipynb"]
-    for pattern in patterns:
-        for path in sorted(package.glob(pattern), key=lambda path: path.name):
-            digest.update(path.read_text("utf-8").encode())
+    digest = hashlib.sha256()
+    for name in source_files(PACKAGE):
+        content = (PACKAGE / name).read_bytes().replace(b"\r\n", b"\n")
+        digest.update(name.encode() + hashlib.sha256(content).digest())
     for library in ["numpy", "pandas", "scipy", "scikit-learn"]:
         digest.update(version(library).encode())
     return digest.hexdigest()

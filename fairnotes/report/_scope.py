@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._runtime import generator
+from .._core.runtime import generator
 from ..data import Dataset
 from ..groups import Groups, find_groups, separate
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from .._words import listing, suggest
+from .._core.words import listing, suggest
 from ..data._delimited import decode
 from ._plan import LIST_KEYS, TABLE_KEYS, Plan
 

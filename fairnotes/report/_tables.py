@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._words import (
+from .._core.words import (
     CRITERION_TITLES,
     METHOD_TITLES,
     RATE_TITLES,

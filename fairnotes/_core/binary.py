@@ -11,12 +11,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array
 
-from ._arrays import as_bits
-from ._estimators import checked_table, checked_target, fitted_groups, known_groups
-from ._walk import Walk
-from ._words import listing
-from .encoding import TableEncoder
-from .groups import Floats, Groups, Ints, Sensitive, separate
+from ..encoding import TableEncoder
+from ..groups import Floats, Groups, Ints, Sensitive, separate
+from .arrays import as_bits
+from .estimators import checked_table, checked_target, fitted_groups, known_groups
+from .walk import Walk
+from .words import listing
 
 _Rows = NDArray[np.uint64]
 

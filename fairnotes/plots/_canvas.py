@@ -17,9 +17,9 @@ from matplotlib.font_manager import get_font_names
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from ._words import group_name, listing
-from .data import Dataset
-from .groups import separate
+from .._core.words import group_name, listing
+from ..data import Dataset
+from ..groups import separate
 
 INK = "#22303c"
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.

@@ -5,8 +5,8 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
+from ..groups import Floats
 from ._canvas import INK, canvas, group_colours, legend, points_axis
-from .groups import Floats
 
 
 def draw_shuffles(shuffled: Floats, observed: float) -> Figure:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from ._words import group_name, listing
-from .groups import Groups, check_aligned
+from ..groups import Groups, check_aligned
+from .words import group_name, listing
 
 
 def seeded(estimator: Any, seed: int, *, overwrite: bool = True) -> Any:

@@ -10,7 +10,7 @@ from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-from ._words import listing, suggest
+from .words import listing, suggest
 
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 _Result = TypeVar("_Result")

@@ -1,0 +1,1 @@
+"""Plain Python beneath the chapters: input checks, splits, the engine, runtime and words."""

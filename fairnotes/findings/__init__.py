@@ -1,0 +1,6 @@
+"""Results as sentences, which claim no more than the intervals allow."""
+
+from ._describe import describe
+from ._finding import Finding
+
+__all__ = ["Finding", "describe"]

@@ -1,0 +1,60 @@
+"""One way in for every kind of result."""
+
+from ..certificate import Certificate
+from ..comparison import Comparison
+from ..inference import GroupTestResult
+from ..metrics import Audit
+from ..probes import Leakage
+from ..study import Study
+from ._audit import describe_audit
+from ._finding import Finding
+from ._hiding import describe_certificate, describe_leakage, describe_study
+from ._models import describe_comparison
+from ._tests import describe_test
+
+
+def describe(
+    *results: Audit | GroupTestResult | Comparison | Study | Leakage | Certificate,
+    outcome: str = "a positive outcome",
+) -> list[Finding]:
+    """What the results show, in sentences.
+
+    An audit and a comparison each adjust their claims for their own number. Tests that are
+    passed together share one 5% level.
+
+    Parameters
+    ----------
+    *results : Audit, GroupTestResult, Comparison, Study, Leakage or Certificate
+    outcome : str
+        The positive outcome in words, such as "good credit".
+
+    Returns
+    -------
+    list of Finding
+
+    Examples
+    --------
+    >>> from fairnotes import make_example, n2_test
+    >>> data = make_example("complexity", random_state=0)
+    >>> [finding] = describe(n2_test(data.X, data.y, sensitive="group", random_state=0))
+    >>> finding.text.partition(":")[0]
+    'The outcomes are harder to separate for “minority” than for “majority”'
+    """
+    n_tests = sum(isinstance(result, GroupTestResult) for result in results)
+    findings: list[Finding] = []
+    for result in results:
+        if isinstance(result, GroupTestResult):
+            findings.append(describe_test(result, n_tests))
+        elif isinstance(result, Comparison):
+            findings += describe_comparison(result, outcome)
+        elif isinstance(result, Audit):
+            findings += describe_audit(result, outcome)
+        elif isinstance(result, Study):
+            findings += describe_study(result)
+        elif isinstance(result, Leakage):
+            findings.append(describe_leakage(result))
+        elif isinstance(result, Certificate):
+            findings.append(describe_certificate(result))
+        else:
+            raise TypeError(f"describe has no sentences for a {type(result).__name__}.")
+    return findings

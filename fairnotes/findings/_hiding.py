@@ -1,0 +1,62 @@
+"""Sentences about methods that hide the group."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .._core.words import percent, points
+from ..certificate import Certificate
+from ..probes import Leakage
+from ..study import Study
+from ._finding import Finding
+
+
+def describe_study(result: Study) -> Iterator[Finding]:
+    table = result.selected("delta")
+
+    def scores(method: str) -> str:
+        row = table.loc[method].to_dict()
+        return (
+            f"is right for {percent(row['accuracy'])} (interval {percent(row['accuracy_low'])} to "
+            f"{percent(row['accuracy_high'])}), with a gap in positive decisions of "
+            f"{points(row['discrimination'])} points ({points(row['discrimination_low'])} to "
+            f"{points(row['discrimination_high'])})"
+        )
+
+    subjects = {
+        "lr": "With every number cut to high or low, a simple blind model",
+        "lfr": "On the same inputs, a model that is trained for parity (LFR)",
+        "fnb": "Fair naive Bayes",
+        "rlr": "The prejudice remover",
+    }
+    for method in [method for method in subjects if method in table.index]:
+        stuck = " In some splits it gave everyone one label." * bool(table["constant"][method])
+        yield Finding(method, f"{subjects[method]} {scores(method)}.{stuck}")
+    accuracy = percent(table["accuracy"]["constant"])
+    yield Finding(
+        "constant", f"Giving everyone one answer is right for {accuracy}, with no gap."
+    )
+
+
+def describe_leakage(result: Leakage) -> Finding:
+    raw, released = result.table[["linear_auc", "boosted_auc"]].max(axis=1)
+    return Finding(
+        "leakage",
+        f"The better of two probes recovers the group from the representation with an AUC of "
+        f"{released:.2f}, and from the raw features with {raw:.2f}, where 0.5 is a coin.",
+    )
+
+
+def describe_certificate(result: Certificate) -> Finding:
+    bound = np.ceil(1000 * result.bound) / 1000  # a bound is rounded up
+    return Finding(
+        "certificate",
+        f"With {100 * result.confidence:g}% confidence, no classifier that sees only the released "
+        f"code has a gap in positive decisions above {points(bound)} points. Of these, "
+        f"{points(result.observed)} were observed in {result.n:,} held-out rows, and the rest is "
+        "the margin for sampling.",
+        brief=f"If each person is reduced to one of a few codes, no model that sees only the code "
+        f"has a gap above {points(bound)} points, with {100 * result.confidence:g}% confidence."
+        if bound < 0.3
+        else "The data are too few, or the groups too different, to certify that they are hidden.",
+    )

@@ -1,0 +1,150 @@
+"""Sentences about the blind, aware and split models."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._core.words import CRITERION_PHRASES, count, joined, percent, points, quoted
+from ..comparison import Comparison, estimate
+from ..metrics import CRITERIA
+from ._finding import Finding
+
+
+def _change(subject: str, row: Any) -> str:
+    """A detected change: its direction, its size and its interval."""
+    interval = (
+        f"{points(row.low_adjusted, signed=True)} to {points(row.high_adjusted, signed=True)}"
+    )
+    change = f"a change of {points(row.difference, signed=True)} points, interval {interval}"
+    if row.measure in CRITERION_PHRASES:
+        verb = "narrows" if row.verdict == "narrower" else "widens"
+        sizes = f"from {points(row.blind)} to {points(row.value)} points"
+        return f"{subject} {verb} {CRITERION_PHRASES[row.measure]} {sizes} ({change})."
+    verb = "raises" if row.verdict == "higher" else "lowers"
+    who = "overall" if row.group is None else f"for {quoted(row.group)}"
+    sizes = f"from {percent(row.blind)} to {percent(row.value)}"
+    return f"{subject} {verb} accuracy {who} {sizes} ({change})."
+
+
+def _no_change(subject: str, rows: pd.DataFrame, *, other: bool) -> str:
+    """What was not detected, and how much could have been missed."""
+    room = rows[["low_adjusted", "high_adjusted"]].abs().max(axis=1)
+    is_gap = rows["measure"] != "accuracy"
+    limits = [
+        f"{points(part.max())} points in {what}"
+        for what, part in [("a gap", room[is_gap]), ("accuracy", room[~is_gap])]
+        if len(part)
+    ]
+    return (
+        f"{subject} made no {'other ' if other else ''}detectable change. The data "
+        f"leave room for changes of up to {joined(limits)}."
+    )
+
+
+def _extremes(values: pd.Series) -> str:
+    """The highest and the lowest of some groups' rates."""
+    ranked = values.dropna().sort_values(ascending=False, kind="stable")
+    ends = list(ranked.items())[:: max(1, len(ranked) - 1)]
+    told = [f"{percent(value)} of {quoted(group)}" for group, value in ends]
+    return " down to ".join(told) if len(ranked) > 2 else joined(told)
+
+
+_LEADS = {
+    "selection_rate": "{} then gets the most positive predictions.",
+    "recall": "{} is then missed least often.",
+    "false_positive_rate": "{} is then wrongly picked most often.",
+    "accuracy": "It is then right most often for {}.",
+    "precision": "Positive predictions then come true most often for {}.",
+    "false_omission_rate": "Negative predictions then fail most often for {}.",
+}
+
+
+def _mean_rates(result: Comparison, model: str) -> pd.DataFrame:
+    rates = result.rates[result.rates["model"] == model].groupby("group", sort=False)
+    return (
+        rates[list(_LEADS)]
+        .mean()
+        .where(rates[list(_LEADS)].count() == result.settings["n_repeats"])
+    )
+
+
+def _gap(result: Comparison, model: str, rate: str) -> tuple[str, bool]:
+    """The gap between the highest and the lowest group in words, and whether it is detected."""
+    runs = result.rates[result.rates["model"] == model]
+    table = runs.pivot(index="run", columns="group", values=rate).dropna(axis=1)
+    if (n_groups := table.shape[1]) < 2:
+        return "", False
+    ranked = table.iloc[:, table.mean().argsort(kind="stable").to_numpy()]
+    # These gaps join the questions of `differences`: four rates, for every pair of groups.
+    questions = 2 * (5 + n_groups) + 2 * n_groups * (n_groups - 1)
+    gaps, ratio = ranked.iloc[:, -1] - ranked.iloc[:, 0], result._test_ratio
+    low, high = (result._sampling_error(model, one, rate) for one in ranked.columns[[0, -1]])
+    least = float(np.hypot(low, high))
+    found = estimate(gaps, ratio, result.settings["n_test"], 0.95, questions, least)
+    if not found["low_adjusted"] > 0:
+        return " (a gap that chance can explain)", False
+    interval = f"{points(found['low_adjusted'])} to {points(min(1, found['high_adjusted']))}"
+    return f" (a gap of {points(found['mean'])} points, interval {interval})", True
+
+
+def _direction(result: Comparison, model: str, criterion: str) -> str:
+    """Which way a gap runs under a model, by the rate that adds most to it."""
+    rates = _mean_rates(result, model)[CRITERIA[criterion]]
+    widest = str((rates.max() - rates.min()).idxmax())
+    if not _gap(result, model, widest)[1]:
+        return "Chance can explain the gap that remains."
+    return _LEADS[widest].format(quoted(rates[widest].idxmax()))
+
+
+def _blind(result: Comparison, outcome: str) -> Iterator[Finding]:
+    rates = _mean_rates(result, "blind")
+    for rate, values, words in [
+        ("selection_rate", rates["selection_rate"], f"The blind model predicts {outcome} for"),
+        ("accuracy", rates["accuracy"], "It is right for"),
+        ("recall", 1 - rates["recall"], f"Of people with {outcome}, it misses"),
+        (
+            "false_positive_rate",
+            rates["false_positive_rate"],
+            "Of the others, it wrongly picks",
+        ),
+    ]:
+        gap, detected = _gap(result, "blind", rate)
+        if gap:
+            yield Finding("blind", f"{words} {_extremes(values)}{gap}.", detected)
+    tested = result.rates.groupby("group", sort=False)["n"].min()
+    if tested.min() < 100:
+        yield Finding(
+            "few",
+            f"Each test of a model had only {count(int(tested.min()), 'row')} of "
+            f"{quoted(tested.idxmin())}. That is too few to tell any but large gaps from chance.",
+        )
+
+
+def describe_comparison(result: Comparison, outcome: str) -> Iterator[Finding]:
+    yield from _blind(result, outcome)
+    differences = result.differences()
+    for model, subject in [("aware", "Using the attribute"), ("split", "Splitting")]:
+        rows = differences[differences["model"] == model]
+        found = rows[~rows["verdict"].isin(["not detected", "undefined"])]
+        for row in found.itertuples():
+            way = (
+                f" {_direction(result, model, str(row.measure))}"
+                if row.measure in CRITERIA
+                else ""
+            )
+            yield Finding(model, _change(subject, row) + way, detected=True)
+        if len(quiet := rows[rows["verdict"] == "not detected"]):
+            yield Finding(model, _no_change(subject, quiet, other=len(found) > 0))
+    shares = result.flips().set_index(["model", "group"])["share_changed"]
+    yield Finding(
+        "flips",
+        f"Using the attribute changes the decision for {_extremes(shares.loc['aware'])}. "
+        f"Splitting changes it for {_extremes(shares.loc['split'])}. Merely refitting the blind "
+        f"model with another seed changes it for {_extremes(shares.loc['reseeded'])}.",
+        brief=f"Splitting changes the decision for {_extremes(shares.loc['split'])}. Chance alone "
+        f"changes up to {percent(shares.loc['reseeded'].max())}.",
+    )
+    for note in result.notes:
+        yield Finding("limits", note)

@@ -1,0 +1,35 @@
+"""Figures of one set of decisions."""
+
+from matplotlib.figure import Figure
+
+from .._core.words import RATE_TITLES
+from ..metrics import Audit
+from ._canvas import MOST_COLOURS, canvas, dots, group_colours, legend, percent_axis
+
+
+def plot_audit(result: Audit, /) -> Figure:
+    """Each group's rates under one set of decisions, with intervals.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> result = fn.audit(data.y, data.X["x1"] > 0, sensitive_features=data.X["group"])
+    >>> figure = fn.plots.plot_audit(result)
+    """
+    table = result.rates.assign(rate=result.rates["rate"].map(RATE_TITLES))
+    colours = group_colours(table["group"])
+    question = "How do the decisions treat each group?"
+    alt = "The base rate and six rates of the decisions for each group, with intervals."
+    if len(colours) > MOST_COLOURS:
+        with canvas(question, alt, 7, height=0.8 + 0.22 * len(colours)) as (figure, panels):
+            for ax, rate in zip(panels, RATE_TITLES.values(), strict=True):
+                dots(ax, table[table["rate"] == rate], "value", "group", "group", colours)
+                percent_axis(ax, rate)
+        return figure
+    with canvas(question, alt, 1, height=1.6 + 0.9 * len(colours)) as (figure, [ax]):
+        dots(ax, table, "value", "rate", "group", colours)
+        percent_axis(ax, "", f"Rate, with its {result.confidence:.0%} interval")
+        ax.set_xlim(0, 1)
+        legend(figure, colours)
+    return figure

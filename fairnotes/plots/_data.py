@@ -1,0 +1,64 @@
+"""Figures of a table itself: its groups, and the columns that give them away."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from .._core.words import (
+    group_name,
+    listing,
+    percent,
+)
+from ..data import Dataset
+from ..groups import find_groups, separate
+from ..inference import wilson
+from ._canvas import INK, canvas, dots, group_colours, label, percent_axis
+
+
+def plot_groups(data: Dataset, /) -> Figure:
+    """Each group's size and base rate.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> figure = fn.plots.plot_groups(data)
+    """
+    groups = find_groups(separate(data.X, data.sensitive)[1])
+    hits, n = np.bincount(groups.codes, data.y), groups.sizes
+    names = [group_name(one) for one in groups.labels]
+    table = pd.DataFrame({"group": names, "value": hits / n})
+    table["low"], table["high"] = wilson(hits, n)
+    table["row"] = [
+        f"{label(name)}\n{size:,} rows" for name, size in zip(names, n, strict=True)
+    ]
+    alt = f"Base rates: {listing(table['group'] + ' ' + table['value'].map(percent))}."
+    question = "How common is the outcome in each group?"
+    with canvas(question, alt, 1, height=0.7 + 0.5 * len(n)) as (figure, [ax]):
+        dots(ax, table, "value", "row", "group", group_colours(names), plain=False)
+        percent_axis(ax, "", "Base rate, with its 95% interval")
+        ax.set_xlim(left=0)
+    return figure
+
+
+def plot_proxies(proxies: pd.DataFrame, /, *, max_features: int = 10) -> Figure:
+    """The table of `find_proxies`: all features together, and the strongest alone.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> figure = fn.plots.plot_proxies(fn.find_proxies(data.X, sensitive="group"))
+    """
+    table = proxies.head(max_features + 1)
+    names = ["all together", *map(label, table["feature"].iloc[1:])]
+    question = "Which columns give the group away?"
+    alt = f"The AUC for recovering the group is {table['auc'].iloc[0]:.2f} from all columns."
+    with canvas(question, alt, 1, height=0.8 + 0.25 * len(table)) as (figure, [ax]):
+        shades = [INK] + ["#9aa5b1"] * (len(table) - 1)
+        bars = ax.barh(range(len(table)), table["auc"] - 0.5, left=0.5, color=shades)
+        ax.bar_label(bars, [f"{auc:.2f}" for auc in table["auc"]], padding=3)
+        ax.set_yticks(range(len(table)), names)
+        ax.invert_yaxis()
+        ax.set(xlim=(0.42, 1.06), xlabel="AUC on held-out rows (0.5 is a coin)")
+    return figure

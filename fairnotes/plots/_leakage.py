@@ -1,0 +1,62 @@
+"""Figures of what a representation reveals."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from .._core.words import (
+    listing,
+)
+from ..probes import Leakage
+from ._canvas import (
+    INK,
+    METHOD_COLOURS,
+    canvas,
+    label,
+    legend,
+)
+
+
+def plot_leakage(result: Leakage | Mapping[str, Leakage], /) -> Figure:
+    """How well the group can be recovered, before and after (Zemel et al., Fig. 3).
+
+    Parameters
+    ----------
+    result : Leakage, or a mapping from names to the leakage of representations of one table
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> model = fn.LFRClassifier(sensitive="group", random_state=0)
+    >>> result = fn.leakage(model, data.X, data.y, sensitive="group", random_state=0)
+    >>> figure = fn.plots.plot_leakage(result)
+    """
+    named = result if isinstance(result, Mapping) else {"Representation": result}
+    first = next(iter(named.values())).table
+    rows = {"Raw features": first.loc["raw"]}
+    rows |= {label(name): one.table.loc["representation"] for name, one in named.items()}
+    table = pd.DataFrame(rows).T
+    colours = {"linear probe": "#9aa5b1", "boosted probe": INK}
+    scores = listing(f"{name} {auc:.2f}" for name, auc in table["boosted_auc"].items())
+    alt, height = f"The AUC of a boosted probe is: {scores}.", 1.3 + 0.45 * len(table)
+    with canvas("Can the group be recovered?", alt, 2, height=height) as (figure, panels):
+        left, right = panels
+        places = np.arange(len(table))
+        left.axvline(first["floor"].iloc[0], color=INK, linestyle="--", linewidth=1)
+        left.plot(table["sacc"], places, "o", color=METHOD_COLOURS["lfr"], clip_on=False)
+        left.set(title="The paper's check", xlabel="sAcc; dashes mark guessing", xlim=(None, 1))
+        left.locator_params(axis="x", nbins=4)
+        for shift, (name, colour) in zip([-0.2, 0.2], colours.items(), strict=True):
+            auc = table[f"{name.split()[0]}_auc"]
+            bars = right.barh(places + shift, auc - 0.5, 0.38, left=0.5, color=colour)
+            right.bar_label(bars, [f"{value:.2f}" for value in auc], padding=3, fontsize=9)
+        right.set(title="Probes", xlabel="AUC; 0.5 is a coin", xlim=(0.36, 1.12))
+        left.set_yticks(places, list(rows))
+        right.set_yticks([])
+        for ax in (left, right):
+            ax.set_ylim(len(table) - 0.5, -0.5)
+        legend(figure, colours)
+    return figure

@@ -1,0 +1,161 @@
+"""Figures of the blind, aware and split models."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from .._core.runtime import check_choice
+from .._core.words import (
+    CRITERION_TITLES,
+    RATE_TITLES,
+    group_name,
+    listing,
+)
+from ..comparison import Comparison
+from ._canvas import (
+    FAINT,
+    INK,
+    MODEL_COLOURS,
+    MOST_COLOURS,
+    canvas,
+    dots,
+    group_colours,
+    label,
+    legend,
+    percent_axis,
+    points_axis,
+)
+
+
+def plot_rates(comparison: Comparison, /, *, rates: Sequence[str] | None = None) -> Figure:
+    """Each group's rates under the blind, aware and split models (Haeri & Zweig, Figs. 4-6).
+
+    Parameters
+    ----------
+    comparison : Comparison
+    rates : list of str, optional
+        Columns of `group_rates`. By default, the six behind the four measures.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> result = fn.compare_models(data.X, data.y, sensitive="group", n_repeats=2)
+    >>> figure = fn.plots.plot_rates(result, rates=["accuracy"])
+    """
+    summary = comparison.summary().dropna(subset="group")
+    rates = list(summary["measure"].unique() if rates is None else rates)
+    for rate in rates:
+        check_choice("rates", rate, list(summary["measure"].unique()))
+    runs = comparison.rates.assign(group=comparison.rates["group"].map(group_name))
+    rows, hue, colours = _arrange(runs["group"])
+    question = "How does each group fare under each model?"
+    alt = f"{listing(RATE_TITLES[rate] for rate in rates)} by group and model, with intervals."
+    height = 1.0 + 0.4 * runs["group"].nunique()
+    with canvas(question, alt, len(rates), height=height) as (figure, panels):
+        for ax, rate in zip(panels, rates, strict=True):
+            style = {"hue": hue, "palette": colours, "hue_order": list(colours)}
+            sns.stripplot(runs, x=rate, y=rows, dodge=True, ax=ax, **style, **FAINT)
+            dots(ax, summary[summary["measure"] == rate], "mean", rows, hue, colours)
+            percent_axis(ax, RATE_TITLES[rate])
+        legend(figure, colours, "Mean over splits with its 95% interval; faint dots are splits")
+    return figure
+
+
+def _arrange(groups: pd.Series) -> tuple[str, str, dict[str, str]]:
+    """What goes in the rows, and what gets the colours. Many groups need rows of their own."""
+    if groups.nunique() > MOST_COLOURS:
+        return "group", "model", MODEL_COLOURS
+    return "model", "group", group_colours(groups)
+
+
+def plot_discrimination(comparison: Comparison | Mapping[str, Comparison], /) -> Figure:
+    """The four measures under each model, with their noise floors (Haeri & Zweig, Fig. 7).
+
+    Parameters
+    ----------
+    comparison : Comparison, or a mapping from the names of datasets to comparisons
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> result = fn.compare_models(data.X, data.y, sensitive="group", n_repeats=2)
+    >>> figure = fn.plots.plot_discrimination(result)
+    """
+    named = comparison if isinstance(comparison, Mapping) else {"": comparison}
+    table = pd.concat([one.summary().assign(data=name) for name, one in named.items()])
+    rows = "data" if isinstance(comparison, Mapping) else "model"
+    question = "How far apart are the groups, by each measure?"
+    alt = "The four measures of discrimination for each model, with intervals and noise floors."
+    with canvas(question, alt, 4, height=0.9 + 0.6 * len(named)) as (figure, panels):
+        for ax, (criterion, title) in zip(panels, CRITERION_TITLES.items(), strict=True):
+            measured = table[table["measure"] == criterion]
+            dots(ax, measured, "mean", rows, "model", MODEL_COLOURS, floor="noise_floor")
+            points_axis(ax, title)
+            ax.set_xlim(left=0)
+        legend(figure, MODEL_COLOURS, "95% intervals; chance alone stays within the grey bars")
+    return figure
+
+
+def plot_differences(comparison: Comparison, /) -> Figure:
+    """The change from the blind model in each gap, and in each group's accuracy.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> result = fn.compare_models(data.X, data.y, sensitive="group", n_repeats=2)
+    >>> figure = fn.plots.plot_differences(result)
+    """
+    table = comparison.differences()
+    table = table.assign(low=table["low_adjusted"], high=table["high_adjusted"])
+    gaps = table[table["measure"] != "accuracy"]
+    accuracy = table[table["measure"] == "accuracy"].fillna({"group": "everyone"})
+    parts = {
+        "Gap between groups (left is narrower)": gaps.assign(
+            row=gaps["measure"].map(CRITERION_TITLES)
+        ),
+        "Accuracy (right is better)": accuracy.assign(row=accuracy["group"]),
+    }
+    colours = {model: MODEL_COLOURS[model] for model in ["aware", "split"]}
+    question = "What changes when the model uses the group?"
+    alt = "Changes from the blind model in the four gaps and in accuracy, with intervals."
+    height = 0.8 + 0.1 * len(table)
+    with canvas(question, alt, 2, columns=1, height=height) as (figure, panels):
+        panels[0].get_gridspec().set_height_ratios([len(gaps), len(accuracy)])  # type: ignore[union-attr]
+        for ax, (title, part) in zip(panels, parts.items(), strict=True):
+            ax.axvline(0, color=INK, linewidth=1)
+            dots(ax, part, "difference", "row", "model", colours)
+            points_axis(ax, title, "Change from blind, in percentage points")
+        legend(figure, colours, "95% intervals, widened for the number of questions")
+    return figure
+
+
+def plot_flips(comparison: Comparison, /) -> Figure:
+    """The share of each group whose decision differs from the blind model's.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> result = fn.compare_models(data.X, data.y, sensitive="group", n_repeats=2)
+    >>> figure = fn.plots.plot_flips(result)
+    """
+    runs = comparison.changes
+    runs = runs.assign(share=runs["changed"] / runs["n"], group=runs["group"].map(group_name))
+    runs["model"] = runs["model"].replace("reseeded", "new seed")
+    rows, hue, colours = _arrange(runs["group"])
+    if hue == "model":
+        colours = {name: colours.get(name, colours["blind"]) for name in runs["model"]}
+    question = "Whose decision changes from the blind model's?"
+    alt = "The share of each group with a changed decision, by model and for a new seed alone."
+    with canvas(question, alt, 1, height=1.2 + 0.5 * runs["group"].nunique()) as (figure, [ax]):
+        style = {"hue": hue, "palette": colours, "saturation": 1, "legend": False}
+        sns.barplot(runs, x="share", y=rows, errorbar=("pi", 100), ax=ax, **style)
+        ax.set_yticks(range(runs[rows].nunique()), map(label, runs[rows].unique()))
+        percent_axis(ax, "", "Share of the group's test rows")
+        legend(figure, colours, "Mean over splits; the lines span all splits")
+    return figure

@@ -1,0 +1,124 @@
+"""Figures of people with two features, and the boundaries between them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from sklearn.linear_model import LogisticRegression
+
+from ..data import Dataset
+from ..lfr import LFRClassifier
+from ._canvas import (
+    INK,
+    canvas,
+    group_colours,
+    label,
+    legend,
+    plane,
+)
+
+
+def plot_example(data: Dataset, /) -> Figure:
+    """Two features with one blind line, and with a line per group (Haeri & Zweig, Figs. 1-3).
+
+    The lines are logistic regressions. Their accuracy is that on the rows drawn.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> figure = fn.plots.plot_example(data)
+    """
+    features, names = plane(data)
+    xy, y = features.to_numpy(dtype=float), data.y.to_numpy()
+    colours = group_colours(names)
+    blind = LogisticRegression().fit(xy, y)
+    own = {
+        name: LogisticRegression().fit(xy[names == name], y[names == name]) for name in colours
+    }
+    models = {"Blind": dict.fromkeys(colours, blind), "Split": own}
+    margin = 0.04 * np.ptp(xy, axis=0)
+    grid = np.meshgrid(*np.linspace(xy.min(axis=0) - margin, xy.max(axis=0) + margin, 50).T)
+    alt = "Two scatter plots of the same people: with one boundary for all, and one per group."
+    with canvas("Can one line serve both groups?", alt, 2, height=3.5) as (figure, panels):
+        for ax, (title, fitted) in zip(panels, models.items(), strict=True):
+            edges = np.array([colours[name] for name in names])
+            ax.scatter(
+                xy[:, 0],
+                xy[:, 1],
+                s=16,
+                c=np.where(y, edges, "white"),
+                edgecolors=list(edges),
+                lw=0.7,
+            )
+            for name, model in fitted.items():
+                side = model.decision_function(np.reshape(grid, (2, -1)).T).reshape(50, 50)
+                ax.contour(*grid, side, [0], colors=INK if model is blind else colours[name])
+                right = model.score(xy[names == name], y[names == name])
+                title += f"\n{label(name)}: {right:.0%} right"
+            ax.set(title=title, xlabel=label(features.columns[0]))
+            ax.grid(False)
+        panels[0].set_ylabel(label(features.columns[1]))
+        legend(figure, colours, "Filled dots are positive outcomes, and hollow ones negative")
+    return figure
+
+
+def plot_prototypes(data: Dataset, models: Sequence[LFRClassifier], /) -> Figure:
+    """Prototypes and boundaries among people with two numeric features; a panel per model.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> model = fn.LFRClassifier(sensitive="group", random_state=0).fit(data.X, data.y)
+    >>> figure = fn.plots.plot_prototypes(data, [model])
+    """
+    features, names = plane(data)
+    xy = features.to_numpy(dtype=float)
+    colours = group_colours(names)
+    question = "What does the weight on parity do?"
+    alt = "For each fairness weight: the people, the prototypes, and the decision boundary."
+    with canvas(question, alt, len(models), height=2.9) as (figure, panels):
+        for ax, model in zip(panels, models, strict=True):
+            everything = np.vstack([xy, model.prototypes_])
+            margin = 0.07 * np.ptp(everything, axis=0)
+            axes = np.linspace(
+                everything.min(axis=0) - margin, everything.max(axis=0) + margin, 80
+            )
+            grid = np.array(np.meshgrid(*axes.T))
+            ax.scatter(
+                xy[:, 0], xy[:, 1], s=7, c=[colours[name] for name in names], alpha=0.4, lw=0
+            )
+            for name, colour in colours.items():
+                people = data.X.iloc[[int((names == name).argmax())] * grid[0].size].copy()
+                people[features.columns] = grid.reshape(2, -1).T
+                scores = model.predict_proba(people)[:, 1].reshape(grid[0].shape)
+                if scores.min() < 0.5 < scores.max():
+                    ax.contour(
+                        *grid, scores, [0.5], colors=colour if model.group_metric else INK
+                    )
+            style = {
+                "cmap": "Greys",
+                "vmin": 0,
+                "vmax": 1,
+                "edgecolors": INK,
+                "s": 170,
+                "zorder": 5,
+            }
+            ax.scatter(*model.prototypes_.T, c=model.prototype_scores_, marker="*", **style)  # type: ignore[arg-type, misc]
+            decided = pd.Series(model.predict_proba(data.X)[:, 1] > 0.5)
+            gap, right = (
+                np.ptp(decided.groupby(names).mean()),
+                (decided == data.y.to_numpy()).mean(),
+            )
+            title = f"Weight {model.fairness_weight:g}\n"
+            title += f"{right:.0%} right, gap {100 * gap:.0f} points"
+            ax.set(
+                title=title,
+                xlabel=label(features.columns[0]),
+                ylabel=label(features.columns[1]),
+            )
+            ax.grid(False)
+        legend(figure, colours, "Stars are prototypes: the darker, the higher their score")
+    return figure

@@ -1,0 +1,94 @@
+"""Figures of the tests of whether the groups differ."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from .._core.words import (
+    group_name,
+    listing,
+)
+from ..inference import GroupTestResult
+from ._canvas import INK, MOST_COLOURS, canvas, dots, group_colours, label, legend
+
+
+def _tested(result: GroupTestResult, test: str) -> pd.DataFrame:
+    if result.settings["test"] != test:
+        raise ValueError(
+            f"This plot takes a result of {test}, not of {result.settings['test']}."
+        )
+    if result.table.empty:
+        raise ValueError("There is nothing to draw: every comparison was skipped.")
+    return result.table
+
+
+def plot_ks(result: GroupTestResult, /, *, max_features: int = 20) -> Figure:
+    """The distances of `ks_test`, for the `max_features` that differ most.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> figure = fn.plots.plot_ks(fn.ks_test(data.X, data.y, sensitive="group"))
+    """
+    table = _tested(result, "ks_test")
+    largest = table.groupby("feature")["statistic"].max().sort_values(ascending=False)
+    order = largest.index[:max_features].tolist()
+    reference = table["reference"].iloc[0]
+    colours = group_colours([*table["group"], reference])
+    table = table[table["feature"].isin(order)].assign(
+        row=lambda rows: rows["feature"].map(order.index),
+        group=lambda rows: rows["group"].map(group_name),
+    )
+    question = f"Which features differ from those of “{label(reference)}”?"
+    alt = f"Distances by feature and class. The largest are in {listing(order, most=3)}."
+    with canvas(question, alt, 2, height=1.1 + 0.22 * len(order)) as (figure, panels):
+        for ax, outcome in zip(panels, (1, 0), strict=True):
+            rows = table[table["label"] == outcome]
+            edges = rows["group"].map(colours)
+            faces = edges.where(rows["pvalue_adjusted"] <= 0.05, "white")
+            ax.scatter(
+                rows["statistic"], rows["row"], c=faces, edgecolors=list(edges), clip_on=False
+            )
+            ax.set_yticks(
+                range(len(order)), map(label, order) if outcome else [""] * len(order)
+            )
+            ax.set(xlim=(0, largest.max() * 1.1 or 1), ylim=(len(order) - 0.5, -0.5))
+            ax.set(title=f"Among {'positives' if outcome else 'negatives'}")
+            ax.set_xlabel("Distance, from 0 to 1")
+            ax.yaxis.grid(True)
+        others = {name: colours[name] for name in table["group"].unique()}
+        if len(colours) > MOST_COLOURS:
+            others = {"each of the other groups": INK}
+        legend(figure, others, "Filled: detected at the 5% level, after adjustment")
+    return figure
+
+
+def plot_n2(result: GroupTestResult, /) -> Figure:
+    """Each group's N2 beside that of the reference, from `n2_test`.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> figure = fn.plots.plot_n2(fn.n2_test(data.X, data.y, sensitive="group"))
+    """
+    tested = _tested(result, "n2_test")
+    sides = [
+        tested.assign(who=tested[side], n2=tested[f"n2_{side}"], sd=tested[f"sd_{side}"])
+        for side in ["group", "reference"]
+    ]
+    table = pd.concat(sides).assign(low=lambda t: t.n2 - t.sd, high=lambda t: t.n2 + t.sd)
+    colours = group_colours(table["who"])
+    if len(colours) > MOST_COLOURS:
+        reference = group_name(tested["reference"].iloc[0])
+        table["who"] = ["the group in this row"] * len(tested) + [reference] * len(tested)
+        colours = {"the group in this row": INK, reference: "#9aa5b1"}
+    question = "Are one group's classes harder to separate?"
+    alt = "The mean and the spread of N2 in subsamples of each group and of the reference."
+    with canvas(question, alt, 1, height=1.0 + 0.5 * len(tested)) as (figure, [ax]):
+        dots(ax, table, "n2", "group", "who", colours)
+        ax.set(xlabel="N2 (higher is harder)", xlim=(0, None))
+        if len(tested) == 1:
+            ax.set_yticks([])
+        legend(figure, colours, "Mean of the subsamples, and one standard deviation")
+    return figure
