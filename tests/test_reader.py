@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 import fairnotes as fn
 from fairnotes.data import _limits
+from fairnotes.data._delimited import decode
 
 
 def read(source, **options):
@@ -50,7 +51,8 @@ SAVED = {
     "quoted throughout": lambda t: text(t, quoting=csv.QUOTE_ALL),
     "byte-order mark": lambda t: text(t).encode("utf-8-sig"),
     "utf-16": lambda t: text(t, sep="\t").encode("utf-16"),
-    "utf-16 without a mark": lambda t: text(t).encode("utf-16-be"),
+    "utf-16, big end first": lambda t: f"\ufeff{text(t)}".encode("utf-16-be"),
+    "utf-32": lambda t: text(t).encode("utf-32"),
     "windows-1252": lambda t: text(t).encode("cp1252"),
     "crlf": lambda t: text(t, lineterminator="\r\n"),
     "excel's hint": lambda t: "sep=;\n" + text(t, sep=";"),
@@ -86,6 +88,42 @@ def test_each_form_gives_the_clean_table(form, loans, tmp_path):
     data = read(tmp_path / "t.csv")
     pd.testing.assert_frame_equal(data.X, loans.drop(columns="approved"), check_dtype=False)
     assert data.y.tolist() == (loans["approved"] == "yes").tolist()
+
+
+WESTERN = {
+    "one letter": "é",
+    "a tiny table": "a,b\n1,Zoë\n",
+    "prices": "fee;paid\n5\u00a0€;12\u00a0€\n",
+    "symbols": "±2°,½,§3\n™,“x”,£9\nµg/m³,•,—\n" * 200,
+    "settings": "[loans]\nfile = prêts.csv\ntarget = accordé\n",
+    "a cell that names an encoding": "page,who\ncharset=cp1252,Zoë\n",
+    "one accent after 12 MB": "male,30,1000.5,Bonn\n" * 600_000 + "male,31,5,Köln\n",
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("sample", WESTERN)
+def test_the_encoding_is_found_and_noted_unless_it_is_unicode(sample, encoding):
+    notes = []
+    same = decode(WESTERN[sample].encode(encoding), notes) == WESTERN[sample]
+    assert same  # pytest would take minutes to show where 12 MB differ
+    assert ["Windows-1252" in note for note in notes] == [True] * (encoding == "cp1252")
+
+
+@given(
+    st.text(st.characters(codec="utf-8", exclude_characters="\0\r\x1a\ufeff")),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
+)
+def test_any_unicode_is_read_as_it_is(cell, encoding):
+    content = f"{cell},王伟,Иванov,محمد,✓\n"
+    assert decode(content.encode(encoding), []) == content
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "shift-jis"])
+def test_an_encoding_that_would_be_a_guess_is_refused(encoding, loans, tmp_path):
+    (tmp_path / "t.csv").write_bytes(text(loans.assign(city="東京、日本")).encode(encoding))
+    with pytest.raises(ValueError, match="t.csv.*byte-order mark. Save it as UTF-8"):
+        read(tmp_path / "t.csv")
 
 
 def write_xls(table, path):

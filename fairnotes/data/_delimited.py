@@ -1,6 +1,5 @@
 """CSV and its relatives, in whatever encoding and with whatever separator."""
 
-import codecs
 import csv
 import io
 import re
@@ -9,31 +8,30 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import pandas as pd
+from charset_normalizer import from_bytes
 
 from . import _limits
 from ._header import below_header, header_row, names_found
 
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _END = "\x1e end of file"
 _SEPARATORS = "\t;|,"  # the comma is last, because it may be a decimal mark
 
 
 def decode(content: bytes, notes: list[str]) -> str:
-    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and content[:200].count(0) > len(content[:200]) / 3:
-        encoding = "utf-16-le" if content[0] else "utf-16-be"
-    try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
+    """The text, with plain line ends. UTF-16 and UTF-32 need their byte-order mark."""
+    # With no sample to judge, an encoding wins by fitting every byte. Samples are judged as
+    # prose, by which a UTF-8 table of prices in euros looks better as Windows-1252.
+    match = from_bytes(
+        content, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
+    ).best()
+    if match is None or "\0" in (text := str(match)):
+        raise ValueError(
+            "It is not text in UTF-8, in Windows-1252, or in UTF-16 or UTF-32 with a byte-order "
+            "mark. Save it as UTF-8."
+        )
+    if match.encoding == "cp1252":
         notes.append("The file is not UTF-8, and was read as Windows-1252.")
-    if "\0" in text:
-        raise ValueError("It is not a text table. Save it as CSV in UTF-8, or as a workbook.")
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
