@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 import fairnotes as fn
-from fairnotes.data import _diabetes
+from fairnotes.data import _diabetes, _download
 
 REAL = os.environ.get("FAIRNOTES_DATA")
 CSV = b"""\
@@ -40,13 +40,13 @@ def server(tmp_path, monkeypatch):
             self.send_response(200)
             self.send_header("Content-Length", str(len(self.server.body)))
             self.end_headers()
-            self.wfile.write(self.server.body[: self.server.cut])
+            self.wfile.write(self.server.body[: next(self.server.cuts, None)])
 
         def log_message(self, *_):
             pass
 
     with HTTPServer(("127.0.0.1", 0), Handler) as running:
-        running.body, running.cut, running.requests = archive(CSV), None, 0
+        running.body, running.cuts, running.requests = archive(CSV), iter([]), 0
         threading.Thread(target=running.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{running.server_port}/data.zip"
         source = replace(_diabetes.SOURCE, url=url, sha256=hashlib.sha256(CSV).hexdigest())
@@ -73,20 +73,43 @@ def test_it_downloads_once_and_mends_a_damaged_cache(server, tmp_path):
     assert server.requests == 2
 
 
-@pytest.mark.parametrize("fault", ["cut off", "checksum", "could not be downloaded"])
+def test_an_unpacked_file_in_the_cache_needs_no_download(server, tmp_path):
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache/diabetic_data.csv").write_bytes(CSV)
+    assert len(fn.load_dataset("diabetes").X) == 3
+    assert server.requests == 0
+
+
+def test_a_broken_transfer_is_tried_again(server, tmp_path):
+    server.cuts = iter([100])
+    with pytest.warns(UserWarning, match="Retry"):
+        assert len(fn.load_dataset("diabetes").X) == 3
+    assert [path.name for path in (tmp_path / "cache").iterdir()] == ["diabetic_data.csv"]
+
+
+@pytest.mark.filterwarnings("ignore:Retry downloading")
+@pytest.mark.parametrize(
+    "fault", ["incomplete", "lacks", "checksum", "timed out", "could not be downloaded"]
+)
 def test_a_failure_says_why_and_leaves_nothing(fault, server, tmp_path, monkeypatch):
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))  # ours, and not listening
-        if fault == "cut off":
-            server.cut = 100
+        if fault == "incomplete":
+            server.cuts = iter([100, 100])
+        elif fault == "lacks":
+            server.body = b"<html>Sign in to use this network</html>"
         elif fault == "checksum":
             server.body = archive(CSV + b"\n")
         else:
+            if fault == "timed out":
+                silent.listen()
+                monkeypatch.setattr(_download, "_PATIENCE", 0.2)
             url = f"http://127.0.0.1:{silent.getsockname()[1]}/"
             monkeypatch.setattr(_diabetes, "SOURCE", replace(_diabetes.SOURCE, url=url))
         with pytest.raises(OSError, match=f"{fault}.*FAIRNOTES_DATA"):
             fn.load_dataset("diabetes")
     assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
+    assert socket.getdefaulttimeout() is None
 
 
 @pytest.mark.parametrize("name", ["diabetic_data.csv", "any.zip"])

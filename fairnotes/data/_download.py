@@ -2,11 +2,10 @@
 
 import hashlib
 import http.client
-import io
 import os
+import socket
 import sys
 import tempfile
-import urllib.request
 import zipfile
 import zlib
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from pathlib import Path, PurePosixPath
 from .._core.cache import cache_folder
 
 _MOST_BYTES = 100_000_000
+_PATIENCE = 60.0  # seconds for which a server may be silent
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,9 @@ class Remote:
         if cached.is_file() and self._matches(kept := cached.read_bytes()):
             return kept
         cached.unlink(missing_ok=True)
-        content = self._download()
         cached.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cached.parent) as scratch:
+            content = self._download(scratch)
             (Path(scratch) / self.name).write_bytes(content)
             (Path(scratch) / self.name).replace(cached)
         return content
@@ -54,11 +54,11 @@ class Remote:
         return hashlib.sha256(content).hexdigest() == self.sha256
 
     def _content(self, path: Path) -> bytes | None:
-        return self._unzip(path.read_bytes()) if path.suffix == ".zip" else path.read_bytes()
+        return self._unzip(path) if path.suffix == ".zip" else path.read_bytes()
 
-    def _unzip(self, archive: bytes) -> bytes | None:
+    def _unzip(self, archive: Path) -> bytes | None:
         try:
-            with zipfile.ZipFile(io.BytesIO(archive)) as opened:
+            with zipfile.ZipFile(archive) as opened:
                 for member in opened.namelist():
                     if PurePosixPath(member).name == self.name:
                         return opened.open(member).read(_MOST_BYTES)
@@ -66,14 +66,21 @@ class Remote:
             pass
         return None
 
-    def _download(self) -> bytes:
+    def _download(self, folder: str) -> bytes:
+        """The checksum is the file's and not the archive's, so `fetch_file` cannot check it."""
+        from sklearn.datasets import fetch_file
+
         print(f"Downloading {self.name} from {self.url}", file=sys.stderr)
         advice = "Try again, or fetch it yourself into a folder that FAIRNOTES_DATA names."
+        usual = socket.getdefaulttimeout()
+        socket.setdefaulttimeout(_PATIENCE)  # `fetch_file` takes none, and would wait for ever
         try:
-            with urllib.request.urlopen(self.url, timeout=60) as response:
-                content = self._unzip(response.read(_MOST_BYTES))
+            archive = fetch_file(self.url, folder, "archive.zip", n_retries=1)
         except (OSError, http.client.HTTPException) as error:
             raise OSError(f"{self.url} could not be downloaded: {error}. {advice}") from None
+        finally:
+            socket.setdefaulttimeout(usual)
+        content = self._unzip(archive)
         if content is None:
             raise OSError(
                 f"The download of {self.url} was cut off, or lacks {self.name}. {advice}"
