@@ -1,4 +1,8 @@
-"""Write the API pages from the public objects' docstrings."""
+"""Write the API pages from the public objects' docstrings.
+
+quartodoc 0.11 cannot do this: it stops with a TypeError on griffe 2, and on griffe 1 it gives
+all parameters that share a line of a docstring the default of the first.
+"""
 
 import inspect
 from collections.abc import Iterator
