@@ -1,6 +1,10 @@
 """The labs: their checks, their copies, and grading."""
 
 import re
+import shutil
+import subprocess
+import sys
+from importlib import import_module
 from pathlib import Path
 
 import nbformat
@@ -10,10 +14,10 @@ import pytest
 
 from fairnotes.cli import main
 from fairnotes.course import check
-from fairnotes.course._checks import agree
+from fairnotes.course._checks import EXERCISES, agree
 from fairnotes.course._copies import _SOLUTION, CHECK, make_copy, masters
-from fairnotes.course._exercises import EXERCISES
 from fairnotes.report._kernel import Runner
+from tools import export
 from tools.chapters import write_labs
 
 labs = pytest.mark.parametrize("master", masters(), ids=lambda path: path.stem)
@@ -29,6 +33,29 @@ def test_six_labs_use_every_exercise_once():
         name for master in masters() for name in checked(make_copy(master, solutions=False))
     ]
     assert sorted(used) == sorted(EXERCISES)
+
+
+@labs
+def test_a_labs_exercises_lie_beside_it_and_its_outputs_are_cleared(master):
+    beside = import_module(f"fairnotes.course.labs.{master.stem}").EXERCISES
+    assert sorted(checked(make_copy(master, solutions=False))) == sorted(beside)
+    assert master in export.notebooks(export.ROOT)
+
+
+@pytest.mark.parametrize(
+    ("name", "told"), [("double", "Correct: double"), ("recall", "7_new.py declares 'recall'")]
+)
+def test_a_new_labs_file_is_found_and_cannot_take_a_name(name, told, tmp_path):
+    shutil.copytree(export.ROOT / "fairnotes", tmp_path / "fairnotes")
+    (tmp_path / "fairnotes/course/labs/7_new.py").write_text(
+        "from .._exercises import Exercise\n"
+        f"EXERCISES = {{{name!r}: Exercise([(1,), (2,)], lambda x: 2 * x, {{}})}}\n"
+    )
+    code = f"from fairnotes.course import check; check({name!r}, lambda x: x + x)"
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert told in done.stdout + done.stderr
 
 
 @labs

@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 
 from .._core.runtime import check_choice
-from ._exercises import EXERCISES, Exercise
+from ._exercises import Exercise
+from .labs import find_exercises
+
+EXERCISES = find_exercises()
 
 
 class NotYet(AssertionError):

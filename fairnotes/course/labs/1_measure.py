@@ -1,0 +1,60 @@
+"""The code exercises of lab 1, Measure."""
+
+from functools import partial
+
+from sklearn import metrics
+
+from .._exercises import Exercise, bits, draw
+
+_DECIDED = draw(lambda rng, n: (bits(rng, n), bits(rng, n, 0.6)))
+_specificity = partial(metrics.recall_score, pos_label=0)
+
+EXERCISES = {
+    "recall": Exercise(
+        _DECIDED,
+        metrics.recall_score,
+        {
+            "This is precision; recall divides by the true positives plus the false negatives.": (
+                metrics.precision_score
+            ),
+            "This is accuracy. Recall looks only at the people whose outcome is 1.": (
+                metrics.accuracy_score
+            ),
+            "You divided by everyone. Divide by the people whose outcome is 1.": (
+                lambda y, p: (y * p).mean()
+            ),
+        },
+    ),
+    "false_positive_rate": Exercise(
+        _DECIDED,
+        lambda y, p: 1 - _specificity(y, p),
+        {
+            "You divided by the flagged. Divide by the people whose outcome is 0.": (
+                lambda y, p: 1 - metrics.precision_score(y, p)
+            ),
+            "You divided by everyone. Divide by the people whose outcome is 0.": (
+                lambda y, p: ((1 - y) * p).mean()
+            ),
+            "This is the true negative rate, which is one minus what we want.": _specificity,
+        },
+    ),
+    "precision": Exercise(
+        _DECIDED,
+        metrics.precision_score,
+        {
+            "This is recall; precision divides by everyone who was flagged.": metrics.recall_score
+        },
+    ),
+    "implied_precision": Exercise(
+        [(0.5, 0.8, 0.2), (0.1, 0.9, 0.3), (0.38, 0.6, 0.25)],
+        lambda b, r, f: b * r / (b * r + (1 - b) * f),
+        {
+            "This is right only for a base rate of one half. Weight each rate by its class.": (
+                lambda b, r, f: r / (r + f)
+            ),
+            "The false positive rate applies only to the negatives, a share of 1 - base_rate.": (
+                lambda b, r, f: b * r / (b * r + f)
+            ),
+        },
+    ),
+}
