@@ -52,6 +52,7 @@ SAVED = {
     "byte-order mark": lambda t: text(t).encode("utf-8-sig"),
     "utf-16": lambda t: text(t, sep="\t").encode("utf-16"),
     "utf-16, big end first": lambda t: f"\ufeff{text(t)}".encode("utf-16-be"),
+    "utf-16 without a mark": lambda t: text(t).encode("utf-16-be"),
     "utf-32": lambda t: text(t).encode("utf-32"),
     "windows-1252": lambda t: text(t).encode("cp1252"),
     "crlf": lambda t: text(t, lineterminator="\r\n"),
@@ -101,7 +102,9 @@ WESTERN = {
 }
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
+)
 @pytest.mark.parametrize("sample", WESTERN)
 def test_the_encoding_is_found_and_noted_unless_it_is_unicode(sample, encoding):
     notes = []
@@ -119,10 +122,9 @@ def test_any_unicode_is_read_as_it_is(cell, encoding):
     assert decode(content.encode(encoding), []) == content
 
 
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "shift-jis"])
-def test_an_encoding_that_would_be_a_guess_is_refused(encoding, loans, tmp_path):
-    (tmp_path / "t.csv").write_bytes(text(loans.assign(city="東京、日本")).encode(encoding))
-    with pytest.raises(ValueError, match="t.csv.*byte-order mark. Save it as UTF-8"):
+def test_an_encoding_that_would_be_a_guess_is_refused(loans, tmp_path):
+    (tmp_path / "t.csv").write_bytes(text(loans.assign(city="東京、日本")).encode("shift-jis"))
+    with pytest.raises(ValueError, match="t.csv.*Save it as UTF-8"):
         read(tmp_path / "t.csv")
 
 

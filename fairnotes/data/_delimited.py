@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,23 +14,24 @@ from charset_normalizer import from_bytes
 from . import _limits
 from ._header import below_header, header_row, names_found
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _END = "\x1e end of file"
 _SEPARATORS = "\t;|,"  # the comma is last, because it may be a decimal mark
 
 
 def decode(content: bytes, notes: list[str]) -> str:
-    """The text, with plain line ends. UTF-16 and UTF-32 need their byte-order mark."""
+    """The text, with plain line ends."""
     # With no sample to judge, an encoding wins by fitting every byte. Samples are judged as
-    # prose, by which a UTF-8 table of prices in euros looks better as Windows-1252.
+    # prose, by which a UTF-8 table of prices in euros looks better as Windows-1252. Several UTFs
+    # can fit the same bytes, so only the one that Python reads off the first four is offered.
     match = from_bytes(
-        content, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
+        content,
+        cp_isolation=[json.detect_encoding(content).removesuffix("-sig"), "cp1252"],
+        steps=1,
+        chunk_size=0,
+        preemptive_behaviour=False,
     ).best()
     if match is None or "\0" in (text := str(match)):
-        raise ValueError(
-            "It is not text in UTF-8, in Windows-1252, or in UTF-16 or UTF-32 with a byte-order "
-            "mark. Save it as UTF-8."
-        )
+        raise ValueError("It is not text in Unicode or in Windows-1252. Save it as UTF-8.")
     if match.encoding == "cp1252":
         notes.append("The file is not UTF-8, and was read as Windows-1252.")
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
