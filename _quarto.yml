@@ -44,6 +44,7 @@ website:
         - docs/own-data.md
         - docs/reports.md
         - docs/settings.md
+        - docs/templates.md
         - docs/methods.md
         - docs/calibration.md
         - docs/lfr.md

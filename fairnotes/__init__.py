@@ -4,6 +4,7 @@ The public interface is the names below, and those in the ``__all__`` of `fairno
 `fairnotes.findings`, `fairnotes.report` and `fairnotes.course`. Other names may change.
 """
 
+from ._core.errors import UnsuitableData
 from .baselines import FairNaiveBayes, PrejudiceRemover
 from .certificate import Certificate, certify
 from .comparison import Comparison, compare_models
@@ -21,7 +22,7 @@ from .proxies import find_proxies
 from .split import GroupSplitClassifier
 from .study import Study, lfr_study
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Audit",
@@ -37,6 +38,7 @@ __all__ = [
     "Study",
     "TableEncoder",
     "Transfer",
+    "UnsuitableData",
     "audit",
     "certify",
     "compare_models",

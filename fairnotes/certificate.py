@@ -15,6 +15,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from ._core.binary import row_marks
+from ._core.errors import UnsuitableData
 from ._core.runtime import check_share
 from ._core.words import group_name, listing
 from .groups import Floats, Groups, Sensitive, as_table, find_groups, separate
@@ -88,7 +89,7 @@ def _check_complete(model: Any, groups: Groups) -> None:
     fitted, found = getattr(model, "groups_", groups.labels), groups.labels.tolist()
     absent = [label for label in fitted.tolist() if label not in found]
     if absent and len(absent) < len(fitted):  # else another attribute is being certified
-        raise ValueError(
+        raise UnsuitableData(
             f"Group {listing(map(group_name, absent))} has no rows here, so no bound can cover it."
         )
 

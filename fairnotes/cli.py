@@ -4,11 +4,30 @@ import argparse
 import io
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from . import __version__
 from .data._bundled import LOADERS, card
+from .report._jobs import Job, Options
+from .report._keys import RUN_KEYS, TABLE_KEYS, Key
+from .report._templates import write_templates
+
+
+def _add_keys(parser: Any, keys: Mapping[str, Key]) -> None:
+    defaults = {one.name: one.default for one in fields(Job) if one.default not in (None, ())}
+    for name, key in keys.items():
+        default = f"; default: {defaults[name]}" if name in defaults else ""
+        parser.add_argument(
+            f"--{name.replace('_', '-')}",
+            action="append" if key.many else "store",
+            type=key.convert,
+            choices=key.choices,
+            metavar=key.metavar,
+            help=key.help + "; repeatable" * bool(key.many) + default,
+        )
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -36,27 +55,18 @@ def _parser() -> argparse.ArgumentParser:
         metavar="DIR",
         help="default: %(default)s",
     )
-    add("--preset", choices=["quick", "standard", "paper"], help="default: standard")
-    add("--seed", type=int, metavar="N", help="default: 0")
+    _add_keys(report, RUN_KEYS)
     add("--jobs", type=int, default=-1, metavar="N", help="cores to use; default: all")
     add("--scheduler", metavar="ADDRESS", help="a Dask scheduler to send the work to")
     add("--pdf", action="store_true", help="also write a PDF of each report")
     add("--no-render", action="store_true", help="run the notebooks, but write no HTML")
 
-    add = report.add_argument_group("for a file of your own").add_argument
-    add("--target", metavar="COLUMN", help="the outcome")
-    add("--positive", metavar="RULE", help="which outcome is positive, unless it is yes or 1")
-    add(
-        "--sensitive", action="append", metavar="COLUMN", help="the groups; repeat to intersect"
+    _add_keys(report.add_argument_group("for a file of your own"), TABLE_KEYS)
+
+    templates = commands.add_parser(
+        "templates", help="write the sections' notebooks, keeping any that exist"
     )
-    add(
-        "--protected", action="append", metavar="RULE", help="cuts it in two; or 'COLUMN: RULE'"
-    )
-    add("--decisions", metavar="COLUMN", help="decisions to audit; or 'COLUMN: RULE'")
-    add("--drop", action="append", metavar="COLUMN", help="a column to leave out; repeatable")
-    add("--categorical", action="append", metavar="COLUMN", help="numbers that are codes")
-    add("--sheet", metavar="NAME", help="a workbook's sheet")
-    add("--decimal", choices=["point", "comma"], help="the decimal mark, if it is ambiguous")
+    templates.add_argument("folder", type=Path, metavar="DIR")
 
     datasets = commands.add_parser("datasets", help="print the data cards")
     datasets.add_argument("datasets", nargs="*", metavar="DATASET", help="default: all")
@@ -74,12 +84,11 @@ def _parser() -> argparse.ArgumentParser:
 def _report(args: argparse.Namespace) -> int:
     from .report._build import build
     from .report._errors import ReportError, UnreadInputError
-    from .report._jobs import Options
-    from .report._plan import TABLE_KEYS, plan_for
+    from .report._plan import plan_for
     from .report._settings import read_settings
 
     given = {key: value for key, value in vars(args).items() if value is not None}
-    run = {key: given[key] for key in ["preset", "seed"] if key in given}
+    run = {key: given[key] for key in RUN_KEYS if key in given}
     flags = {key: given[key] for key in TABLE_KEYS if key in given}
     how = Options(args.jobs, args.scheduler, not args.no_render, args.pdf)
     settings = Path("settings.ini")
@@ -93,6 +102,11 @@ def _report(args: argparse.Namespace) -> int:
     print(
         f"The notebooks are in {output}" if args.no_render else f"Open {output / 'index.html'}"
     )
+    return 0
+
+
+def _templates(args: argparse.Namespace) -> int:
+    print(*write_templates(args.folder), sep="\n")
     return 0
 
 
@@ -122,7 +136,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as on Ctrl-C
     try:
-        commands = {"report": _report, "datasets": _datasets, "labs": _labs, "grade": _grade}
+        commands = {
+            "report": _report,
+            "templates": _templates,
+            "datasets": _datasets,
+            "labs": _labs,
+            "grade": _grade,
+        }
         return commands[args.command](args)
     except (ValueError, OSError) as error:
         print(f"fairnotes: {error}", file=sys.stderr)

@@ -34,6 +34,8 @@ from fairnotes.inference import (
 )
 
 from ._core.arrays import as_bits, nearest_bits
+from ._core.datasets import takes_dataset
+from ._core.errors import UnsuitableData
 from ._core.runtime import Seed, check_choice, check_whole, run_all, seeds
 from ._core.words import count, group_name
 from .encoding import encode
@@ -93,7 +95,7 @@ def n2(X: Any, y: Any) -> float:
     check_aligned(X=X, y=y)
     (labels,) = binary_labels(y=y, warn=False)
     if (fewest := np.bincount(labels, minlength=2).min()) < 2:
-        raise ValueError(f"N2 needs 2 rows of each class, but one class has {fewest}.")
+        raise UnsuitableData(f"N2 needs 2 rows of each class, but one class has {fewest}.")
     table = as_table(np.asarray(X)[:, None] if np.ndim(X) == 1 else X)
     points = encode(table) if (bits := as_bits(table)) is None else bits
     no, yes = points[labels == 0], points[labels == 1]
@@ -128,7 +130,7 @@ def _draw_with_both_classes(rows: Ints, y: Ints, size: int, rng: np.random.Gener
         drawn = rng.choice(rows, size, replace=False)
         if 2 <= y[drawn].sum() <= size - 2:
             return drawn
-    raise ValueError(
+    raise UnsuitableData(
         f"Subsamples of {size} rows hardly ever hold 2 rows of each class. "
         "Raise subsample_size, or use the default method."
     )
@@ -201,6 +203,7 @@ def _too_few(y: Ints, rows: Ints, group: Hashable) -> dict[str, Any] | None:
     return {"label": label, "reason": f"group {group_name(group)} has {found}, and N2 needs 2"}
 
 
+@takes_dataset
 def n2_test(
     X: Any,
     y: Any,

@@ -22,6 +22,7 @@ from fairnotes.inference import (
     patient_pvalue,
 )
 
+from ._core.datasets import takes_dataset
 from ._core.runtime import Seed, check_choice, check_whole, run_all, seeds
 from ._core.words import count, group_name
 from .encoding import encode, is_nominal
@@ -131,6 +132,7 @@ def _one_feature(
 
 
 # %% ../nbs/05_distributions.ipynb #bd677d0c
+@takes_dataset
 def ks_test(
     X: Any,
     y: Any,
@@ -267,6 +269,7 @@ def _joint_test(
     return collect_tests(rows, skipped, test=test, **settings)
 
 
+@takes_dataset
 def multivariate_ks_test(
     X: Any,
     y: Any,
@@ -311,6 +314,7 @@ def multivariate_ks_test(
     return _joint_test("multivariate_ks_test", distance, ranks, pairs, *options)
 
 
+@takes_dataset
 def energy_test(
     X: Any,
     y: Any,

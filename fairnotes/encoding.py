@@ -17,6 +17,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from ._core.errors import UnsuitableData
 from ._core.estimators import checked_table
 from ._core.runtime import check_choice
 from .groups import Floats, Sensitive, column_names, column_positions, separate
@@ -41,7 +42,9 @@ def _numbers(column: pd.Series) -> Floats:
             f"Column {column.name!r} held numbers in fitting, but no longer does: {error}"
         ) from None
     if np.isinf(values).any():
-        raise ValueError(f"Column {column.name!r} holds inf. Replace it with a number or NaN.")
+        raise UnsuitableData(
+            f"Column {column.name!r} holds inf. Replace it with a number or NaN."
+        )
     return values
 
 
@@ -94,7 +97,7 @@ class _OneHot:
     def learn(cls, column: pd.Series) -> Self:
         levels = sorted(column.dropna().unique(), key=str)
         if len(levels) > 1000:
-            raise ValueError(
+            raise UnsuitableData(
                 f"Column {column.name!r} has {len(levels):,} categories, and the limit is 1,000. "
                 "Drop it if it is an id or free text, or convert it if it holds numbers."
             )
@@ -207,7 +210,7 @@ def _layout(
         order.insert(place, source)
     if len(set(names)) < len(names):
         twice = next(name for name in names if names.count(name) > 1)
-        raise ValueError(f"Encoding would give two columns the name {twice!r}. Rename one.")
+        raise UnsuitableData(f"Encoding would give two columns the name {twice!r}. Rename one.")
     return [names[source] for source in order], order
 
 

@@ -32,6 +32,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import is_numeric_dtype
 
+from ._core.errors import UnsuitableData
 from ._core.words import count, group_name, listing, suggest
 
 Ints: TypeAlias = NDArray[np.intp]
@@ -50,6 +51,10 @@ class Groups:
     @property
     def sizes(self) -> Ints:
         return np.bincount(self.codes, minlength=len(self.labels))
+
+    def take(self, rows: Any) -> "Groups":
+        """The groups of some of the people."""
+        return Groups(self.codes[rows], self.labels)
 
     def reference(self, label: Hashable = None) -> int:
         """The code of the group that others are compared with: by default, the largest."""
@@ -125,7 +130,7 @@ def find_groups(values: Any, *, at_least: int = 1) -> Groups:
         _check_discrete(column)
     labels = _sorted_labels(rows)
     if len(labels) < at_least:
-        raise ValueError(
+        raise UnsuitableData(
             f"A comparison needs at least {at_least} groups, but the sensitive attribute has "
             f"{len(labels)} ({listing(map(group_name, labels))})."
         )

@@ -11,6 +11,8 @@ __all__ = [
     "enough_resamples",
     "patient_pvalue",
     "overlap_error",
+    "estimate",
+    "widest_gap",
     "GroupTestResult",
     "collect_tests",
 ]
@@ -18,7 +20,8 @@ __all__ = [
 # %% ../nbs/02_inference.ipynb #43042e69
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -28,7 +31,7 @@ from scipy import stats
 
 from ._core.display import Displayed
 from ._core.runtime import check_whole
-from .groups import Floats
+from .groups import Floats, Ints
 
 
 # %% ../nbs/02_inference.ipynb #53f444f6
@@ -112,6 +115,49 @@ def overlap_error(values: ArrayLike, test_ratio: float, *, least_sd: float = 0.0
     return float(np.maximum(runs.std(ddof=1), least_sd) * np.sqrt(1 / len(runs) + test_ratio))
 
 
+# %% ../nbs/02_inference.ipynb #b4169ecd
+def estimate(
+    values: Any, test_ratio: float, n: int, confidence: float, m: int, least_error: float = 0.0
+) -> dict[str, float]:
+    """The mean over splits, with a plain interval and one that allows for `m` questions.
+
+    Scores on `n` people move in steps of 1/n, so we never take their spread to be less.
+    """
+    mean = float(np.mean(np.asarray(values, dtype=float)))
+    error = np.maximum(overlap_error(values, test_ratio, least_sd=1 / max(n, 1)), least_error)
+    t = stats.t(len(values) - 1)
+    plain, wide = error * t.isf((1 - confidence) / 2 / np.array([1, m]))
+    pvalue = 2 * t.sf(abs(mean) / error)
+    return {
+        "mean": mean,
+        "low": mean - plain,
+        "high": mean + plain,
+        "low_adjusted": mean - wide,
+        "high_adjusted": mean + wide,
+        "pvalue": pvalue,
+        "pvalue_adjusted": np.minimum(1, m * pvalue),
+    }
+
+
+# %% ../nbs/02_inference.ipynb #fae725b5
+def widest_gap(hits: Ints, n: Ints, last: int, level: float) -> dict[str, Any]:
+    """The widest detected gap between two groups' rates, or else the widest of all.
+
+    The pairs share the `level`. Group `last` is named second in its pairs.
+    """
+    pairs = list(combinations(sorted(np.flatnonzero(n), key=lambda one: one == last), 2))
+    level, found = level / max(1, len(pairs)), []
+    for a, b in pairs:
+        gap, low, high = gap_interval(hits[a], n[a], hits[b], n[b], 1 - level)
+        # Among a handful of people the interval is too short, so an exact test has to agree.
+        table = [[hits[a], n[a] - hits[a]], [hits[b], n[b] - hits[b]]]
+        detected = bool(low * high > 0 and stats.fisher_exact(table).pvalue <= level)
+        row = {"group": a, "other": b, "value": hits[a] / n[a], "other_value": hits[b] / n[b]}
+        row |= {"n": n[a], "other_n": n[b], "gap": gap, "low": low, "high": high}
+        found.append(row | {"detected": detected})
+    return max(found, key=lambda row: (row["detected"], abs(row["gap"])), default={})
+
+
 # %% ../nbs/02_inference.ipynb #09ca555b
 @dataclass(frozen=True, eq=False, repr=False)
 class GroupTestResult(Displayed):
@@ -143,6 +189,18 @@ class GroupTestResult(Displayed):
     pvalue: float
     skipped: pd.DataFrame
     settings: Mapping[str, Any]
+
+    def among(self, n_tests: int) -> "GroupTestResult":
+        """The same result, with p-values that allow for its being one of `n_tests` tests."""
+        if n_tests <= (allowed := self.settings.get("among", 1)):
+            return self
+        adjusted = (self.table["pvalue_adjusted"] * (n_tests / allowed)).clip(upper=1)
+        return replace(
+            self,
+            table=self.table.assign(pvalue_adjusted=adjusted),
+            pvalue=float(adjusted.min()),
+            settings={**self.settings, "among": n_tests},
+        )
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         title = f"{self.settings['test']}: least adjusted p-value {self.pvalue:.3g}"

@@ -11,7 +11,12 @@ __all__ = [
     "rate_table",
     "why_undefined",
     "group_rates",
+    "Criterion",
     "worst_pair",
+    "measure",
+    "accuracy_of",
+    "chosen_criteria",
+    "parity_gap",
     "discrimination",
     "shuffled_measure",
     "Audit",
@@ -23,7 +28,7 @@ __all__ = [
 
 # %% ../nbs/03_metrics.ipynb #43042e69
 import warnings
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,16 +57,24 @@ from fairnotes.groups import (
 
 from ._core.display import Displayed
 from ._core.words import group_name
-from .inference import gap_interval, permutation_pvalue, wilson
+from .inference import gap_interval, permutation_pvalue, widest_gap, wilson
 
 
 # %% ../nbs/03_metrics.ipynb #3c6bbcad
-def count_table(y_true: Ints, y_pred: Ints, groups: Groups) -> pd.DataFrame:
-    """True and false positives and negatives, with a row per group."""
-    cell = 4 * groups.codes + 2 * y_true + y_pred
-    counts = np.bincount(cell, minlength=4 * len(groups.labels)).reshape(-1, 4)
-    table = pd.DataFrame(counts, index=groups.labels, columns=["tn", "fp", "fn", "tp"])
-    return table[["tp", "fp", "tn", "fn"]]
+def count_table(
+    y_true: Ints, y_pred: Ints | Floats, groups: Groups, weights: Floats | None = None
+) -> pd.DataFrame:
+    """True and false positives and negatives, with a row per group.
+
+    A decision of 0.3 counts as 0.3 of a yes and 0.7 of a no. A weight of 2 counts a person twice.
+    """
+    cell, size = 2 * groups.codes + y_true, 2 * len(groups.labels)
+    people = np.bincount(cell, weights, size)
+    picked = np.bincount(cell, y_pred if weights is None else y_pred * weights, size)
+    if weights is None and y_pred.dtype.kind != "f":
+        picked = picked.astype(int)
+    (fp, tp), (tn, fn) = picked.reshape(-1, 2).T, (people - picked).reshape(-1, 2).T
+    return pd.DataFrame({"tp": tp, "fp": fp, "tn": tn, "fn": fn}, index=groups.labels)
 
 
 # %% ../nbs/03_metrics.ipynb #ca3ad46f
@@ -149,14 +162,46 @@ def group_rates(
 
 
 # %% ../nbs/03_metrics.ipynb #250f9a9a
+@dataclass(frozen=True)
+class Criterion:
+    """The rates that should agree, and the words by which figures and reports speak of them."""
+
+    rates: list[str]
+    title: str
+    phrase: str
+    asks: str
+    usual: bool = True  # whether audits and comparisons measure it unasked
+
+
 CRITERIA = {
-    "independence": ["selection_rate"],
-    "equalized_odds": ["recall", "false_positive_rate"],
-    "accuracy_equality": ["accuracy"],
-    "sufficiency": ["precision", "false_omission_rate"],
+    "independence": Criterion(
+        ["selection_rate"],
+        "Independence",
+        "the gap in positive predictions",
+        "each group gets positive predictions equally often",
+    ),
+    "equalized_odds": Criterion(
+        ["recall", "false_positive_rate"],
+        "Equalized odds",
+        "the gap in error rates",
+        "people with the same outcome run the same risk of an error",
+    ),
+    "accuracy_equality": Criterion(
+        ["accuracy"],
+        "Accuracy equality",
+        "the accuracy gap",
+        "predictions are right equally often",
+    ),
+    "sufficiency": Criterion(
+        ["precision", "false_omission_rate"],
+        "Sufficiency",
+        "the gap in how often predictions come true",
+        "a prediction means the same in each group",
+    ),
 }
 
 
+# %% ../nbs/03_metrics.ipynb #e942c48a
 def worst_pair(rates: Floats) -> Floats:
     """The largest sum of gaps between two groups. The last two axes are group and rate."""
     worst = np.zeros(rates.shape[:-2])
@@ -164,6 +209,33 @@ def worst_pair(rates: Floats) -> Floats:
         gaps = np.abs(rates - rates[..., [one], :]).sum(axis=-1)
         worst = np.maximum(worst, gaps.max(axis=-1))
     return worst
+
+
+def measure(counts: pd.DataFrame, criterion: str = "independence") -> float:
+    """How far a count table is from meeting a criterion."""
+    return float(worst_pair(rate_table(counts)[CRITERIA[criterion].rates].to_numpy()))
+
+
+def accuracy_of(counts: pd.DataFrame) -> float:
+    """The share of right decisions, over all groups."""
+    tp, fp, tn, fn = counts[_ALL].to_numpy().sum(axis=0)
+    return float(1 - (fp + fn) / (tp + fp + tn + fn))
+
+
+# %% ../nbs/03_metrics.ipynb #85e6f89d
+def chosen_criteria(criteria: Sequence[str] | None) -> list[str]:
+    """A checked `criteria` argument."""
+    if criteria is None:
+        return [name for name, criterion in CRITERIA.items() if criterion.usual]
+    names = [criteria] if isinstance(criteria, str) else list(dict.fromkeys(criteria))
+    for name in names or [""]:
+        check_choice("criteria", name, CRITERIA)
+    return names
+
+
+def parity_gap(values: Ints | Floats, groups: Groups) -> float:
+    """The widest gap between two groups' means, of decisions or of anything else."""
+    return measure(count_table(np.zeros_like(groups.codes), values, groups))
 
 
 # %% ../nbs/03_metrics.ipynb #8f076d82
@@ -195,9 +267,9 @@ def discrimination(
     """
     check_choice("criterion", criterion, CRITERIA)
     counts, _ = _counts(y_true, y_pred, sensitive_features, None, at_least=2, warn=False)
-    if reason := why_undefined(counts, CRITERIA[criterion]):
+    if reason := why_undefined(counts, CRITERIA[criterion].rates):
         warnings.warn(f"{criterion} is NaN: {reason}.", UndefinedMetricWarning, stacklevel=2)
-    return float(worst_pair(rate_table(counts)[CRITERIA[criterion]].to_numpy()))
+    return measure(counts, criterion)
 
 
 # %% ../nbs/03_metrics.ipynb #ce698e7d
@@ -205,11 +277,11 @@ def shuffled_measure(
     counts: pd.DataFrame, criterion: str, n_resamples: int, rng: np.random.Generator
 ) -> Floats:
     """A measure's values in a world where its criterion holds."""
-    if why_undefined(counts, CRITERIA[criterion]):
+    if why_undefined(counts, CRITERIA[criterion].rates):
         return np.full(n_resamples, np.nan)
     counts = counts.sort_values(_ALL)  # so that the groups' names cannot matter
     rates = []
-    for rate in CRITERIA[criterion]:
+    for rate in CRITERIA[criterion].rates:
         hits, among = fraction(counts, rate)
         dealt = rng.multivariate_hypergeometric(among, hits.sum(), size=n_resamples)
         rates.append(dealt / among)
@@ -250,6 +322,26 @@ class Audit(Displayed):
     measures: pd.DataFrame
     confidence: float
 
+    def widest_gaps(self) -> pd.DataFrame:
+        """For each rate of the decisions, the gap between the two groups that differ most.
+
+        Returns
+        -------
+        DataFrame
+            Indexed by rate: the two groups (``group``, ``other``), their rates (``value``,
+            ``other_value``) and denominators (``n``, ``other_n``), the ``gap``, ``low``, ``high``,
+            and whether it is ``detected``. A detected gap goes before a wider one that is not.
+            The intervals allow for every rate and every pair of groups.
+        """
+        labels = self.counts.index.tolist()
+        reference = labels.index(self.gaps["reference"].iloc[0])
+        rates = [rate for rate in _RATES if rate != "base_rate"]
+        level, rows = (1 - self.confidence) / len(rates), {}
+        for rate in rates:
+            if found := widest_gap(*fraction(self.counts, rate), reference, level):
+                rows[rate] = found | {side: labels[found[side]] for side in ["group", "other"]}
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("rate")
+
     def _tables(self) -> dict[str, pd.DataFrame]:
         return {
             "Rates": self.counts.drop(columns=_ALL),
@@ -281,19 +373,23 @@ def gap_table(counts: pd.DataFrame, reference: int, confidence: float) -> pd.Dat
 
 # %% ../nbs/03_metrics.ipynb #56a55c20
 def measure_table(
-    counts: pd.DataFrame, confidence: float, n_resamples: int, rng: np.random.Generator
+    counts: pd.DataFrame,
+    criteria: list[str],
+    confidence: float,
+    n_resamples: int,
+    rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """The four measures, each beside what chance alone would give."""
-    rates, rows = rate_table(counts), {}
-    for criterion, compared in CRITERIA.items():
-        value = float(worst_pair(rates[compared].to_numpy()))
+    """Each criterion's measure, beside what chance alone would give."""
+    rows = {}
+    for criterion in criteria:
+        value = measure(counts, criterion)
         noise = shuffled_measure(counts, criterion, n_resamples, rng)
         rows[criterion] = {
             "value": value,
             "noise_mean": noise.mean(),
             "noise_floor": np.quantile(noise, confidence),
             "pvalue": permutation_pvalue(value, noise),
-            "reason": why_undefined(counts, compared),
+            "reason": why_undefined(counts, CRITERIA[criterion].rates),
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("criterion")
 
@@ -306,6 +402,7 @@ def audit(
     sensitive_features: Any,
     pos_label: Any = None,
     reference: Hashable = None,
+    criteria: Sequence[str] | None = None,
     confidence: float = 0.95,
     n_resamples: int = 2000,
     random_state: Seed = None,
@@ -322,6 +419,8 @@ def audit(
         The positive label. Not needed for 0/1, -1/1, yes/no or true/false.
     reference : optional
         The group that gaps are measured from. By default, the largest.
+    criteria : list of str, optional
+        The measures to compute, as in `discrimination`. By default, the four of Haeri & Zweig.
     confidence : float
         The level of the intervals, and the quantile that is the noise floor.
     n_resamples : int
@@ -348,7 +447,9 @@ def audit(
         counts=rate_table(counts),
         rates=_rate_rows(counts, confidence),
         gaps=gap_table(counts, groups.reference(reference), confidence),
-        measures=measure_table(counts, confidence, n_resamples, generator(random_state)),
+        measures=measure_table(
+            counts, chosen_criteria(criteria), confidence, n_resamples, generator(random_state)
+        ),
         confidence=confidence,
     )
 

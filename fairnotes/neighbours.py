@@ -17,6 +17,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from ._core.arrays import as_bits, distinct_rows, slices
+from ._core.errors import UnsuitableData
 from ._core.runtime import check_whole
 from .encoding import encode, is_nominal
 from .groups import Floats, Ints, as_table, binary_labels, check_aligned
@@ -69,7 +70,9 @@ class Neighbours:
     def find(cls, points: Floats, k: int, asked: Ints) -> "Neighbours":
         """The `k` nearest among all `points`, for the people in `asked`."""
         if len(points) <= k:
-            raise ValueError(f"{k} neighbours need at least {k + 1} rows, not {len(points)}.")
+            raise UnsuitableData(
+                f"{k} neighbours need at least {k + 1} rows, not {len(points)}."
+            )
         first, kinds = distinct_rows(points)
         rows, people = points[first], np.bincount(kinds)
         bits = points.dtype == np.uint8  # then single precision is exact

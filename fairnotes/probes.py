@@ -28,12 +28,16 @@ from fairnotes.groups import (
     prepare,
 )
 
+from ._core.datasets import takes_dataset
 from ._core.display import Displayed
+from ._core.engine import Entry, Predictions, Split, run_experiment
+from ._core.errors import UnsuitableData
 from ._core.runtime import Seed, check_share, generator, seeds
 from ._core.splits import check_present, publishers_rows, seeded
 from .comparison import held_out
 from .encoding import TableEncoder, is_nominal
-from .proxies import boosted_probe, probe_auc
+from .metrics import accuracy_of, count_table, measure, parity_gap
+from .proxies import boosted_probe, group_auc
 
 
 # %% ../nbs/18_probes.ipynb #06bb9ce1
@@ -44,9 +48,9 @@ def _sacc(train: tuple[Floats, Ints], test: tuple[Floats, Ints]) -> float:
     return float((tested * (votes == truth[:, None])).sum(axis=1).mean())
 
 
-def _largest_gap(M: Floats, codes: Ints) -> float:
+def _largest_gap(M: Floats, groups: Groups) -> float:
     """The widest gap between two groups' means, in any column."""
-    return float(np.ptp([M[codes == g].mean(axis=0) for g in np.unique(codes)], axis=0).max())
+    return max(parity_gap(column, groups) for column in M.T)
 
 
 # %% ../nbs/18_probes.ipynb #f0f627ec
@@ -55,15 +59,18 @@ class _Trial:
     """A transformer that was fitted on the training rows, with all rows before and after it."""
 
     model: Any
-    raw: Floats
-    released: Floats
+    inputs: dict[str, Floats]
     groups: Groups
-    test: Any
+    split: Split
 
-    def parts(
-        self, points: Floats, target: Ints
-    ) -> tuple[tuple[Floats, Ints], tuple[Floats, Ints]]:
-        return (points[~self.test], target[~self.test]), (points[self.test], target[self.test])
+    def probe(self, probes: dict[str, Any], target: Ints) -> dict[tuple[str, str], Predictions]:
+        """What each probe makes of the test rows, from each input."""
+        entries = {
+            (name, kind): Entry(probe, points)
+            for name, points in self.inputs.items()
+            for kind, probe in probes.items()
+        }
+        return run_experiment(entries, target, [self.split], label="Probes")[0]
 
 
 def _trial(
@@ -84,7 +91,8 @@ def _trial(
     table = as_table(X)
     model = seeded(transformer, seed, overwrite=False).fit(table[~test], labels[~test])
     raw = TableEncoder().fit(features[~test]).transform(features).to_numpy()
-    return _Trial(model, raw, np.asarray(model.transform(table), dtype=float), groups, test)
+    inputs = {"raw": raw, "representation": np.asarray(model.transform(table), dtype=float)}
+    return _Trial(model, inputs, groups, Split(~test, test, seed))
 
 
 def _linear() -> Pipeline:
@@ -145,6 +153,7 @@ def _ranking(model: Any) -> pd.DataFrame:
 
 
 # %% ../nbs/18_probes.ipynb #8f071fb1
+@takes_dataset
 def leakage(
     transformer: Any,
     X: Any,
@@ -185,19 +194,21 @@ def leakage(
     """
     (seed,) = seeds(random_state, 1)
     trial = _trial(transformer, X, y, sensitive, holdout, test_size, seed)
-    codes, rows = trial.groups.codes, {}
-    for name, points in [("raw", trial.raw), ("representation", trial.released)]:
-        train, test = trial.parts(points, codes)
-        mixes = name != "raw" and (points >= 0).all() and np.allclose(points.sum(axis=1), 1)
+    codes, test, rows = trial.groups.codes, trial.split.test, {}
+    found = trial.probe({"linear": _linear(), "boosted": boosted_probe(seed)}, codes)
+    for name, points in trial.inputs.items():
+        sacc = (found[name, "linear"].decisions == codes[test]).mean()
+        if name != "raw" and (points >= 0).all() and np.allclose(points.sum(axis=1), 1):
+            sacc = _sacc((points[~test], codes[~test]), (points[test], codes[test]))
         rows[name] = {
-            "sacc": _sacc(train, test) if mixes else _linear().fit(*train).score(*test),
-            "floor": np.bincount(test[1]).max() / len(test[1]),
-            "linear_auc": probe_auc(_linear(), train, test),
-            "boosted_auc": probe_auc(boosted_probe(seed), train, test),
+            "sacc": sacc,
+            "floor": np.bincount(codes[test]).max() / test.sum(),
+            "linear_auc": group_auc(codes[test], found[name, "linear"].chances),
+            "boosted_auc": group_auc(codes[test], found[name, "boosted"].chances),
         }
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("input")
-    gap = _largest_gap(trial.released[trial.test], codes[trial.test])
-    return Leakage(table, gap, _ranking(trial.model), trial.model, trial.test)
+    gap = _largest_gap(trial.inputs["representation"][test], trial.groups.take(test))
+    return Leakage(table, gap, _ranking(trial.model), trial.model, test)
 
 
 # %% ../nbs/18_probes.ipynb #cbb4cc49
@@ -260,11 +271,12 @@ def _two_classes(target: pd.Series, train: Any) -> Ints:
         target = target > target[train].median()
     (labels,) = binary_labels(new_target=target, warn=False)
     if np.ptp(labels[train]) == 0:
-        raise ValueError("new_target has only one class in the training rows.")
+        raise UnsuitableData("new_target has only one class in the training rows.")
     return labels
 
 
 # %% ../nbs/18_probes.ipynb #34420cf5
+@takes_dataset
 def transfer(
     transformer: Any,
     X: Any,
@@ -299,17 +311,11 @@ def transfer(
     """
     X, target = _take_target(X, new_target, sensitive)
     trial = _trial(transformer, X, y, sensitive, holdout, test_size, *seeds(random_state, 1))
-    labels, rows = _two_classes(target, ~trial.test), {}
-    nothing = np.zeros((len(labels), 1))
-    for name, points in [
-        ("raw", trial.raw),
-        ("representation", trial.released),
-        ("constant", nothing),
-    ]:
-        train, (tested, truth) = trial.parts(points, labels)
-        decided = _linear().fit(*train).predict(tested)
-        gap = _largest_gap(decided[:, None], trial.groups.codes[trial.test])
-        rows[name] = {"accuracy": float((decided == truth).mean()), "discrimination": gap}
+    labels, test, rows = _two_classes(target, trial.split.train), trial.split.test, {}
+    trial.inputs["constant"] = np.zeros((len(labels), 1))
+    for (name, _), given in trial.probe({"linear": _linear()}, labels).items():
+        counts = count_table(labels[test], given.decisions, trial.groups.take(test))
+        rows[name] = {"accuracy": accuracy_of(counts), "discrimination": measure(counts)}
     raw, ours = rows["raw"], rows["representation"]
     return Transfer(
         pd.DataFrame.from_dict(rows, orient="index").rename_axis("input"),

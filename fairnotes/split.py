@@ -23,6 +23,7 @@ from fairnotes._core.estimators import (
     known_groups,
 )
 
+from ._core.errors import UnsuitableData
 from ._core.runtime import check_choice, check_whole
 from ._core.words import count, group_name
 from .groups import Floats, Sensitive, separate
@@ -102,7 +103,7 @@ class GroupSplitClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
             elif self.on_small_group == "pool":
                 self.pooled_groups_.append(label)
             else:
-                raise ValueError(
+                raise UnsuitableData(
                     f"Group {group_name(label)!r} {problem}. Merge it with another group, or "
                     "pass on_small_group='pool' to serve it with a model of all rows."
                 )

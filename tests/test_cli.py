@@ -6,7 +6,6 @@ import pytest
 from fairnotes.cli import main
 from fairnotes.report import _build
 from fairnotes.report._plan import command
-from fairnotes.report._results import fingerprint
 from fairnotes.report._settings import read_settings
 from tools.export import ROOT
 
@@ -81,12 +80,12 @@ def test_settings_flags_and_the_rebuilding_command_agree(loans, monkeypatch):
     plans = []
     monkeypatch.setattr(_build, "build", lambda plan, output, _: plans.append(plan) or output)
     monkeypatch.chdir("data")
-    assert main(shlex.split(command(source, "quick", 7))[1:]) == 0
+    assert main(shlex.split(command(source | {"preset": "quick", "seed": 7}))[1:]) == 0
     [again] = plans[0].jobs
-    assert (again.preset, again.seed, fingerprint(again.data)) == (
+    assert (again.preset, again.seed, again.data.sha256()) == (
         "quick",
         7,
-        fingerprint(job.data),
+        job.data.sha256(),
     )
 
 

@@ -149,6 +149,13 @@ def test_each_notebook_runs_again_with_other_jobs_and_gives_the_same_numbers(bui
             path, cwd=odd, parameters=stored | {"n_jobs": 1 if stored["n_jobs"] > 1 else 2}
         )
     assert results(odd) == before
+    assert not (odd / "rerun").exists()
+    Runner().run(
+        odd / "decisions.ipynb",
+        cwd=odd,
+        parameters=stored | {"seed": 1, "section": "decisions"},
+    )
+    assert (results(odd), results(odd / "rerun")["seed"]) == (before, 1)
 
 
 def earlier_site(folder):

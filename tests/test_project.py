@@ -60,7 +60,7 @@ def test_importing_the_package_is_light():
 
 
 def test_the_templates_do_not_pay_for_the_builders_imports():
-    code = "import sys, fairnotes.report._page; print(*sys.modules)"
+    code = "import sys, fairnotes.report; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"papermill", "nbformat", "distributed"} & set(loaded)
 

@@ -20,7 +20,7 @@ def rebuild(tmp_path, monkeypatch):
         def run(kernel, path, parameters):
             if kernel._cwd.name == crash:
                 raise ReportError("on fire")
-            ran.update([kernel._cwd.name] * (path.stem != "home"))
+            ran.add(kernel._cwd.name)
             return nbformat.read(path, as_version=4)
 
         monkeypatch.setattr(_run.Kernel, "run", run)

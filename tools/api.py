@@ -11,7 +11,9 @@ from typing import Any
 
 import griffe
 
+from fairnotes.report import Page
 from fairnotes.report._markdown import front_matter
+from fairnotes.report._sheet import Sheet
 
 from .export import chapters
 from .interface import public_objects
@@ -23,14 +25,14 @@ PAGES = {  # page: its title, and the modules whose public objects it lists
     "models": ("Models", ["split", "comparison"]),
     "hiding": ("Hiding the group", ["lfr", "baselines", "study", "probes", "certificate"]),
     "plots": ("Plots", ["plots"]),
-    "reports": ("Findings, reports and labs", ["findings", "report", "course"]),
+    "reports": ("Findings, reports and labs", ["findings", "report", "errors", "course"]),
 }
 WITH_CONTENTS = {"toc": True, "grid": {"body-width": "720px", "margin-width": "240px"}}
 
 
 def _signature(name: str, thing: Any) -> str:
     """The call without its annotations, which the parameter list gives in words."""
-    if inspect.isclass(thing) and not hasattr(thing, "fit"):
+    if inspect.isclass(thing) and not hasattr(thing, "fit") and thing is not Page:
         return name
     bare = [
         parameter.replace(annotation=parameter.empty)
@@ -73,7 +75,8 @@ def _describe(name: str, thing: Any, module: str) -> Iterator[str]:
     yield f"## {thing.__name__}"
     yield f"```python\n{_signature(name, thing)}\n```"
     yield from _docstring(thing)
-    for method, member in vars(thing).items() if inspect.isclass(thing) else []:
+    owners = [Sheet, Page] if thing is Page else [thing] * inspect.isclass(thing)
+    for method, member in (item for owner in owners for item in vars(owner).items()):
         function = inspect.unwrap(getattr(member, "fn", member))
         ours = inspect.isfunction(function) and function.__module__.startswith("fairnotes")
         if ours and function.__doc__ and not method.startswith("_"):
@@ -84,14 +87,22 @@ def _describe(name: str, thing: Any, module: str) -> Iterator[str]:
             yield f"[Chapter {int(chapter.stem[:2])}](../chapters/{chapter.stem}.qmd) explains it."
 
 
+def _subject(thing: Any) -> str:
+    """The module that defines it. A result in `_core` is named after the one that returns it."""
+    parts: list[str] = thing.__module__.split(".")
+    return parts[-1] if parts[1] == "_core" else parts[1]
+
+
 def write_api(folder: Path) -> None:
     folder.mkdir()
     left = public_objects()
     for order, (page, (title, modules)) in enumerate(PAGES.items()):
         blocks = [front_matter(title=title, order=order, **WITH_CONTENTS)]
         for module in modules:
-            names = [name for name in left if left[name].__module__.split(".")[1] == module]
-            for name in sorted(names, key=lambda name: inspect.getsourcelines(left[name])[1]):
+            names = [name for name in left if _subject(left[name]) == module]
+            for name in sorted(
+                names, key=lambda name: inspect.getsourcelines(inspect.unwrap(left[name]))[1]
+            ):
                 blocks += _describe(name, left.pop(name), module)
         (folder / f"{page}.qmd").write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
     if left:

@@ -5,6 +5,7 @@ import re
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from nbformat import NotebookNode
 
@@ -46,7 +47,7 @@ def write_chapter(chapter: Path, folder: Path, runner: Runner) -> None:
     notebook = execute(chapter, runner)
     title, subtitle = heading(notebook)
     number = int(chapter.stem[:2])
-    fields = {
+    fields: dict[str, Any] = {
         "title": f"{number}\u00a0\u00a0{title}" if number else title,
         "subtitle": subtitle,
     }
@@ -62,5 +63,5 @@ def write_labs(folder: Path) -> None:
         notebook.cells[
             0
         ].source += "\n\nTo work on it, get the notebook with `fairnotes labs DIR`."
-        fields = {"title": title, "subtitle": subtitle}
+        fields: dict[str, Any] = {"title": title, "subtitle": subtitle}
         write_page(notebook, folder / f"{master.stem}.qmd", show_code=show_code, **fields)

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from fairnotes.report._page import show, write
+from fairnotes.report._sheet import Sheet
 
 VERDICTS = {True: "reproduced", False: "not reproduced", None: "not checkable"}
 
 
-class Claims:
+class Claims(Sheet):
     """A paper's claims, each beside our figure."""
 
     def __init__(self) -> None:
@@ -26,13 +26,13 @@ class Claims:
             self._rows, columns=["Claim", "Paper", "Ours", "Verdict", "Likely reason"]
         )
 
-    def show(self) -> None:
+    def show_new(self) -> None:
         """Show the claims that were added since the last call."""
-        show(self._table()[self._shown :])
+        self.table(self._table()[self._shown :])
         self._shown = len(self._rows)
 
     def finish(self, name: str) -> None:
         self._table().to_csv(f"{name}.csv", index=False)
         tally = self._table()["Verdict"].value_counts()
         told = ", ".join(f"{tally.get(verdict, 0)} {verdict}" for verdict in VERDICTS.values())
-        write(f"Of {len(self._rows)} claims: {told}. [All of them as CSV]({name}.csv).")
+        self.write(f"Of {len(self._rows)} claims: {told}. [All of them as CSV]({name}.csv).")

@@ -81,8 +81,22 @@ def clear_outputs(root: Path) -> None:
         nbformat.write(notebook, path)
 
 
+def write_parameters() -> None:
+    """Give each template the keys of `settings.ini` as its parameters."""
+    from fairnotes.report._sections import TEMPLATES
+    from fairnotes.report._templates import parameters_cell
+
+    for path in TEMPLATES.glob("*.ipynb"):
+        notebook = nbformat.read(path, as_version=4)
+        for cell in notebook.cells:
+            if "parameters" in cell.metadata.get("tags", []):
+                cell.source = parameters_cell(path.stem)
+        nbformat.write(notebook, path)
+
+
 if __name__ == "__main__":
     if "--check" in sys.argv:
         sys.exit("\n".join(problems(ROOT)) or 0)
     clear_outputs(ROOT)
     export(ROOT)
+    write_parameters()

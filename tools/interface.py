@@ -13,8 +13,8 @@ import fairnotes as fn
 from fairnotes import cli, course, findings, plots, report
 from fairnotes.course._copies import make_copy, masters
 from fairnotes.data._bundled import LOADERS
+from fairnotes.report._keys import KEYS
 from fairnotes.report._presets import PRESETS
-from fairnotes.report._settings import KEYS
 
 from .export import ROOT
 
@@ -41,7 +41,11 @@ def _parameters(name: str, function: Any) -> Iterator[str]:
 def _objects() -> Iterator[str]:
     for name, thing in public_objects().items():
         yield name
-        if inspect.isfunction(thing) or hasattr(thing, "fit") or thing is fn.Dataset:
+        if (
+            inspect.isfunction(thing)
+            or hasattr(thing, "fit")
+            or thing in (fn.Dataset, report.Page)
+        ):
             yield from _parameters(name, thing)
         if dataclasses.is_dataclass(thing):
             yield from (f"{name}.{field.name}" for field in dataclasses.fields(thing))

@@ -15,9 +15,9 @@ from fairnotes.report import ReportError
 from fairnotes.report._build import build
 from fairnotes.report._jobs import Job, Options
 from fairnotes.report._kernel import Runner
+from fairnotes.report._layout import menu
 from fairnotes.report._markdown import front_matter
 from fairnotes.report._presets import PRESETS
-from fairnotes.report._sections import menu
 from fairnotes.report._settings import read_settings
 
 from .api import WITH_CONTENTS, write_api

@@ -14,15 +14,12 @@ from sklearn.utils.validation import check_array
 from ..encoding import TableEncoder
 from ..groups import Floats, Groups, Ints, Sensitive, separate
 from .arrays import as_bits
+from .errors import ConstantModelWarning, UnsuitableData
 from .estimators import checked_table, checked_target, fitted_groups, known_groups
 from .walk import Walk
 from .words import listing
 
 _Rows = NDArray[np.uint64]
-
-
-class ConstantModelWarning(UserWarning):
-    """A fitted model gives everyone one label."""
 
 
 class GroupClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -47,7 +44,7 @@ class GroupClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         features, chosen = separate(table, self.sensitive)
         self.classes_, labels = np.unique(checked_target(self, X, y), return_inverse=True)
         if len(self.classes_) == 1:
-            raise ValueError("y has only one class, so there is nothing to predict.")
+            raise UnsuitableData("y has only one class, so there is nothing to predict.")
         if len(self.classes_) > 2:
             raise ValueError(
                 f"Only binary classification is supported, but y has {len(self.classes_)} values "

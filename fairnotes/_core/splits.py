@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import clone
 
 from ..groups import Groups, check_aligned
+from .errors import UnsuitableData
 from .words import group_name, listing
 
 
@@ -34,7 +35,7 @@ def check_present(groups: Groups, rows: Any, role: str) -> None:
     """Refuse a split that leaves out a group, whose gap would then go unmeasured."""
     absent = groups.labels[np.bincount(groups.codes[rows], minlength=len(groups.labels)) == 0]
     if len(absent):
-        raise ValueError(
+        raise UnsuitableData(
             f"Group {listing(map(group_name, absent))} has too few people to have any {role} rows. "
             "Merge it with another group, or leave it out."
         )

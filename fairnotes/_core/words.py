@@ -13,25 +13,6 @@ RATE_TITLES = {
     "false_positive_rate": "False positive rate",
     "false_omission_rate": "False omission rate",
 }
-CRITERION_TITLES = {
-    "independence": "Independence",
-    "equalized_odds": "Equalized odds",
-    "accuracy_equality": "Accuracy equality",
-    "sufficiency": "Sufficiency",
-}
-METHOD_TITLES = {
-    "constant": "Constant",
-    "lr": "Logistic",
-    "fnb": "Fair naive Bayes",
-    "rlr": "Prejudice remover",
-    "lfr": "LFR",
-}
-CRITERION_PHRASES = {
-    "independence": "the gap in positive predictions",
-    "equalized_odds": "the gap in error rates",
-    "accuracy_equality": "the accuracy gap",
-    "sufficiency": "the gap in how often predictions come true",
-}
 
 
 def listing(items: Iterable[object], *, most: int = 8) -> str:

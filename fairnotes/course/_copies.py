@@ -11,6 +11,8 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
+from .._core.files import write_new
+
 _SOLUTION = re.compile(r"^( *)# BEGIN SOLUTION\n(.*?)\n *# END SOLUTION", re.M | re.S)
 CHECK = re.compile(r'^check\("(\w+)"', re.M)
 
@@ -50,17 +52,11 @@ def make_copy(master: Path, *, solutions: bool) -> NotebookNode:
 
 def write_labs(folder: Path, *, solutions: bool) -> list[str]:
     """Write each lab that is not there yet, and say what was done."""
-    if folder.exists() and not folder.is_dir():
-        raise ValueError(f"{folder} is a file. Name a folder for the labs.")
-    folder.mkdir(parents=True, exist_ok=True)
-    told = []
-    for master in masters():
-        path = folder / f"{master.stem}{'_solutions' * solutions}.ipynb"
-        text = nbformat.writes(make_copy(master, solutions=solutions))
-        try:
-            with path.open("x", encoding="utf-8") as file:
-                file.write(text + "\n")
-            told.append(f"Wrote {path}")
-        except FileExistsError:
-            told.append(f"Kept {path}, which exists already")
-    return told
+    texts = {
+        f"{master.stem}{'_solutions' * solutions}.ipynb": nbformat.writes(
+            make_copy(master, solutions=solutions)
+        )
+        + "\n"
+        for master in masters()
+    }
+    return write_new(folder, texts)

@@ -1,10 +1,17 @@
 """The container that every loader returns."""
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from ..groups import check_aligned, column_positions
+
+# A field that has a value for each person says so. Checks, `take` and `sha256` then include it.
+_PER_ROW = {"per_row": True}
+_YES_OR_NO = {"per_row": True, "binary": True}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,26 +47,51 @@ class Dataset:
     """
 
     name: str
-    X: pd.DataFrame
-    y: pd.Series
+    X: pd.DataFrame = field(metadata=_PER_ROW)
+    y: pd.Series = field(metadata=_YES_OR_NO)
     sensitive: str | list[str]
     positive: str = "1"
     notes: tuple[str, ...] = ()
-    holdout: pd.Series | None = None
-    decisions: pd.Series | None = None
+    holdout: pd.Series | None = field(default=None, metadata=_YES_OR_NO)
+    decisions: pd.Series | None = field(default=None, metadata=_YES_OR_NO)
     outcome: str = "a positive outcome"
 
     def __post_init__(self) -> None:
         column_positions(self.X, self.sensitive)
-        parts = {"y": self.y, "holdout": self.holdout, "decisions": self.decisions}
-        given = {name: part for name, part in parts.items() if part is not None}
-        check_aligned(X=self.X, **given)
-        for name, part in given.items():
+        check_aligned(**self._marked("per_row"))
+        for name, part in self._marked("binary").items():
             if not set(pd.Series(part).unique()) <= {0, 1}:
                 raise ValueError(
                     f"A Dataset's {name} may hold only 0 and 1. "
                     "read_table converts other codings."
                 )
+
+    def _marked(self, mark: str) -> dict[str, Any]:
+        parts = {
+            one.name: getattr(self, one.name) for one in fields(self) if mark in one.metadata
+        }
+        return {name: part for name, part in parts.items() if part is not None}
+
+    def take(self, rows: Any) -> Self:
+        """The same table with only some people, picked by a mask or by their positions."""
+        rows = np.asarray(rows)
+        return replace(
+            self,
+            **{
+                name: getattr(part, "iloc", part)[rows]
+                for name, part in self._marked("per_row").items()
+            },
+        )
+
+    def sha256(self) -> str:
+        """A fingerprint of every value that the table holds about its people."""
+        digest, parts = hashlib.sha256(), self._marked("per_row")
+        for name in (one.name for one in fields(self) if "per_row" in one.metadata):
+            if name in parts:
+                table = pd.DataFrame(parts[name])
+                digest.update(table.to_csv(index=False, lineterminator="\n").encode())
+            digest.update(b"\0")
+        return digest.hexdigest()
 
     def __repr__(self) -> str:
         rows, columns = self.X.shape

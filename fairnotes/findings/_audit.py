@@ -1,14 +1,9 @@
 """Sentences about one set of decisions."""
 
 from collections.abc import Iterator
-from itertools import combinations
-
-import numpy as np
-from scipy import stats
 
 from .._core.words import percent, points, quoted
-from ..inference import gap_interval
-from ..metrics import Audit, fraction
+from ..metrics import CRITERIA, Audit
 from ._finding import Finding
 
 _AMONG = {
@@ -21,37 +16,18 @@ _AMONG = {
 }
 
 
-def _widest(
-    result: Audit, rate: str
-) -> tuple[bool, int, int, tuple[float, float, float]] | None:
-    """The widest detected gap between any two groups, or else the widest of all."""
-    labels, (hits, n) = result.counts.index.tolist(), fraction(result.counts, rate)
-    reference = labels.index(result.gaps["reference"].iloc[0])
-    pairs = list(combinations(sorted(np.flatnonzero(n), key=lambda one: one == reference), 2))
-    level, found = (1 - result.confidence) / len(_AMONG) / max(1, len(pairs)), []
-    for a, b in pairs:
-        gap, low, high = gap_interval(hits[a], n[a], hits[b], n[b], 1 - level)
-        # Among a handful of people the interval is too short, so an exact test has to agree.
-        table = [[hits[a], n[a] - hits[a]], [hits[b], n[b] - hits[b]]]
-        detected = low * high > 0 and stats.fisher_exact(table).pvalue <= level
-        found.append((bool(detected), int(a), int(b), (gap, low, high)))
-    return max(found, key=lambda one: (one[0], abs(one[3][0])), default=None)
-
-
 def describe_audit(result: Audit, outcome: str) -> Iterator[Finding]:
-    for rate, words in _AMONG.items():
-        if (found := _widest(result, rate)) is None:
-            continue
-        detected, first, second, interval = found
-        pair = result.counts[rate].iloc[[first, second]]
-        a, b = (f"{percent(value)} of {quoted(group)}" for group, value in pair.items())
-        gap, low, high = (points(value, signed=True) for value in interval)
+    gaps = result.widest_gaps().to_dict("index")
+    for rate in (rate for rate in _AMONG if rate in gaps):
+        row = gaps[rate]
+        a = f"{percent(row['value'])} of {quoted(row['group'])}"
+        b = f"{percent(row['other_value'])} of {quoted(row['other'])}"
+        gap, low, high = (points(row[end], signed=True) for end in ["gap", "low", "high"])
         size = f"a gap of {gap} points, interval {low} to {high}"
-        if not detected:
-            people = fraction(result.counts, rate)[1]
-            size = f"of {people[first]:,} and {people[second]:,} people; chance can explain the gap"
-        yield Finding(rate, f"{words.format(outcome=outcome, a=a, b=b)} ({size}).", detected)
+        if not row["detected"]:
+            size = f"of {row['n']:,} and {row['other_n']:,} people; chance can explain the gap"
+        sentence = _AMONG[rate].format(outcome=outcome, a=a, b=b)
+        yield Finding(rate, f"{sentence} ({size}).", row["detected"])
     for criterion, reason in result.measures["reason"].items():
         if reason:
-            name = str(criterion).replace("_", " ").capitalize()
-            yield Finding("limits", f"{name} is undefined: {reason}.")
+            yield Finding("limits", f"{CRITERIA[str(criterion)].title} is undefined: {reason}.")

@@ -1,12 +1,15 @@
 """One way in for every kind of result."""
 
+from .._core.results.proxies import Proxies
 from ..certificate import Certificate
 from ..comparison import Comparison
+from ..data import Dataset
 from ..inference import GroupTestResult
 from ..metrics import Audit
 from ..probes import Leakage
 from ..study import Study
 from ._audit import describe_audit
+from ._data import describe_data, describe_proxies
 from ._finding import Finding
 from ._hiding import describe_certificate, describe_leakage, describe_study
 from ._models import describe_comparison
@@ -14,7 +17,7 @@ from ._tests import describe_test
 
 
 def describe(
-    *results: Audit | GroupTestResult | Comparison | Study | Leakage | Certificate,
+    *results: object,
     outcome: str = "a positive outcome",
 ) -> list[Finding]:
     """What the results show, in sentences.
@@ -24,7 +27,8 @@ def describe(
 
     Parameters
     ----------
-    *results : Audit, GroupTestResult, Comparison, Study, Leakage or Certificate
+    *results
+        What the library's analyses return, or a `Dataset`.
     outcome : str
         The positive outcome in words, such as "good credit".
 
@@ -44,7 +48,7 @@ def describe(
     findings: list[Finding] = []
     for result in results:
         if isinstance(result, GroupTestResult):
-            findings.append(describe_test(result, n_tests))
+            findings.append(describe_test(result.among(n_tests)))
         elif isinstance(result, Comparison):
             findings += describe_comparison(result, outcome)
         elif isinstance(result, Audit):
@@ -55,6 +59,10 @@ def describe(
             findings.append(describe_leakage(result))
         elif isinstance(result, Certificate):
             findings.append(describe_certificate(result))
+        elif isinstance(result, Dataset):
+            findings.append(describe_data(result))
+        elif isinstance(result, Proxies):
+            findings += describe_proxies(result)
         else:
             raise TypeError(f"describe has no sentences for a {type(result).__name__}.")
     return findings

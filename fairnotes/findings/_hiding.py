@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._core.words import percent, points
+from .._core.words import percent, points, quoted
 from ..certificate import Certificate
 from ..probes import Leakage
-from ..study import Study
+from ..study import METHODS, Study
 from ._finding import Finding
 
 
@@ -23,13 +23,13 @@ def describe_study(result: Study) -> Iterator[Finding]:
             f"{points(row['discrimination_high'])})"
         )
 
-    subjects = {
-        "lr": "With every number cut to high or low, a simple blind model",
-        "lfr": "On the same inputs, a model that is trained for parity (LFR)",
-        "fnb": "Fair naive Bayes",
-        "rlr": "The prejudice remover",
+    ours = {name: one for name, one in METHODS.items() if name in table.index[1:]}
+    subjects = {name: one.subject for name, one in ours.items() if one.subject}
+    subjects |= {name: one.subject or one.title for name, one in ours.items()}
+    subjects |= {
+        name: f"The method {quoted(name)}" for name in table.index if name not in METHODS
     }
-    for method in [method for method in subjects if method in table.index]:
+    for method in subjects:
         stuck = " In some splits it gave everyone one label." * bool(table["constant"][method])
         yield Finding(method, f"{subjects[method]} {scores(method)}.{stuck}")
     accuracy = percent(table["accuracy"]["constant"])

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from .._core.words import CRITERION_PHRASES, count, joined, percent, points, quoted
-from ..comparison import Comparison, estimate
+from .._core.words import count, joined, percent, points, quoted
+from ..comparison import Comparison
 from ..metrics import CRITERIA
 from ._finding import Finding
+
+_SUBJECTS = {"aware": "Using the attribute", "split": "Splitting"}
 
 
 def _change(subject: str, row: Any) -> str:
@@ -18,10 +19,10 @@ def _change(subject: str, row: Any) -> str:
         f"{points(row.low_adjusted, signed=True)} to {points(row.high_adjusted, signed=True)}"
     )
     change = f"a change of {points(row.difference, signed=True)} points, interval {interval}"
-    if row.measure in CRITERION_PHRASES:
+    if row.measure in CRITERIA:
         verb = "narrows" if row.verdict == "narrower" else "widens"
         sizes = f"from {points(row.blind)} to {points(row.value)} points"
-        return f"{subject} {verb} {CRITERION_PHRASES[row.measure]} {sizes} ({change})."
+        return f"{subject} {verb} {CRITERIA[row.measure].phrase} {sizes} ({change})."
     verb = "raises" if row.verdict == "higher" else "lowers"
     who = "overall" if row.group is None else f"for {quoted(row.group)}"
     sizes = f"from {percent(row.blind)} to {percent(row.value)}"
@@ -72,26 +73,17 @@ def _mean_rates(result: Comparison, model: str) -> pd.DataFrame:
 
 def _gap(result: Comparison, model: str, rate: str) -> tuple[str, bool]:
     """The gap between the highest and the lowest group in words, and whether it is detected."""
-    runs = result.rates[result.rates["model"] == model]
-    table = runs.pivot(index="run", columns="group", values=rate).dropna(axis=1)
-    if (n_groups := table.shape[1]) < 2:
+    if (found := result.widest_gap(model, rate)) is None:
         return "", False
-    ranked = table.iloc[:, table.mean().argsort(kind="stable").to_numpy()]
-    # These gaps join the questions of `differences`: four rates, for every pair of groups.
-    questions = 2 * (5 + n_groups) + 2 * n_groups * (n_groups - 1)
-    gaps, ratio = ranked.iloc[:, -1] - ranked.iloc[:, 0], result._test_ratio
-    low, high = (result._sampling_error(model, one, rate) for one in ranked.columns[[0, -1]])
-    least = float(np.hypot(low, high))
-    found = estimate(gaps, ratio, result.settings["n_test"], 0.95, questions, least)
-    if not found["low_adjusted"] > 0:
+    if not found["detected"]:
         return " (a gap that chance can explain)", False
-    interval = f"{points(found['low_adjusted'])} to {points(min(1, found['high_adjusted']))}"
-    return f" (a gap of {points(found['mean'])} points, interval {interval})", True
+    interval = f"{points(found['low'])} to {points(found['high'])}"
+    return f" (a gap of {points(found['gap'])} points, interval {interval})", True
 
 
 def _direction(result: Comparison, model: str, criterion: str) -> str:
     """Which way a gap runs under a model, by the rate that adds most to it."""
-    rates = _mean_rates(result, model)[CRITERIA[criterion]]
+    rates = _mean_rates(result, model)[CRITERIA[criterion].rates]
     widest = str((rates.max() - rates.min()).idxmax())
     if not _gap(result, model, widest)[1]:
         return "Chance can explain the gap that remains."
@@ -125,7 +117,8 @@ def _blind(result: Comparison, outcome: str) -> Iterator[Finding]:
 def describe_comparison(result: Comparison, outcome: str) -> Iterator[Finding]:
     yield from _blind(result, outcome)
     differences = result.differences()
-    for model, subject in [("aware", "Using the attribute"), ("split", "Splitting")]:
+    for model in result.models[1:]:
+        subject = _SUBJECTS.get(model, f"The model {quoted(model)}")
         rows = differences[differences["model"] == model]
         found = rows[~rows["verdict"].isin(["not detected", "undefined"])]
         for row in found.itertuples():

@@ -20,16 +20,15 @@ _TESTS = {
 _Words = tuple[str, str]  # in full, and in brief
 
 
-def describe_test(result: GroupTestResult, n_tests: int) -> Finding:
-    """One test's finding, when `n_tests` tests share the risk of a false alarm."""
+def describe_test(result: GroupTestResult) -> Finding:
     test, table = result.settings["test"], result.table
     if table.empty:
         return Finding(
             test, f"{_TESTS[test]} could not run: {result.skipped['reason'].iloc[0]}."
         )
-    found = table[table["pvalue_adjusted"] * n_tests <= 0.05]
+    found = table[table["pvalue_adjusted"] <= 0.05]
     strongest = (found if len(found) else table).sort_values("statistic", key=np.abs).iloc[-1]
-    pvalue = min(1, n_tests * strongest["pvalue_adjusted"])
+    pvalue = strongest["pvalue_adjusted"]
     shuffles = result.settings["n_resamples"]
     unreached = shuffles > 0 and round(strongest["pvalue"] * (shuffles + 1)) == 1
     sign = "" if pvalue < 0.001 else "≤ " if unreached else "= "

@@ -26,13 +26,7 @@ INK = "#22303c"
 _GROUP_COLOURS = ["#D55E00", "#0072B2", "#009E73", "#CC79A7"]
 MOST_COLOURS = len(_GROUP_COLOURS)
 MODEL_COLOURS = {"blind": "#59636e", "aware": "#882255", "split": "#2a9d8f"}
-METHOD_COLOURS = {
-    "constant": "#22303c",
-    "lr": "#8c959f",
-    "fnb": "#999933",
-    "rlr": "#2a9d8f",
-    "lfr": "#882255",
-}
+_OTHER_COLOURS = ["#332288", "#CC6677", "#117733", "#AA4499", "#88CCEE", "#661100"]
 FAINT = {"alpha": 0.25, "size": 4, "jitter": False, "legend": False}
 # For scripts that DejaVu lacks, where one of these is installed.
 _FALLBACKS = ["Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS"]
@@ -89,6 +83,12 @@ def group_colours(groups: Iterable[object]) -> dict[str, str]:
     return dict(
         zip(names, _GROUP_COLOURS if len(names) <= MOST_COLOURS else cycle([INK]), strict=False)
     )
+
+
+def colours_of(names: Iterable[str], known: Mapping[str, str]) -> dict[str, str]:
+    """The colours of models or methods. Those that a user brought get spare ones."""
+    spare = cycle(_OTHER_COLOURS)
+    return {name: known.get(name) or next(spare) for name in dict.fromkeys(names)}
 
 
 def plane(data: Dataset) -> tuple[pd.DataFrame, Any]:

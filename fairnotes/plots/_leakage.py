@@ -10,9 +10,9 @@ from .._core.words import (
     listing,
 )
 from ..probes import Leakage
+from ..study import METHODS
 from ._canvas import (
     INK,
-    METHOD_COLOURS,
     canvas,
     label,
     legend,
@@ -46,7 +46,7 @@ def plot_leakage(result: Leakage | Mapping[str, Leakage], /) -> Figure:
         left, right = panels
         places = np.arange(len(table))
         left.axvline(first["floor"].iloc[0], color=INK, linestyle="--", linewidth=1)
-        left.plot(table["sacc"], places, "o", color=METHOD_COLOURS["lfr"], clip_on=False)
+        left.plot(table["sacc"], places, "o", color=METHODS["lfr"].colour, clip_on=False)
         left.set(title="The paper's check", xlabel="sAcc; dashes mark guessing", xlim=(None, 1))
         left.locator_params(axis="x", nbins=4)
         for shift, (name, colour) in zip([-0.2, 0.2], colours.items(), strict=True):

@@ -8,18 +8,19 @@ from matplotlib.figure import Figure
 
 from .._core.runtime import check_choice
 from .._core.words import (
-    CRITERION_TITLES,
     RATE_TITLES,
     group_name,
     listing,
 )
 from ..comparison import Comparison
+from ..metrics import CRITERIA
 from ._canvas import (
     FAINT,
     INK,
     MODEL_COLOURS,
     MOST_COLOURS,
     canvas,
+    colours_of,
     dots,
     group_colours,
     label,
@@ -50,7 +51,7 @@ def plot_rates(comparison: Comparison, /, *, rates: Sequence[str] | None = None)
     for rate in rates:
         check_choice("rates", rate, list(summary["measure"].unique()))
     runs = comparison.rates.assign(group=comparison.rates["group"].map(group_name))
-    rows, hue, colours = _arrange(runs["group"])
+    rows, hue, colours = _arrange(runs)
     question = "How does each group fare under each model?"
     alt = f"{listing(RATE_TITLES[rate] for rate in rates)} by group and model, with intervals."
     height = 1.0 + 0.4 * runs["group"].nunique()
@@ -64,15 +65,16 @@ def plot_rates(comparison: Comparison, /, *, rates: Sequence[str] | None = None)
     return figure
 
 
-def _arrange(groups: pd.Series) -> tuple[str, str, dict[str, str]]:
+def _arrange(runs: pd.DataFrame) -> tuple[str, str, dict[str, str]]:
     """What goes in the rows, and what gets the colours. Many groups need rows of their own."""
-    if groups.nunique() > MOST_COLOURS:
-        return "group", "model", MODEL_COLOURS
-    return "model", "group", group_colours(groups)
+    if runs["group"].nunique() > MOST_COLOURS:
+        known = MODEL_COLOURS | {"new seed": MODEL_COLOURS["blind"]}
+        return "group", "model", colours_of(runs["model"], known)
+    return "model", "group", group_colours(runs["group"])
 
 
 def plot_discrimination(comparison: Comparison | Mapping[str, Comparison], /) -> Figure:
-    """The four measures under each model, with their noise floors (Haeri & Zweig, Fig. 7).
+    """The measures under each model, with their noise floors (Haeri & Zweig, Fig. 7).
 
     Parameters
     ----------
@@ -89,14 +91,17 @@ def plot_discrimination(comparison: Comparison | Mapping[str, Comparison], /) ->
     table = pd.concat([one.summary().assign(data=name) for name, one in named.items()])
     rows = "data" if isinstance(comparison, Mapping) else "model"
     question = "How far apart are the groups, by each measure?"
-    alt = "The four measures of discrimination for each model, with intervals and noise floors."
-    with canvas(question, alt, 4, height=0.9 + 0.6 * len(named)) as (figure, panels):
-        for ax, (criterion, title) in zip(panels, CRITERION_TITLES.items(), strict=True):
+    alt = "Each measure of discrimination for each model, with intervals and noise floors."
+    criteria = list({name: None for one in named.values() for name in one.criteria})
+    colours = colours_of(table["model"], MODEL_COLOURS)
+    height = 0.9 + 0.2 * len(colours) * len(named)
+    with canvas(question, alt, len(criteria), height=height) as (figure, panels):
+        for ax, criterion in zip(panels, criteria, strict=True):
             measured = table[table["measure"] == criterion]
-            dots(ax, measured, "mean", rows, "model", MODEL_COLOURS, floor="noise_floor")
-            points_axis(ax, title)
+            dots(ax, measured, "mean", rows, "model", colours, floor="noise_floor")
+            points_axis(ax, CRITERIA[criterion].title)
             ax.set_xlim(left=0)
-        legend(figure, MODEL_COLOURS, "95% intervals; chance alone stays within the grey bars")
+        legend(figure, colours, "95% intervals; chance alone stays within the grey bars")
     return figure
 
 
@@ -116,13 +121,13 @@ def plot_differences(comparison: Comparison, /) -> Figure:
     accuracy = table[table["measure"] == "accuracy"].fillna({"group": "everyone"})
     parts = {
         "Gap between groups (left is narrower)": gaps.assign(
-            row=gaps["measure"].map(CRITERION_TITLES)
+            row=[CRITERIA[name].title for name in gaps["measure"]]
         ),
         "Accuracy (right is better)": accuracy.assign(row=accuracy["group"]),
     }
-    colours = {model: MODEL_COLOURS[model] for model in ["aware", "split"]}
+    colours = colours_of(comparison.models[1:], MODEL_COLOURS)
     question = "What changes when the model uses the group?"
-    alt = "Changes from the blind model in the four gaps and in accuracy, with intervals."
+    alt = "Changes from the blind model in each gap and in accuracy, with intervals."
     height = 0.8 + 0.1 * len(table)
     with canvas(question, alt, 2, columns=1, height=height) as (figure, panels):
         panels[0].get_gridspec().set_height_ratios([len(gaps), len(accuracy)])  # type: ignore[union-attr]
@@ -147,9 +152,7 @@ def plot_flips(comparison: Comparison, /) -> Figure:
     runs = comparison.changes
     runs = runs.assign(share=runs["changed"] / runs["n"], group=runs["group"].map(group_name))
     runs["model"] = runs["model"].replace("reseeded", "new seed")
-    rows, hue, colours = _arrange(runs["group"])
-    if hue == "model":
-        colours = {name: colours.get(name, colours["blind"]) for name in runs["model"]}
+    rows, hue, colours = _arrange(runs)
     question = "Whose decision changes from the blind model's?"
     alt = "The share of each group with a changed decision, by model and for a new seed alone."
     with canvas(question, alt, 1, height=1.2 + 0.5 * runs["group"].nunique()) as (figure, [ax]):

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.linear_model import LogisticRegression
 
 from ..data import Dataset
+from ..groups import find_groups
 from ..lfr import LFRClassifier
+from ..metrics import accuracy_of, count_table, measure
 from ._canvas import (
     INK,
     canvas,
@@ -107,11 +108,9 @@ def plot_prototypes(data: Dataset, models: Sequence[LFRClassifier], /) -> Figure
                 "zorder": 5,
             }
             ax.scatter(*model.prototypes_.T, c=model.prototype_scores_, marker="*", **style)  # type: ignore[arg-type, misc]
-            decided = pd.Series(model.predict_proba(data.X)[:, 1] > 0.5)
-            gap, right = (
-                np.ptp(decided.groupby(names).mean()),
-                (decided == data.y.to_numpy()).mean(),
-            )
+            decided = (model.predict(data.X) == model.classes_[1]).astype(int)
+            counts = count_table(data.y.to_numpy(), decided, find_groups(names))
+            gap, right = measure(counts), accuracy_of(counts)
             title = f"Weight {model.fairness_weight:g}\n"
             title += f"{right:.0%} right, gap {100 * gap:.0f} points"
             ax.set(

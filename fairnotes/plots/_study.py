@@ -9,13 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from .._core.words import (
-    METHOD_TITLES,
-)
-from ..study import Study
+from ..study import METHODS, Study
 from ._canvas import (
-    METHOD_COLOURS,
     canvas,
+    colours_of,
     dots,
     legend,
     percent_axis,
@@ -25,7 +22,13 @@ from ._canvas import (
 _RULES = {"discrimination": "Least discrimination", "delta": "Greatest delta"}
 
 
-_COLOURS = {METHOD_TITLES[method]: colour for method, colour in METHOD_COLOURS.items()}
+def _title(method: str) -> str:
+    return METHODS[method].title if method in METHODS else method
+
+
+def _colours(study: Study) -> dict[str, str]:
+    known = {method.title: method.colour for method in METHODS.values()}
+    return colours_of(study.candidates["method"].map(_title), known)
 
 
 def _frontier(points: pd.DataFrame) -> pd.DataFrame:
@@ -46,8 +49,8 @@ def plot_frontier(study: Study, /) -> Figure:
     """
     settings = study.candidates.groupby(["method", "setting"], as_index=False, sort=False)
     points = settings.agg({"accuracy": "mean", "discrimination": "mean"})
-    points["method"] = points["method"].map(METHOD_TITLES)
-    colours = {name: _COLOURS[name] for name in points["method"]}
+    points["method"] = points["method"].map(_title)
+    colours = _colours(study)
     alt = "A scatter plot of every setting, with a line through those that no other beats."
     with canvas("How much accuracy does parity cost?", alt, 1, height=4.0) as (figure, [ax]):
         best = _frontier(points)
@@ -77,7 +80,7 @@ def _draw_scores(
 
 def _selected(study: Study, by: str) -> pd.DataFrame:
     table = study.selected(by)
-    names = table.index.map(METHOD_TITLES)
+    names = table.index.map(_title)
     stuck = table["constant"] & (table.index != "constant")
     return table.assign(hue=names, row=np.where(stuck, names + " (constant)", names))
 
@@ -96,7 +99,7 @@ def plot_selection(study: Study, /) -> Figure:
     height = 1.0 + 0.25 * study.candidates["method"].nunique()
     with canvas("How do the chosen models compare?", alt, 4, height=height) as (figure, panels):
         for pair, (by, rule) in zip([panels[:2], panels[2:]], _RULES.items(), strict=True):
-            _draw_scores(pair, _selected(study, by), _COLOURS)
+            _draw_scores(pair, _selected(study, by), _colours(study))
             pair[0].set_title(f"{rule}\nAccuracy")
         for column in (0, 1):
             ends = [end for ax in panels[column::2] for end in ax.get_xlim()]
@@ -122,7 +125,7 @@ def plot_consistency(study: Study, /, *, by: str = "discrimination") -> Figure:
     alt = "The consistency of each method's decisions. The constant classifier scores 1."
     height = 0.8 + 0.3 * len(table)
     with canvas("Are like people treated alike?", alt, 1, height=height) as (figure, [ax]):
-        dots(ax, table, "consistency", "row", "hue", _COLOURS)
+        dots(ax, table, "consistency", "row", "hue", _colours(study))
         ax.set_xlabel("Consistency: the mean over splits, and their range")
         ax.set_title(f"Chosen by {_RULES[by].lower()}")
     return figure
@@ -139,10 +142,10 @@ def plot_sweep(study: Study, /, *, by: str = "delta") -> Figure:
     >>> figure = fn.plots.plot_sweep(fn.lfr_study(data.X, data.y, sensitive="group", **options))
     """
     table = study.sweep(by)
-    table = table.assign(row=[f"{k} prototypes" for k in table.index], hue=METHOD_TITLES["lfr"])
+    table = table.assign(row=[f"{k} prototypes" for k in table.index], hue=_title("lfr"))
     alt = "Accuracy and discrimination of LFR for each number of prototypes, with intervals."
     height = 1 + 0.3 * len(table)
     with canvas("Do more prototypes help?", alt, 2, height=height) as (figure, panels):
-        _draw_scores(panels, table, _COLOURS)
+        _draw_scores(panels, table, _colours(study))
         figure.supxlabel("Means over the splits, with 95% intervals", fontsize=9)
     return figure

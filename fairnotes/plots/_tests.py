@@ -3,6 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
+from .._core.errors import UnsuitableData
 from .._core.words import (
     group_name,
     listing,
@@ -17,7 +18,7 @@ def _tested(result: GroupTestResult, test: str) -> pd.DataFrame:
             f"This plot takes a result of {test}, not of {result.settings['test']}."
         )
     if result.table.empty:
-        raise ValueError("There is nothing to draw: every comparison was skipped.")
+        raise UnsuitableData("There is nothing to draw: every comparison was skipped.")
     return result.table
 
 

@@ -2,5 +2,6 @@
 
 from ._api import build_report
 from ._errors import ReportError
+from ._page import Page
 
-__all__ = ["ReportError", "build_report"]
+__all__ = ["Page", "ReportError", "build_report"]

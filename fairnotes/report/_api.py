@@ -5,17 +5,23 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from ..data import Dataset
 from ._jobs import Options, job_for
 from ._plan import Plan
 
+_Path = str | os.PathLike[str]
+
 
 def build_report(
     datasets: str | Dataset | Iterable[str | Dataset],
-    output_dir: str | os.PathLike[str],
+    output_dir: _Path,
     *,
     preset: str = "standard",
     seed: int = 0,
+    sections: str | Iterable[str] | None = None,
+    template: _Path | Iterable[_Path] = (),
     n_jobs: int = -1,
     scheduler: str | None = None,
     render: bool = True,
@@ -35,6 +41,12 @@ def build_report(
         The models are compared on 5, 10 or 30 splits.
     seed : int
         Seeds everything that is random.
+    sections : list of str, optional
+        Run only these, by the names of their templates. The summary and the page on method and
+        limits are always there.
+    template : path or list of paths
+        Notebooks of your own, each of which becomes a section. One that is named like a section
+        of ours replaces it. `Page` has all that such a notebook needs.
     n_jobs : int
         Cores to use; all by default. It does not change the numbers.
     scheduler : str, optional
@@ -63,7 +75,12 @@ def build_report(
     """
     from ._build import build  # papermill is slow to import, and the templates do not need it
 
-    single = isinstance(datasets, str) or not isinstance(datasets, Iterable)
-    sources: Any = [datasets] if single else datasets
-    jobs = [job_for(source, preset=preset, seed=seed) for source in sources]
+    chosen = None if sections is None else _several(sections)
+    run = {"preset": preset, "seed": seed, "sections": chosen, "template": _several(template)}
+    jobs = [job_for(source, None, **run) for source in _several(datasets)]
     return build(Plan(jobs), Path(output_dir), Options(n_jobs, scheduler, render, pdf))
+
+
+def _several(value: Any) -> list[Any]:
+    single = isinstance(value, str | pd.DataFrame) or not isinstance(value, Iterable)
+    return [value] if single else list(value)

@@ -13,10 +13,10 @@ from ._cluster import check_cluster
 from ._errors import ReportError, UnreadInputError
 from ._folder import check_output, publish
 from ._jobs import Job, Options, check_jobs
+from ._layout import menu
 from ._pdf import write_pdf
 from ._plan import Plan
 from ._run import Run
-from ._sections import menu
 
 THEME = Path(__file__).parent / "theme"
 

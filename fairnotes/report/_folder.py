@@ -13,7 +13,7 @@ def check_output(output: Path) -> None:
     """Refuse a place that is neither new, nor empty, nor made by fairnotes."""
     if output.exists() and not output.is_dir():
         raise ValueError(f"{output} is a file. Name a folder for the report.")
-    if output.exists() and any(output.iterdir()) and not (output / _MANIFEST).is_file():
+    if output.exists() and any(output.iterdir()) and not is_report(output):
         raise ValueError(
             f"The folder {output} holds files that fairnotes did not make, and is left as it is. "
             "Name a new or empty folder."
@@ -23,6 +23,10 @@ def check_output(output: Path) -> None:
             "The report replaces its folder, so it cannot go into the one you are working in. "
             "Name a folder inside it."
         )
+
+
+def is_report(folder: Path) -> bool:
+    return (folder / _MANIFEST).is_file()
 
 
 def _files(folder: Path) -> set[str]:

@@ -5,13 +5,16 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from .._core.runtime import check_choice, check_whole
 from ..data import Dataset, load_dataset, read_table
 from ..data._bundled import title
+from ._keys import ANALYSIS_KEYS
 from ._presets import PRESETS
+from ._sections import Section, choose
 
 _RESERVED = re.compile(
     r"index|figures|chapters|labs|papers|docs|api|con|prn|aux|nul|(com|lpt)\d"
@@ -46,6 +49,8 @@ class Job:
     data: Dataset
     preset: str = "standard"
     seed: int = 0
+    sections: Sequence[str] | None = None
+    template: Sequence[str | os.PathLike[str]] = ()
     bundled: str | None = None
     file: Path | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
@@ -53,6 +58,23 @@ class Job:
     def __post_init__(self) -> None:
         check_choice("preset", self.preset, PRESETS)
         check_whole("seed", self.seed, least=0)
+        self.pages  # noqa: B018  (a bad section is refused now)
+
+    @cached_property
+    def pages(self) -> list[Section]:
+        """The sections that this report has, in reading order."""
+        names = (
+            None
+            if self.sections is None
+            else [
+                name.strip().lower()
+                for one in self.sections
+                for name in one.split(",")
+                if name.strip()
+            ]
+        )
+        own = [Path(path).expanduser().resolve() for path in self.template]
+        return choose(self.data, names, own)
 
     @property
     def title(self) -> str:
@@ -67,18 +89,22 @@ class Job:
         slug = slug[:60] or "table"
         return f"{slug}-report" if _RESERVED.fullmatch(slug) else slug
 
-    def source(self, output: Path) -> str | dict[str, Any] | None:
+    def source(self, output: Path | None) -> dict[str, Any]:
         """How a notebook in the finished report finds the data again. It holds no absolute path."""
         if self.file is None:
-            return self.bundled
-        path = self.file.resolve()
-        near = any(path.is_relative_to(up) for up in output.resolve().parents[:-1][:2])
-        way = os.path.relpath(path, output.resolve() / self.folder) if near else path.name
+            return {"dataset": self.bundled}
+        path, way = self.file.resolve(), self.file.name
+        if output and any(path.is_relative_to(up) for up in output.resolve().parents[:-1][:2]):
+            way = os.path.relpath(path, output.resolve() / self.folder)
         return {"file": Path(way).as_posix(), **self.options}
+
+    def settings(self) -> dict[str, Any]:
+        """The values of the keys that decide the numbers."""
+        return {key: getattr(self, key) for key in ANALYSIS_KEYS} | {"seed": int(self.seed)}
 
 
 def job_for(source: str | Dataset, name: str | None = None, **run: Any) -> Job:
-    """A job for a bundled dataset's name, or for a Dataset. `run` holds the preset and the seed."""
+    """A job for a bundled dataset's name, or for a Dataset. `run` holds its other fields."""
     if isinstance(source, Dataset):
         return Job(name or source.name, source, **run)
     if not isinstance(source, str):

@@ -1,6 +1,8 @@
 """Run notebooks through papermill on this interpreter, whatever kernel they name."""
 
+import logging
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -23,6 +25,12 @@ from ._processes import kill_tree
 # Kernels run side by side, and spread their own work over processes. Threads would only compete.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _COMMAND = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+# A template of a user's own need not declare the parameters that it leaves to `Page`.
+logging.getLogger("papermill").addFilter(
+    lambda record: (
+        not re.match("Passed unknown parameter|Input notebook does not", str(record.msg))
+    )
+)
 
 
 class _Manager(AsyncKernelManager):
@@ -42,7 +50,7 @@ class _Manager(AsyncKernelManager):
 
 
 class Kernel:
-    """Runs notebooks in turn. They share one process, because its imports take seconds."""
+    """Runs notebooks in turn. They share no variable, but one process, whose imports are slow."""
 
     def __init__(self, runner: "Runner", cwd: Path, scratch: str, env: dict[str, str]) -> None:
         self._runner, self._cwd, self._scratch, self._env = runner, cwd, scratch, env
@@ -53,9 +61,13 @@ class Kernel:
         """The executed notebook, with no trace of this machine's paths in its metadata."""
         self._runner.check()
         manager = self._manager or self._start()
+        template = nbformat.read(path, as_version=4)
+        template.cells.append(nbformat.v4.new_code_cell("%reset -f"))
+        if template.nbformat_minor < 5:  # cells had no ids then
+            del template.cells[-1]["id"]
         try:
             notebook: NotebookNode = papermill.execute_notebook(
-                nbformat.read(path, as_version=4),
+                template,
                 None,
                 parameters=dict(parameters or {}),
                 kernel_name="python3",
@@ -65,6 +77,7 @@ class Kernel:
                 km=manager,
             )
         except papermill.PapermillExecutionError as error:
+            self.close()  # its variables were not cleared
             raise CellError(path.name, error.ename, error.evalue) from error
         except RuntimeError as error:
             # The kernel did not start, or died. The next notebook gets another.
@@ -73,6 +86,7 @@ class Kernel:
         finally:
             while manager.clients:
                 manager.clients.pop().stop_channels()
+        del notebook.cells[-1]
         notebook.metadata["papermill"] = {"parameters": dict(parameters or {})}
         for cell in notebook.cells:
             if cell.cell_type == "code":  # warnings name the files that raised them

@@ -2,13 +2,13 @@
 
 import base64
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import yaml
 from nbformat import NotebookNode
 
-from ._text import escape_title
+from ._text import escape_title, verbatim
 
 
 def front_matter(**fields: object) -> str:
@@ -26,25 +26,32 @@ def write_page(
     path: Path,
     *,
     show_code: Callable[[str], str | None] | None = None,
+    links: Mapping[str, str] | None = None,
     **fields: str,
 ) -> None:
     """Write the page, and its figures into `figures/` beside it.
 
     `show_code` turns a cell's source into the Markdown that shows it, or into None to hide the
-    cell with its outputs. Without it no code is shown, and no printed text either: Quarto
-    would expand the shortcodes in it.
+    cell with its outputs. Without it no code is shown, and an output's HTML gives way to its
+    plain text. `links` has the page of each notebook that may be linked to; by default, any may.
     """
     blocks = [front_matter(**fields)]
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             text = re.sub(r"\A# .*(\n+> .*)?", "", cell.source)  # the heading is in the fields
-            blocks.append(re.sub(r"\]\((\w+)\.ipynb", r"](\1.qmd", text))
+            blocks.append(text)
         elif (code := show_code(cell.source) if show_code else "") is not None:
             blocks.append(code)
             for output in cell.get("outputs", []):
                 figure = path.parent / "figures" / f"{path.stem}-{len(blocks)}.png"
                 blocks.append(_output(output, figure, trusted=show_code is not None))
+
+    def link(found: re.Match[str]) -> str:
+        page = f"{found[2]}.qmd" if links is None else links.get(found[2])
+        return f"[{found[1]}]({page}{found[3]})" if page else found[1]
+
     text = "\n\n".join(filter(None, blocks))
+    text = re.sub(r"\[([^][]*)\]\(([\w-]+)\.ipynb([^)]*)\)", link, text)
     text = re.sub(
         r"(```\{\.printed\}\n[^`]*)```\n\n```\{\.printed\}\n", r"\1", text
     )  # one cell's prints
@@ -57,16 +64,13 @@ def _output(output: NotebookNode, figure: Path, *, trusted: bool) -> str:
         figure.parent.mkdir(exist_ok=True)
         figure.write_bytes(base64.b64decode(data["image/png"]))
         link = f"figures/{figure.name}"  # on a phone, a tap shows the figure at full size
-        alt = escape_title(output.metadata.get("image/png", {}).get("alt", ""))
+        alt = escape_title(output.metadata.get("image/png", {}).get("alt", "A figure"))
         return f'[![]({link}){{.plot fig-alt="{alt}"}}]({link})'
     if "text/markdown" in data:
         return str(data["text/markdown"])
-    if not trusted:
-        return ""
-    if "text/html" in data:
+    if trusted and "text/html" in data:
         html = re.sub(
             r'<style scoped>.*?</style>| border="1"', "", data["text/html"], flags=re.S
         )
         return f"```{{=html}}\n<div class='scroll'>{html}</div>\n```"
-    text = output.get("text") or data.get("text/plain", "")
-    return f"```{{.printed}}\n{text.rstrip()}\n```" if text.strip() else ""
+    return verbatim(output.get("text") or data.get("text/plain", ""))

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.words import CRITERION_PHRASES, joined, quoted
+from .._core.words import joined, quoted
+from ..metrics import CRITERIA
 from ._results import ran, stored_table
 from ._text import escape
 
@@ -14,8 +15,8 @@ _VERBS = {"narrower": "narrows", "wider": "widens", "higher": "raises", "lower":
 
 def _groups_differ(results: dict[str, Any]) -> bool | None:
     """Whether any test found a difference; None if no test could run."""
-    section = results["sections"]["differences"]
-    if not any(section["tables"].values()):
+    section = results["sections"].get("differences", {})
+    if not any(section.get("tables", {}).values()):
         return None
     return any(finding["detected"] for finding in section["findings"])
 
@@ -26,7 +27,7 @@ def _effects(results: dict[str, Any], model: str) -> str:
     told = []
     for verdict, verb in _VERBS.items():
         found = rows[rows["verdict"] == verdict]
-        gaps = [CRITERION_PHRASES[name] for name in found["measure"] if name != "accuracy"]
+        gaps = [CRITERIA[name].phrase for name in found["measure"] if name != "accuracy"]
         whom = ["overall" if pd.isna(who) else f"for {quoted(who)}" for who in found["group"]]
         whom = whom if len(whom) <= 4 else [f"for {found['group'].count()} groups"]
         if len(found):
@@ -48,7 +49,9 @@ def _gaps(results: dict[str, Any]) -> str:
     """Whose decisions were found to treat the groups differently, as a sentence; or nothing."""
     sections = results["sections"]
     audited = sections.get("decisions", {}).get("findings", [])
-    blind = [one for one in sections["models"]["findings"] if one["topic"] == "blind"]
+    blind = [
+        one for one in sections.get("models", {}).get("findings", []) if one["topic"] == "blind"
+    ]
     who = ["the existing decisions"] * any(one["detected"] for one in audited)
     who += ["a model that never sees the attribute"] * any(one["detected"] for one in blind)
     return f" They are treated differently by {' and by '.join(who)}." if who else ""
@@ -59,10 +62,10 @@ def answer(results: dict[str, Any]) -> str:
     first = {
         True: "The groups differ, even among people with the same outcome.",
         False: "Among people with the same outcome, the groups were not found to differ.",
-        None: "The groups' features could not be compared.",
+        None: "The groups' features were not compared.",
     }[_groups_differ(results)] + _gaps(results)
     if not ran(results, "models"):
-        return f"{first} No model could be tried. {results['sections']['models']['skipped']}"
+        return f"{first} No model was tried."
     aware, split = _effects(results, "aware"), _effects(results, "split")
     unseen = "made no detectable change to accuracy or to the gaps between the groups"
     if not aware and not split and _too_few(results):

@@ -4,155 +4,211 @@ import os
 import pickle
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from IPython.display import Markdown, display
 
-from .._core.words import group_name, joined, quoted
-from ..data import Dataset, load_dataset, read_table
+from .._core.words import WARNING, joined, quoted
+from ..data import Dataset
+from ..data._bundled import card
 from ..findings import Finding
-from . import _results, _scope, _text
+from ..metrics import CRITERIA, chosen_criteria
+from . import _overview, _results, _scope, _text
+from ._by_hand import job_from_parameters, open_results
 from ._cluster import SCHEDULER_VARIABLE, use_cluster
+from ._jobs import Job
+from ._plan import command
 from ._presets import PRESETS
+from ._sections import check_name
+from ._sheet import Sheet
 
-TABLE_VARIABLE = "FAIRNOTES_TABLE"
-_MOST_ROWS = 60
-
-
-def write(markdown: str, **values: object) -> None:
-    """Show Markdown. The values that fill its `{fields}` stay plain text."""
-    display(Markdown(markdown.format(**{k: _text.escape(v) for k, v in values.items()})))
+JOB_VARIABLE = "FAIRNOTES_JOB"
 
 
-def notice(markdown: str, **values: object) -> None:
-    write(f"<div class='notice'>\n\n{markdown}\n\n</div>", **values)
+class Page(Sheet):
+    """All that a template needs: its data, safe ways to show things, and a place for results.
 
+    In a build, the data and the settings are the report's. Run by hand or by papermill, they
+    come from the parameters, and the results go into the working folder.
 
-def bullets(items: Iterable[object]) -> None:
-    """Show a list. Findings that claim a difference are marked."""
-    lines = [
-        f"- <span class='detected'>{_text.escape(item)}</span>"
-        if isinstance(item, Finding) and item.detected
-        else f"- {_text.escape(item)}"
-        for item in items
-    ]
-    if lines:
-        display(Markdown("\n".join(lines)))
+    Parameters
+    ----------
+    parameters : mapping
+        Usually ``globals()``. It reads ``dataset`` (a bundled dataset's name, a table's path or
+        a `Dataset`), the keys of ``settings.ini``, ``n_jobs``, and ``section``, the name under
+        which the results are stored. Any but ``dataset`` may be left out.
 
+    Attributes
+    ----------
+    data : Dataset
+        Every row. Analyse `comparable` or `sample`, which leave out the smallest groups.
+    attribute, outcome : str
+        The sensitive columns and the positive outcome, in words.
+    preset : object
+        How much work to do: its ``name``, ``n_repeats``, ``n_trees``, ``study_repeats`` and
+        ``study_grids``.
+    seed, n_jobs : int
+    results : dict
+        The content of ``results.json``, with the sections that have run so far.
 
-def show(table: pd.DataFrame, *, markdown_first: bool = False) -> None:
-    """Show a table whose cells are ready to read."""
-    if len(table):
-        shown = table.head(_MOST_ROWS).map(group_name, na_action="ignore")
-        display(Markdown(_text.table(shown, markdown_first=markdown_first)))
-    if len(table) > _MOST_ROWS:
-        write(f"These are the first {_MOST_ROWS} of {len(table):,} rows. The CSV has them all.")
+    Examples
+    --------
+    >>> from fairnotes.report import Page
+    >>> page = Page({"dataset": "german", "section": "sizes"})
+    >>> page.keep(people=page.data.X["age"].value_counts().to_frame("n"))
+    >>> page.recall_table("sizes", "people")["n"].tolist()
+    [810, 190]
+    """
 
-
-def _read_again(dataset: str | Mapping[str, Any]) -> Dataset:
-    if isinstance(dataset, str):
-        return load_dataset(dataset)
-    options, file = dict(dataset), Path(dataset["file"])
-    del options["file"]
-    for path in [file, Path("..", file.name), Path("../..", file.name)]:
-        if path.is_file():
-            return read_table(path, **options)
-    raise ValueError(
-        f"The report holds no rows, and {file.name} was not found. Put it beside the report's "
-        "folder, or give its path in the cell of parameters."
-    )
-
-
-class Page:
-    """One section of the report whose folder is the working directory."""
-
-    def __init__(
-        self, section: str, dataset: str | Mapping[str, Any] | None, preset: str, seed: int
-    ) -> None:
-        self._section, self._dataset, self._seed = section, dataset, seed
-        self.preset = PRESETS[preset]
-        self.results = _results.read(Path())
+    def __init__(self, parameters: Mapping[str, Any]) -> None:
+        self._section = check_name(parameters.get("section", "page"))
+        if handed := os.environ.get(JOB_VARIABLE):
+            self._job: Job = pickle.loads(Path(handed).read_bytes())
+            folder, note = Path(), ""
+        else:
+            self._job = job_from_parameters(parameters)
+            folder, note = open_results(self._job)
+        self._folder, self._link = folder.resolve(), folder
+        self.data: Dataset = self._job.data
+        self.preset, self.seed = PRESETS[self._job.preset], self._job.seed
+        self.n_jobs: int = parameters.get("n_jobs", 1)
+        self.results = _results.read(folder)
         self.attribute = joined([quoted(name) for name in self.results["data"]["sensitive"]])
-        self.outcome: str = self.results["data"]["outcome"]
+        self.outcome = self.data.outcome
         self._stored: dict[str, Any] = {"findings": [], "tables": {}}
         if address := os.environ.get(SCHEDULER_VARIABLE):
             use_cluster(address)
-        if preset == "quick":
-            notice(
+        if note:
+            self.notice("{note}", note=note)
+        if self.preset.name == "quick":
+            self.notice(
                 "This report used the **quick** preset, which has few splits and small models. "
                 "Use the standard one before you rely on it."
             )
 
-    @cached_property
-    def table(self) -> Dataset:
-        """Every row: handed over by the build, or read again when the notebook is run by hand."""
-        if TABLE_VARIABLE in os.environ:
-            handed: Dataset = pickle.loads(Path(os.environ[TABLE_VARIABLE]).read_bytes())
-            return handed
-        if self._dataset is None:
-            raise ValueError(
-                "This report was built from a Dataset in Python, and holds none of its rows. "
-                "To run the notebook again, first set page.table to that Dataset."
-            )
-        data = _read_again(self._dataset)
-        if _results.fingerprint(data) != self.results["data"]["sha256"]:
-            raise ValueError(
-                "The table has changed since this report was built. Build a new one."
-            )
-        return data
-
-    def groups(self) -> Dataset:
-        """All rows of the groups that are large enough to compare."""
-        return _scope.comparable(self.table)
+    def comparable(self) -> Dataset:
+        """All rows of the groups that are large enough to compare; or else `UnsuitableData`."""
+        return _scope.comparable(self.data)
 
     def sample(self) -> Dataset:
-        """The same, cut down for the slow analyses if need be. The page then says so."""
-        whole = self.groups()
-        data = _scope.sample(whole, self._seed)
+        """The same, cut down for a slow analysis if need be. The page then says so."""
+        whole = self.comparable()
+        data = _scope.sample(whole, self.seed)
         if len(data.X) < len(whole.X):
             self._stored["sampled_rows"] = len(data.X)
-            notice(
-                "This analysis uses a random sample of {some} of the {all} rows.",
-                some=f"{len(data.X):,}",
-                all=f"{len(whole.X):,}",
-            )
+            text = "This analysis uses a random sample of {some:,} of the {all:,} rows."
+            self.notice(text, some=len(data.X), all=len(whole.X))
         return data
 
-    def keep(self, settings: Mapping[str, Any] | None = None, **tables: pd.DataFrame) -> None:
-        """Store tables as CSV files and in `results.json`."""
+    def groups(self) -> pd.DataFrame:
+        """The groups that are analysed: ``n``, ``positives``, ``base_rate``, ``low``, ``high``."""
+        return _scope.base_rates(self.data)
+
+    def left_out(self) -> pd.DataFrame:
+        """The groups that are not: ``group``, ``n`` and the ``reason``."""
+        return _scope.left_out(self.data)
+
+    def warnings(self) -> list[str]:
+        """Those of the data's notes that a reader must not miss."""
+        return [note for note in self.data.notes if note.startswith(WARNING)]
+
+    def criteria(self) -> pd.DataFrame:
+        """The criteria that reports measure, with their ``title``, ``phrase`` and ``asks``."""
+        rows = {name: asdict(CRITERIA[name]) for name in chosen_criteria(None)}
+        return pd.DataFrame.from_dict(rows, orient="index")[
+            ["title", "phrase", "asks", "rates"]
+        ]
+
+    def keep(
+        self, settings: Mapping[str, Any] | None = None, /, **tables: pd.DataFrame
+    ) -> None:
+        """Store tables as CSV files and in ``results.json``, and settings in the latter."""
         for name, table in tables.items():
-            path = Path("tables") / f"{self._section}-{name}.csv"
-            self._stored["tables"][name] = _results.store_table(path, table)
+            path = self._folder / _results.table_file(self._section, check_name(name))
+            self._stored["tables"][name] = _results.store_table(path, pd.DataFrame(table))
         if settings:
             self._stored["settings"] = dict(settings)
         self._save()
 
-    def report(self, findings: Iterable[Finding], *topics: str) -> None:
+    def report(self, findings: Iterable[Finding | str], *topics: str) -> None:
         """Show and store the findings on these topics, or all of them."""
-        chosen = [one for one in findings if not topics or one.topic in topics]
-        self._stored["findings"] += map(asdict, chosen)
-        self._save()
-        bullets(chosen)
+        self.bullets(self._store("findings", findings, topics))
 
-    def recall(self, section: str, *topics: str) -> list[Finding]:
-        """The findings that an earlier section stored on these topics, in their brief form."""
-        stored = self.results["sections"].get(section, {}).get("findings", [])
-        found = [Finding(**one) for one in stored if one["topic"] in topics]
-        return [replace(one, text=one.brief or one.text) for one in found]
+    def summarise(self, findings: Iterable[Finding | str], *topics: str) -> None:
+        """Give the report's summary the findings on these topics, or all of them."""
+        self._store("summary", findings, topics)
+
+    def recall_table(self, section: str, name: str) -> pd.DataFrame | None:
+        """A table that a section has kept; None if it has not."""
+        if name not in self.results["sections"].get(section, {}).get("tables", {}):
+            return None
+        return _results.stored_table(self.results, section, name)
+
+    def show_answer(self) -> None:
+        """Show what the sections so far say to the report's question."""
+        text = "**Does {attribute} matter here?** {answer}"
+        answer = _overview.answer(self.results)
+        self.write(_text.box("answer", text), attribute=self.attribute, answer=answer)
+
+    def show_summaries(self) -> None:
+        """Show what each section gave the summary, or why it could not run."""
+        titles = self.results.get("pages", {})
+        for name in dict.fromkeys([*titles, *self.results["sections"]]):
+            stored = self.results["sections"].get(name, {})
+            found = [Finding(**one) for one in stored.get("summary", [])]
+            items: list[object] = [replace(one, text=one.brief or one.text) for one in found]
+            if "skipped" in stored:
+                items = [f"This could not run. {stored['skipped']}"]
+            if items and name != self._section:
+                self.write(f"### [{{title}}]({name}.ipynb)", title=titles.get(name, name))
+                self.bullets(items)
+
+    def show_source(self) -> None:
+        """Show a bundled dataset's card, with its source, terms and flaws."""
+        if self._job.bundled:
+            self._markdown("## Source\n" + card(self._job.bundled).partition("\n")[2])
+
+    def show_command(self) -> None:
+        """Show how to build this report again."""
+        settings = self.results["settings"] | {"seed": self.seed}
+        if self._job.bundled or self._job.file:
+            where = "In the folder that holds the file:\n\n" * bool(self._job.file)
+            self.write(where + "<code>{command}</code>", command=command(settings))
+        else:
+            given = ", ".join(
+                f"{key}={settings[key]!r}" for key in settings if key != "dataset"
+            )
+            call = f"fairnotes.report.build_report(data, 'report', {given})"
+            self.write("With the same `Dataset` as `data`:\n\n<code>{call}</code>", call=call)
 
     def downloads(self) -> None:
         """Link to this section's tables and notebook."""
-        links = [
-            f"[{name.replace('_', ' ')}](tables/{self._section}-{name}.csv)"
+        paths = {
+            name: self._link / _results.table_file(self._section, name)
             for name in self._stored["tables"]
+        }
+        links = [
+            f"[{name.replace('_', ' ')}]({path.as_posix()})" for name, path in paths.items()
         ]
         tables = f"Tables as CSV: {', '.join(links)}. " if links else ""
-        notebook = f"<a href='{self._section}.ipynb' download>executed notebook</a>"
-        write(f"<div class='downloads'>\n\n{tables}The {notebook} holds the code.\n\n</div>")
+        notebook = f"The <a href='{self._section}.ipynb' download>executed notebook</a>"
+        code = f"{notebook} holds the code." * (JOB_VARIABLE in os.environ)
+        self._markdown(_text.box("downloads", tables + code))
+
+    def _store(
+        self, key: str, findings: Iterable[Finding | str], topics: tuple[str, ...]
+    ) -> list[Finding]:
+        given = [findings] if isinstance(findings, str | Finding) else findings
+        found = [Finding(self._section, one) if isinstance(one, str) else one for one in given]
+        chosen = [one for one in found if not topics or one.topic in topics]
+        self._stored.setdefault(key, []).extend(
+            asdict(one) | {"detected": bool(one.detected)} for one in chosen
+        )
+        self._save()
+        return chosen
 
     def _save(self) -> None:
+        self.results = _results.read(self._folder)  # another notebook may have written since
         self.results["sections"][self._section] = self._stored
-        _results.write(Path(), self.results)
+        _results.write(self._folder, self.results)

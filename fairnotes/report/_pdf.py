@@ -9,7 +9,6 @@ from pathlib import Path
 from . import _quarto
 from ._jobs import Job
 from ._markdown import front_matter
-from ._sections import page_name, section_title, sections
 from ._text import escape_title
 
 _STYLE = """
@@ -48,8 +47,8 @@ def _for_print(page: str) -> str:
 def write_pdf(job: Job, folder: Path) -> None:
     """Write `report.pdf` into the folder that holds the job's pages."""
     parts = [
-        f"# {section_title(name)}\n{_for_print((folder / page_name(name)).read_text('utf-8'))}"
-        for name in sections(job)
+        f"# {escape_title(one.title)}\n{_for_print((folder / one.page).read_text('utf-8'))}"
+        for one in job.pages
     ]
     header = front_matter(title=escape_title(job.title), format={"typst": _FORMAT})
     with tempfile.TemporaryDirectory() as scratch:

@@ -10,10 +10,9 @@ from .._core.words import listing
 from ..data._bundled import LOADERS
 from ..data._header import names_found
 from ._jobs import Job, job_for, job_for_file
+from ._keys import RUN_KEYS, TABLE_KEYS
 
 _DEFAULT_DATASETS = ["compas", "adult", "bank", "german"]
-LIST_KEYS = ["sensitive", "drop", "categorical"]
-TABLE_KEYS = ["target", "positive", *LIST_KEYS, "protected", "decisions", "sheet", "decimal"]
 
 
 @dataclass
@@ -25,13 +24,13 @@ class Plan:
 
     def add(self, label: str, keys: Mapping[str, Any], *, section: str | None = None) -> None:
         try:
-            self.jobs.append(_job(dict(keys), section))
+            self.jobs.append(job_from_keys(keys, section))
         except (ValueError, OSError) as error:
             self.unread[label] = f"section [{section}]: {error}" if section else str(error)
 
 
-def _job(keys: dict[str, Any], name: str | None) -> Job:
-    run = {key: keys[key] for key in ("preset", "seed") if key in keys}
+def job_from_keys(keys: Mapping[str, Any], name: str | None = None) -> Job:
+    run = {key: keys[key] for key in RUN_KEYS if key in keys}
     options = {key: keys[key] for key in TABLE_KEYS if key in keys}
     if ("dataset" in keys) == ("file" in keys):
         raise ValueError("Say which data to use: either dataset = compas, or file = table.csv.")
@@ -46,7 +45,7 @@ def _job(keys: dict[str, Any], name: str | None) -> Job:
         if key not in options:
             how = f"{key} = COLUMN" if name else f"--{key} COLUMN"
             raise ValueError(f"Name the column that holds {meaning}, with {how}.")
-    if "protected" in options:
+    if isinstance(options.get("protected"), list):
         options["protected"] = _rules(options["protected"], options["sensitive"])
     return job_for_file(Path(keys["file"]), options, name, **run)
 
@@ -70,7 +69,7 @@ def _rules(lines: list[str], sensitive: list[str]) -> str | dict[str, str]:
 
 def plan_for(sources: Sequence[str], flags: Mapping[str, Any], **run: Any) -> Plan:
     """A report on each file or dataset that a command names, or else on the bundled data."""
-    files, plan = [source for source in sources if _is_file(source, bool(flags))], Plan()
+    files, plan = [source for source in sources if is_file(source, bool(flags))], Plan()
     if flags and not files:
         raise ValueError(
             f"--{next(iter(flags))} describes a file of your own, but none is named."
@@ -81,18 +80,20 @@ def plan_for(sources: Sequence[str], flags: Mapping[str, Any], **run: Any) -> Pl
     return plan
 
 
-def _is_file(source: str, has_flags: bool) -> bool:
+def is_file(source: str, has_flags: bool) -> bool:
     if source in LOADERS:
         return has_flags and Path(source).is_file()
     return has_flags or bool(Path(source).suffix) or Path(source).is_file()
 
 
-def command(source: str | Mapping[str, Any], preset: str, seed: int) -> str:
+def command(settings: Mapping[str, Any]) -> str:
     """The command that builds a report again, from the folder that holds its file."""
-    words = [source] if isinstance(source, str) else [Path(source["file"]).name]
-    for key, value in ({} if isinstance(source, str) else source).items():
+    words = [Path(settings["file"]).name if "file" in settings else settings["dataset"]]
+    for key in (key for key in TABLE_KEYS | RUN_KEYS if settings.get(key) is not None):
+        value = settings[key]
         if isinstance(value, Mapping):
             value = [f"{column}: {rule}" for column, rule in value.items()]
-        for one in [] if key == "file" else value if isinstance(value, list) else [value]:
-            words += [f"--{key}={one}"] if one.startswith("-") else [f"--{key}", one]
-    return shlex.join(["fairnotes", "report", *words, "--preset", preset, "--seed", str(seed)])
+        flag = f"--{key.replace('_', '-')}"
+        for one in map(str, value if isinstance(value, list) else [value]):
+            words += [f"{flag}={one}"] if one.startswith("-") else [flag, one]
+    return shlex.join(["fairnotes", "report", *words])

@@ -3,24 +3,27 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ..study import METHODS
+
 
 @dataclass(frozen=True)
 class Preset:
+    name: str
     n_repeats: int
     n_trees: int
     study_repeats: int
-    study_grids: dict[str, Any] | None  # None is the paper's
 
-
-def _grids(rlr: list[float], lfr: list[float]) -> dict[str, Any]:
-    weights = {"rlr": {"fairness_weight": rlr}, "lfr": {"fairness_weight": lfr}}
-    return {"lr": None, "fnb": None, **weights}
+    @property
+    def study_grids(self) -> dict[str, Any]:
+        """The `methods` of `lfr_study`. None stands for a method's full grid."""
+        return {name: method.shorter.get(self.name) for name, method in METHODS.items()}
 
 
 PRESETS = {
-    "quick": Preset(5, 30, study_repeats=2, study_grids=_grids([3], [0, 1])),
-    "standard": Preset(
-        10, 100, study_repeats=3, study_grids=_grids([0, 1, 3], [0, 0.1, 0.5, 1, 5])
-    ),
-    "paper": Preset(30, 100, study_repeats=5, study_grids=None),
+    preset.name: preset
+    for preset in [
+        Preset("quick", n_repeats=5, n_trees=30, study_repeats=2),
+        Preset("standard", n_repeats=10, n_trees=100, study_repeats=3),
+        Preset("paper", n_repeats=30, n_trees=100, study_repeats=5),
+    ]
 }

@@ -1,6 +1,5 @@
 """`results.json` and the CSV tables: what a report stores besides its pages."""
 
-import hashlib
 import json
 import platform
 from importlib.metadata import version
@@ -12,7 +11,6 @@ import pandas as pd
 from .. import __version__
 from .._core.words import group_name
 from ..comparison import Comparison
-from ..data import Dataset
 from ..groups import column_names, find_groups, separate
 from ._jobs import Job
 
@@ -21,57 +19,74 @@ COMPARISON_TABLES = ["rates", "discrimination", "noise_floors", "changes"]
 _LIBRARIES = ["numpy", "pandas", "scipy", "scikit-learn", "matplotlib", "seaborn", "papermill"]
 
 
-def fingerprint(data: Dataset) -> str:
-    """The SHA-256 of everything in the table that a report reads."""
-    digest = hashlib.sha256()
-    for part in (data.X, data.y, data.holdout, data.decisions):
-        text = "" if part is None else part.to_csv(index=False, lineterminator="\n")
-        digest.update(text.encode() + b"\0")
-    return digest.hexdigest()
-
-
-def start(folder: Path, job: Job, source: str | dict[str, Any] | None) -> None:
-    """Write what is known before any analysis."""
+def header(job: Job, source: dict[str, Any]) -> dict[str, Any]:
+    """What is known before any analysis."""
     data = job.data
     groups = find_groups(separate(data.X, data.sensitive)[1], at_least=2)
-    results = {
+    settings = job.settings()
+    seed = settings.pop("seed")
+    if job.sections is not None:
+        settings["sections"] = list(job.sections)
+    if job.template:
+        settings["template"] = [Path(path).name for path in job.template]
+    return {
         "format_version": FORMAT_VERSION,
         "name": job.name,
         "title": job.title,
         "data": {
-            "sha256": fingerprint(data),
+            "sha256": data.sha256(),
             "rows": len(data.X),
             "sensitive": column_names(data.sensitive),
             "n_groups": len(groups.labels),
             "positive": data.positive,
             "outcome": data.outcome,
         },
-        "settings": (source if isinstance(source, dict) else {"dataset": source})
-        | {"preset": job.preset},
-        "seed": int(job.seed),
+        "settings": source | settings,
+        "seed": seed,
         "versions": {"fairnotes": __version__, "python": platform.python_version()}
         | {library: version(library) for library in _LIBRARIES},
+        "pages": {section.name: section.title for section in job.pages},
         "sections": {},
     }
-    write(folder, results)
+
+
+def table_file(section: str, name: str) -> str:
+    return f"tables/{section}-{name}.csv"
 
 
 def skip(folder: Path, section: str, reason: str) -> None:
     """Record that a section could not run, and discard what it had stored."""
     results = read(folder)
+    for name in results["sections"].get(section, {}).get("tables", []):
+        (folder / table_file(section, name)).unlink(missing_ok=True)
     results["sections"][section] = {"skipped": reason, "findings": [], "tables": {}}
     write(folder, results)
-    for path in folder.glob(f"tables/{section}-*.csv"):
-        path.unlink()
+
+
+def move(folder: Path, target: Path) -> None:
+    """Move `results.json` and its tables into another folder."""
+    (target / "tables").mkdir(parents=True)
+    for section, stored in read(folder)["sections"].items():
+        for name in {Path(table_file(section, name)).name for name in stored["tables"]}:
+            if (folder / "tables" / name).exists():
+                (folder / "tables" / name).rename(target / "tables" / name)
+    (folder / "results.json").rename(target / "results.json")
 
 
 def ran(results: dict[str, Any], section: str) -> bool:
-    return "skipped" not in results["sections"][section]
+    return section in results["sections"] and "skipped" not in results["sections"][section]
 
 
 def read(folder: Path) -> dict[str, Any]:
-    results: dict[str, Any] = json.loads((folder / "results.json").read_text(encoding="utf-8"))
-    if results["format_version"] > FORMAT_VERSION:
+    try:
+        results: dict[str, Any] = json.loads((folder / "results.json").read_bytes())
+        newer = results["format_version"] > FORMAT_VERSION
+    except (ValueError, KeyError, TypeError):
+        raise ValueError(
+            "The results.json in this folder is not one that fairnotes wrote, and is left as it "
+            "is. Move it, or work in another folder."
+        ) from None
+    if newer:
         raise ValueError("This results.json comes from a newer fairnotes. Upgrade to read it.")
     return results
 
@@ -108,4 +123,5 @@ def stored_table(results: dict[str, Any], section: str, name: str) -> pd.DataFra
 
 def stored_comparison(results: dict[str, Any]) -> Comparison:
     tables = {name: stored_table(results, "models", name) for name in COMPARISON_TABLES}
-    return Comparison(**tables, notes=(), settings=results["sections"]["models"]["settings"])
+    settings = results["sections"]["models"]["settings"]
+    return Comparison(**tables, notes=(), settings=settings, predictions=None)

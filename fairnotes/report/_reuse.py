@@ -6,9 +6,10 @@ import shutil
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
-from ..data import Dataset
 from ._folder import untouched
+from ._jobs import Job
 
 PACKAGE = Path(__file__).parents[1]
 _KEY = ".fairnotes-key"
@@ -36,12 +37,12 @@ def code_digest() -> str:
     return digest.hexdigest()
 
 
-def build_key(folder: Path, data: Dataset) -> str:
+def build_key(header: dict[str, Any], job: Job) -> str:
     """A hash of a new `results.json`, which has the data's hash and the settings, and the rest."""
-    types = [repr(dtype) for dtype in data.X.dtypes]
-    orders = [list(map(str, getattr(dtype, "categories", []))) for dtype in data.X.dtypes]
-    header = (folder / "results.json").read_text("utf-8")
-    told = json.dumps([header, data.notes, types, orders, code_digest()])
+    types = [repr(dtype) for dtype in job.data.X.dtypes]
+    orders = [list(map(str, getattr(dtype, "categories", []))) for dtype in job.data.X.dtypes]
+    templates = [hashlib.sha256(page.path.read_bytes()).hexdigest() for page in job.pages]
+    told = json.dumps([header, job.data.notes, types, orders, templates, code_digest()])
     return hashlib.sha256(told.encode()).hexdigest()
 
 

@@ -13,15 +13,17 @@ from typing import Any
 import nbformat
 from joblib import effective_n_jobs
 
+from .._core.errors import UnsuitableData
 from . import _results
 from ._cluster import SCHEDULER_VARIABLE
 from ._errors import CellError, ReportError
+from ._home import write_home
 from ._jobs import Job, Options
 from ._kernel import Kernel, Runner
-from ._markdown import heading, write_page
-from ._page import TABLE_VARIABLE
+from ._layout import write_pages
+from ._page import JOB_VARIABLE
 from ._reuse import build_key, mark_complete, reuse
-from ._sections import TEMPLATES, sections, write_pages
+from ._sections import SUMMARY, Section
 
 
 class Run:
@@ -36,7 +38,7 @@ class Run:
         keys = {job: self._begin(job) for job in self._jobs}
         stale = [job for job in self._jobs if not self._reused(job, keys[job])]
         stale.sort(key=lambda job: -job.data.X.size)  # so that the longest does not start last
-        self._total = sum(len(sections(job)) for job in stale)
+        self._total = sum(len(job.pages) for job in stale)
         cores = effective_n_jobs(self._how.n_jobs)
         workers = max(1, min(cores, len(stale)))
         with ThreadPoolExecutor(workers) as pool:
@@ -44,48 +46,34 @@ class Run:
                 crashes = list(
                     pool.map(lambda job: self._job(job, keys[job], cores // workers), stale)
                 )
-                self._home(unread)
             finally:
                 self._runner.stop()
         for job in self._jobs:
             write_pages(job, self._project / job.folder)
+        folders, failed = [job.folder for job in self._jobs], [Path(one).name for one in unread]
+        write_home(self._project, folders, failed, self._how.pdf)
         return [crash for found in crashes for crash in found]
 
     def _begin(self, job: Job) -> str:
         folder = self._project / job.folder
         folder.mkdir()
-        _results.start(folder, job, job.source(self._output))
-        return build_key(folder, job.data)
+        header = _results.header(job, job.source(self._output))
+        _results.write(folder, header)
+        return build_key(header, job)
 
     def _reused(self, job: Job, key: str) -> bool:
         if found := reuse(self._project / job.folder, key, self._output):
             sys.stderr.write(f"{job.name} is unchanged, and keeps its results.\n")
         return found
 
-    def _home(self, unread: Sequence[str]) -> None:
-        parameters = {
-            "folders": [job.folder for job in self._jobs],
-            "failed": [Path(name).name for name in unread],
-            "pdf": self._how.pdf,
-        }
-        home = self._runner.run(
-            TEMPLATES / "home.ipynb", cwd=self._project, parameters=parameters
-        )
-        title, subtitle = heading(home)
-        write_page(home, self._project / "index.qmd", title=title, subtitle=subtitle)
-
     def _job(self, job: Job, key: str, n_jobs: int) -> list[str]:
-        folder, summary_last = self._project / job.folder, [*sections(job)[1:], "summary"]
-        parameters = {
-            "dataset": job.source(self._output),
-            "preset": job.preset,
-            "seed": int(job.seed),
-            "n_jobs": n_jobs,
-        }
+        folder = self._project / job.folder
+        summary_last = sorted(job.pages, key=lambda section: section.name == SUMMARY)
+        source = {"dataset": None} | job.source(self._output)
+        parameters = source | job.settings() | {"n_jobs": n_jobs}
         with tempfile.TemporaryDirectory() as private:  # the rows must not reach the output
-            table = Path(private) / "table.pickle"
-            table.write_bytes(pickle.dumps(job.data))
-            handed = {TABLE_VARIABLE: str(table), SCHEDULER_VARIABLE: self._how.scheduler or ""}
+            (path := Path(private) / "job.pickle").write_bytes(pickle.dumps(job))
+            handed = {JOB_VARIABLE: str(path), SCHEDULER_VARIABLE: self._how.scheduler or ""}
             with self._runner.kernel(folder, **handed) as kernel:
                 crashes = [self._section(job, one, kernel, parameters) for one in summary_last]
         if not any(crashes):
@@ -93,25 +81,25 @@ class Run:
         return [f"{job.name}: {crash}" for crash in crashes if crash]
 
     def _section(
-        self, job: Job, section: str, kernel: Kernel, parameters: Mapping[str, Any]
+        self, job: Job, section: Section, kernel: Kernel, parameters: Mapping[str, Any]
     ) -> str:
         """Run one notebook. If it cannot run, the results say why; a crash is also returned."""
         self._runner.check()
         clock = time.strftime("%H:%M:%S", time.gmtime(time.monotonic() - self._start))
-        step = f"[{next(self._step):2}/{self._total}]"
-        sys.stderr.write(f"{step} {clock}  {job.name}: {section}\n")
+        step, name = f"[{next(self._step):2}/{self._total}]", section.name
+        sys.stderr.write(f"{step} {clock}  {job.name}: {name}\n")
         folder = self._project / job.folder
         try:
-            notebook = kernel.run(TEMPLATES / f"{section}.ipynb", parameters)
+            notebook = kernel.run(section.path, {**parameters, "section": name})
         except ReportError as error:
             self._runner.check()
-            # The library refuses unsuitable data with a ValueError. Other messages may hold paths.
-            refused = isinstance(error, CellError) and error.kind == "ValueError"
+            refused = isinstance(error, CellError) and error.kind == UnsuitableData.__name__
+            # Any other message may hold paths, and so goes to the terminal alone.
             reason = (
                 getattr(error, "message", "") if refused else "An unexpected error occurred."
             )
-            _results.skip(folder, section, reason)
-            sys.stderr.write(f"        {job.name}: {section} could not run. {reason}\n")
+            _results.skip(folder, name, reason)
+            sys.stderr.write(f"        {job.name}: {name} could not run. {reason}\n")
             return "" if refused else str(error)
-        nbformat.write(notebook, folder / f"{section}.ipynb")
+        nbformat.write(notebook, folder / f"{name}.ipynb")
         return ""

@@ -1,14 +1,14 @@
 """Which groups and rows of a table a report analyses."""
 
-from dataclasses import replace
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
+from .._core.errors import UnsuitableData
 from .._core.runtime import generator
 from ..data import Dataset
 from ..groups import Groups, find_groups, separate
+from ..inference import wilson
+from ..metrics import count_table, fraction
 
 FEWEST_ROWS = 10
 MOST_GROUPS = 60
@@ -38,11 +38,13 @@ def left_out(data: Dataset) -> pd.DataFrame:
     return table.assign(reason=_reasons(groups)).query("reason != ''")
 
 
-def _rows(data: Dataset, mask: Any) -> Dataset:
-    parts = {name: getattr(data, name) for name in ["X", "y", "holdout", "decisions"]}
-    return replace(
-        data, **{name: part[mask] for name, part in parts.items() if part is not None}
-    )
+def base_rates(data: Dataset) -> pd.DataFrame:
+    """The size and the base rate of each group that is analysed."""
+    groups, y = groups_of(data), np.asarray(data.y, dtype=np.intp)
+    hits, n = fraction(count_table(y, y, groups), "base_rate")
+    table = pd.DataFrame({"group": groups.labels.tolist(), "n": n, "positives": hits})
+    low, high = wilson(hits, n)
+    return table.assign(base_rate=hits / n, low=low, high=high)[_reasons(groups) == ""]
 
 
 def comparable(data: Dataset) -> Dataset:
@@ -50,11 +52,11 @@ def comparable(data: Dataset) -> Dataset:
     groups = groups_of(data)
     kept = (_reasons(groups) == "").to_numpy()
     if kept.sum() < 2:
-        raise ValueError(
+        raise UnsuitableData(
             f"A comparison needs two groups of at least {FEWEST_ROWS} people, and this table has "
             f"{kept.sum()}. Merge some groups, or collect more rows."
         )
-    return _rows(data, kept[groups.codes])
+    return data.take(kept[groups.codes])
 
 
 def sample(data: Dataset, seed: int) -> Dataset:
@@ -65,4 +67,4 @@ def sample(data: Dataset, seed: int) -> Dataset:
     for code, size in enumerate(groups.sizes):
         rows = rng.permutation(np.flatnonzero(groups.codes == code))
         mask[rows[: max(_KEPT_WHOLE, round(size * MOST_ROWS / len(mask)))]] = True
-    return _rows(data, mask)
+    return data.take(mask)

@@ -1,56 +1,109 @@
-"""A report's sections: their templates, their titles, and their pages for Quarto."""
+"""A report's sections. Each is one template notebook, which says all there is to know about it."""
 
+import ast
+import json
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
-from . import _results
-from ._jobs import Job
-from ._markdown import front_matter, heading, write_page
-from ._text import escape, escape_title
+from .._core.words import listing, suggest
+from ..data import Dataset
 
 TEMPLATES = Path(__file__).parent / "templates"
+SUMMARY = "summary"  # it is read first, and run last
 
 
-def sections(job: Job) -> list[str]:
-    """A report's templates, in reading order."""
-    audit = [] if job.data.decisions is None else ["decisions"]
-    return ["summary", "data", *audit, "differences", "models", "hide", "method"]
+@dataclass(frozen=True)
+class Section:
+    """The last three come from the notebook's cell with the tag `section`, if it has one."""
+
+    path: Path
+    name: str
+    title: str
+    place: float = 80
+    needs: Sequence[str] = ()
+    always: bool = False
+
+    @property
+    def page(self) -> str:
+        return "index.qmd" if self.name == SUMMARY else f"{self.name}.qmd"
 
 
-def page_name(section: str) -> str:
-    return "index.qmd" if section == "summary" else f"{section}.qmd"
+def check_name(name: object) -> str:
+    if not isinstance(name, str) or not re.fullmatch(r"\w[\w-]*", name) or name == "index":
+        raise ValueError(
+            f"A section cannot be called {name!r}. Use letters, digits, - and _, and not 'index'."
+        )
+    return name
 
 
-def section_title(section: str) -> str:
-    return heading(nbformat.read(TEMPLATES / f"{section}.ipynb", as_version=4))[0]
+def read_section(path: Path) -> Section:
+    if not path.is_file():
+        near = suggest(path.name, [other.name for other in path.parent.glob("*.ipynb")])
+        raise ValueError(f"There is no template {str(path)!r}.{near}")
+    try:
+        cells = json.loads(path.read_bytes())["cells"]
+        texts = ["".join(cell["source"]) for cell in cells]
+        tagged = ["section" in cell["metadata"].get("tags", []) for cell in cells]
+        heading = (
+            re.match(r"\s*# +(.+)", texts[0]) if cells[0]["cell_type"] == "markdown" else None
+        )
+    except (ValueError, LookupError, TypeError):
+        raise ValueError(
+            f"The template {path.name} is not a Jupyter notebook with cells. "
+            "`fairnotes templates DIR` writes some to start from."
+        ) from None
+    code = "\n".join(text for text, wanted in zip(texts, tagged, strict=True) if wanted)
+    name = check_name("-".join(re.findall(r"\w+", path.stem.lower())))
+    return Section(
+        path, name, heading[1].strip() if heading else path.stem, **_declared(code, path)
+    )
 
 
-def menu(jobs: Sequence[Job]) -> list[dict[str, Any]]:
-    """The reports' entries in Quarto's sidebar."""
-    return [
-        {
-            "section": escape_title(job.title),
-            "contents": [
-                {"text": section_title(name), "href": f"{job.folder}/{page_name(name)}"}
-                for name in sections(job)
-            ],
-        }
-        for job in jobs
+def _declared(code: str, path: Path) -> dict[str, Any]:
+    kinds: dict[str, Any] = {"place": int | float, "needs": list, "always": bool}
+    try:
+        lines: list[Any] = ast.parse(code).body
+        declared = {line.targets[0].id: ast.literal_eval(line.value) for line in lines}
+        sound = all(isinstance(value, kinds[key]) for key, value in declared.items())
+    except (SyntaxError, ValueError, AttributeError, KeyError):
+        sound = False
+    if not sound:
+        raise ValueError(
+            f"In {path.name}, the cell tagged 'section' may hold only lines such as place = 45, "
+            "needs = ['decisions'] and always = True."
+        )
+    known = [one.name for one in fields(Dataset)]
+    if unknown := [need for need in declared.get("needs", []) if need not in known]:
+        raise ValueError(
+            f"{path.name} needs {unknown[0]!r}, which no Dataset has.{suggest(unknown[0], known)}"
+        )
+    return declared
+
+
+def choose(data: Dataset, names: Sequence[str] | None, own: Sequence[Path]) -> list[Section]:
+    """The sections of one report, in reading order. One of the user's `own` always counts."""
+    added = [read_section(path) for path in own]
+    if len({section.name for section in added}) < len(added):
+        raise ValueError(f"Two templates have one name: {listing(path.name for path in own)}.")
+    ours = [read_section(path) for path in sorted(TEMPLATES.glob("*.ipynb"))]
+    known = {section.name: section for section in [*ours, *added]}
+    for name in names or []:
+        if name not in known:
+            raise ValueError(
+                f"There is no section {name!r}.{suggest(name, known)} "
+                f"The sections are {listing(known, most=20)}."
+            )
+    wanted = [
+        section
+        for section in known.values()
+        if names is None or section.name in names or section.always or section in added
     ]
-
-
-def write_pages(job: Job, folder: Path) -> None:
-    """A page for each executed notebook, and one that says why for each that could not run."""
-    stored = _results.read(folder)["sections"]
-    for section in sections(job):
-        page = folder / page_name(section)
-        title = f"{escape_title(job.title)}: {section_title(section)}"
-        if (reason := stored.get(section, {}).get("skipped")) is None:
-            write_page(nbformat.read(folder / f"{section}.ipynb", 4), page, title=title)
-        else:
-            text = f"This section could not run. {escape(reason)}"
-            notice = f"<div class='notice'>\n\n{text}\n\n</div>"
-            page.write_text(f"{front_matter(title=title)}\n{notice}\n", encoding="utf-8")
+    applying = [
+        section
+        for section in wanted
+        if all(getattr(data, need) is not None for need in section.needs)
+    ]
+    return sorted(applying, key=lambda section: section.place)

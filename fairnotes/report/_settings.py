@@ -1,16 +1,14 @@
 """Read `settings.ini`."""
 
 import configparser
-import csv
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from .._core.words import listing, suggest
 from ..data._delimited import decode
-from ._plan import LIST_KEYS, TABLE_KEYS, Plan
-
-KEYS = ["dataset", "file", *TABLE_KEYS, "preset", "seed"]
+from ._keys import KEYS, TABLE_KEYS
+from ._plan import Plan
 
 
 def read_settings(path: Path, **overrides: Any) -> Plan:
@@ -37,24 +35,17 @@ def read_settings(path: Path, **overrides: Any) -> Plan:
 
 def _parse(name: str, section: Mapping[str, str], path: Path) -> dict[str, Any]:
     keys: dict[str, Any] = {}
-    for key, text in section.items():
-        lines = [_unquote(line) for line in text.splitlines() if line.strip()]
-        if key not in KEYS:
+    for written, text in section.items():
+        if (key := written.replace("-", "_")) not in KEYS:
             raise ValueError(
                 f"{path.name}, section [{name}]: There is no key {key!r}.{suggest(key, KEYS)} "
-                f"The keys are {listing(KEYS, most=20)}."
+                f"The keys are {listing(KEYS, most=30)}."
             )
-        if key in LIST_KEYS and "\n" not in text:
-            keys[key] = [one.strip() for one in next(csv.reader([text], skipinitialspace=True))]
-        elif key in (*LIST_KEYS, "protected"):
-            keys[key] = lines
-        elif key == "file" and text:
-            keys[key] = path.parent / Path(_unquote(text)).expanduser()
-        else:
-            keys[key] = int(text) if key == "seed" and text.isdecimal() else _unquote(text)
+        keys[key] = KEYS[key].parse(text)
+    if keys.get("file"):
+        keys["file"] = path.parent / Path(keys["file"]).expanduser()
+    if "template" in keys:
+        keys["template"] = [
+            path.parent / Path(one).expanduser() for one in keys["template"] if one
+        ]
     return keys
-
-
-def _unquote(text: str) -> str:
-    text = text.strip()
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text

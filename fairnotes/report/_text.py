@@ -6,10 +6,71 @@ there the dangerous characters are replaced with ones that look like them.
 """
 
 import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from string import Formatter
+from typing import Any
 
 import pandas as pd
 
+from .._core.words import RATE_TITLES, group_name, percent, points, pvalue_text, quoted
+from ..metrics import CRITERIA
+from ..study import METHODS
+
 _LOOKALIKES = str.maketrans('{}<>"\\', "❴❵‹›”＼")
+
+
+def _title(name: Any) -> str:
+    declared = CRITERIA.get(name) or METHODS.get(name)
+    return declared.title if declared else RATE_TITLES.get(name, str(name))
+
+
+_STYLES: dict[str, Callable[[Any], str]] = {
+    "": group_name,
+    "percent": percent,
+    "points": points,
+    "signed": partial(points, signed=True),
+    "pvalue": pvalue_text,
+    "quoted": quoted,
+    "title": _title,
+    "yes": lambda value: "yes" if value else "no",
+}
+
+
+def styled(value: Any, style: str = "") -> str:
+    """A value as plain text, in one of our styles or by one of Python's format specifications."""
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return "undefined"
+    return _STYLES[style](value) if style in _STYLES else format(value, style)
+
+
+class _Filler(Formatter):
+    def __init__(self, finish: Callable[[str], str]) -> None:
+        self._finish = finish
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        return self._finish(styled(value, format_spec))
+
+
+def fill(markdown: str, values: Mapping[str, Any]) -> str:
+    """Markdown with its `{fields:style}` filled, in such a way that they stay plain text."""
+    return _Filler(escape).vformat(markdown, (), values)
+
+
+def formatted(rows: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:
+    """A table with these headings, each filled from a pattern such as `{low:percent}`."""
+    records, filler = rows.to_dict("records"), _Filler(str)
+
+    def cell(pattern: str, record: Any) -> str:
+        text = filler.vformat(pattern, (), record)
+        return "undefined" if text == "undefined to undefined" else text
+
+    return pd.DataFrame(
+        {
+            heading: [cell(pattern, row) for row in records]
+            for heading, pattern in columns.items()
+        }
+    )
 
 
 def escape(value: object) -> str:
@@ -23,20 +84,30 @@ def escape_title(value: object) -> str:
     return escape(str(value).translate(_LOOKALIKES))
 
 
+def verbatim(text: str) -> str:
+    """Printed text as a block in which no fence ends early, and no shortcode runs."""
+    inert = text.rstrip().replace("```", "ˋˋˋ").replace("{{", "❴❴")
+    return f"```{{.printed}}\n{inert}\n```" if inert else ""
+
+
+def box(kind: str, markdown: str) -> str:
+    return f"<div class='{kind}'>\n\n{markdown}\n\n</div>"
+
+
 def table(rows: pd.DataFrame, *, markdown_first: bool = False) -> str:
     """A table that scrolls sideways on a narrow screen. Columns of figures align right."""
 
     def line(cells: list[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
-    text = rows.astype(object).fillna("").map(str)
+    text = rows.astype(object).fillna("").map(group_name)
     figures = [column.str.match(r"[-+−<\d]|undefined|$").all() for _, column in text.items()]
     lines = [
-        line([escape(name) for name in text.columns]),
+        line([escape(group_name(name)) for name in text.columns]),
         line([":--", *("--:" if right else ":--" for right in figures[1:])]),
         *(
             line([first if markdown_first else escape(first), *map(escape, rest)])
             for first, *rest in text.itertuples(index=False)
         ),
     ]
-    return "\n".join(["<div class='scroll'>", "", *lines, "", "</div>"])
+    return box("scroll", "\n".join(lines))

@@ -1,0 +1,23 @@
+"""What the library raises and warns of, besides Python's own kinds."""
+
+
+class UnsuitableData(ValueError):
+    """The call is right, but these data do not suit this analysis: a group is too small, say.
+
+    It is the only error for which a report skips a section and goes on. Raise it in a template
+    of your own to the same effect. The report prints its message.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> try:
+    ...     fn.compare_models(data.X, data.y * 0, sensitive="group")
+    ... except fn.UnsuitableData as error:
+    ...     print(error)
+    y has only one value, so there is nothing to predict.
+    """
+
+
+class ConstantModelWarning(UserWarning):
+    """A fitted model gives everyone one label."""

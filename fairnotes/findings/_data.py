@@ -1,0 +1,38 @@
+"""Sentences about a table itself."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .._core.results.proxies import Proxies
+from .._core.words import count, listing, percent, quoted
+from ..data import Dataset
+from ..groups import find_groups, separate
+from ..metrics import count_table, rate_table
+from ._finding import Finding
+
+
+def describe_data(data: Dataset) -> Finding:
+    groups, y = find_groups(separate(data.X, data.sensitive)[1]), np.asarray(data.y, np.intp)
+    rates = rate_table(count_table(y, y, groups)).sort_values("base_rate", kind="stable")
+    most, least = (
+        f"{percent(row['base_rate'])} of {quoted(group)} ({count(int(row['n']), 'row')})"
+        for group, row in rates.iloc[[-1, 0]].iterrows()
+    )
+    link = "and" if len(rates) == 2 else "down to"
+    return Finding("groups", f"The table records {data.outcome} for {most} {link} {least}.")
+
+
+def describe_proxies(proxies: Proxies) -> Iterator[Finding]:
+    together, strongest = proxies.iloc[0], proxies.iloc[1]
+    yield Finding(
+        "proxies",
+        f"The other columns together give an AUC of {together.auc:.2f}. "
+        f"The most telling column is {quoted(strongest.feature)} ({strongest.auc:.2f}).",
+    )
+    if names := listing(map(quoted, proxies.stand_ins), most=5):
+        yield Finding(
+            "stand-ins",
+            f"These columns stand in for the group: {names}. "
+            "A model that sees them is not really blind to it.",
+        )

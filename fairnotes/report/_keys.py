@@ -1,0 +1,62 @@
+"""Each setting of a report, declared once for the flags, `settings.ini` and the templates."""
+
+import csv
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ._presets import PRESETS
+
+
+@dataclass(frozen=True)
+class Key:
+    """`many` is "commas" for a list, "lines" for one whose items may hold commas, or empty."""
+
+    metavar: str | None
+    help: str
+    many: str = ""
+    convert: Callable[[str], Any] = str
+    choices: list[str] | None = None
+
+    def parse(self, text: str) -> Any:
+        """The value that a text stands for. One that cannot be converted is refused later."""
+        if self.many == "commas" and "\n" not in text:
+            return [one.strip() for one in next(csv.reader([text], skipinitialspace=True))]
+        if self.many:
+            return [_unquote(line) for line in text.splitlines() if line.strip()]
+        try:
+            return self.convert(_unquote(text))
+        except ValueError:
+            return _unquote(text)
+
+
+def _unquote(text: str) -> str:
+    text = text.strip()
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+
+
+SOURCE_KEYS = {
+    "dataset": Key("NAME", "a bundled dataset's name, or the path of a table"),
+    "file": Key("FILE", "the path of a table, instead"),
+}
+TABLE_KEYS = {  # the arguments of read_table
+    "target": Key("COLUMN", "the outcome"),
+    "positive": Key("RULE", "which outcome is positive, unless it is yes or 1"),
+    "sensitive": Key("COLUMN", "the groups; several give their intersections", "commas"),
+    "protected": Key("RULE", "cuts that column in two; or 'COLUMN: RULE'", "lines"),
+    "decisions": Key("COLUMN", "decisions to audit; or 'COLUMN: RULE'"),
+    "drop": Key("COLUMN", "columns to leave out", "commas"),
+    "categorical": Key("COLUMN", "columns of numbers that are codes", "commas"),
+    "sheet": Key("NAME", "a workbook's sheet"),
+    "decimal": Key(None, "the decimal mark, if it is ambiguous", choices=["point", "comma"]),
+}
+ANALYSIS_KEYS = {  # fields of a Job, which has their defaults
+    "preset": Key(None, "how much work to do", choices=list(PRESETS)),
+    "seed": Key("N", "seeds all that is random", convert=int),
+}
+PAGE_KEYS = {  # fields of a Job too, but they change no number
+    "sections": Key("LIST", "run only these sections, as in data,models", "commas"),
+    "template": Key("NOTEBOOK", "add a section of your own, or replace one of ours", "commas"),
+}
+RUN_KEYS = ANALYSIS_KEYS | PAGE_KEYS
+KEYS = SOURCE_KEYS | TABLE_KEYS | RUN_KEYS

@@ -1,0 +1,40 @@
+"""A report's executed notebooks as pages and menu entries for Quarto."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from . import _results, _text
+from ._jobs import Job
+from ._markdown import front_matter, write_page
+from ._text import escape_title
+
+
+def menu(jobs: Sequence[Job]) -> list[dict[str, Any]]:
+    """The reports' entries in Quarto's sidebar."""
+    return [
+        {
+            "section": escape_title(job.title),
+            "contents": [
+                {"text": escape_title(section.title), "href": f"{job.folder}/{section.page}"}
+                for section in job.pages
+            ],
+        }
+        for job in jobs
+    ]
+
+
+def write_pages(job: Job, folder: Path) -> None:
+    """A page for each executed notebook, and one that says why for each that could not run."""
+    stored = _results.read(folder)["sections"]
+    links = {section.name: section.page for section in job.pages}
+    for section in job.pages:
+        page, title = folder / section.page, escape_title(f"{job.title}: {section.title}")
+        if (reason := stored.get(section.name, {}).get("skipped")) is None:
+            notebook = nbformat.read(folder / f"{section.name}.ipynb", 4)
+            write_page(notebook, page, links=links, title=title)
+        else:
+            notice = _text.box("notice", f"This section could not run. {_text.escape(reason)}")
+            page.write_text(f"{front_matter(title=title)}\n{notice}\n", encoding="utf-8")

@@ -1,0 +1,70 @@
+"""Show text and tables in a notebook, so that a user's text stays text on the page."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from ..findings import Finding
+from . import _text
+
+_MOST_ROWS = 60
+
+
+class Sheet:
+    """The part of a page that needs no data."""
+
+    def show(self, thing: Any) -> None:
+        """Show a figure, from anywhere in a cell."""
+        from IPython.display import display
+
+        display(thing)
+
+    def _markdown(self, text: str) -> None:
+        from IPython.display import Markdown
+
+        self.show(Markdown(text))
+
+    def write(self, markdown: str, /, **values: Any) -> None:
+        """Show Markdown. The values that fill its fields stay plain text.
+
+        A field may name a style, as in ``{gap:points}``: ``percent``, ``points``, ``signed``
+        (points with their sign), ``pvalue``, ``quoted``, ``yes`` (yes or no), ``title`` (of a
+        rate, criterion or method), or any of Python's, such as ``.2f``. Write a brace twice to
+        show it.
+        """
+        self._markdown(_text.fill(markdown, values))
+
+    def notice(self, markdown: str, /, **values: Any) -> None:
+        """The same, in a box that draws the eye."""
+        self.write(_text.box("notice", markdown), **values)
+
+    def bullets(self, items: Iterable[object]) -> None:
+        """Show a list of plain texts. A `Finding` that claims a difference is marked."""
+        lines = [
+            f"- <span class='detected'>{_text.escape(item)}</span>"
+            if isinstance(item, Finding) and item.detected
+            else f"- {_text.escape(item)}"
+            for item in items
+        ]
+        if lines:
+            self._markdown("\n".join(lines))
+
+    def table(self, rows: pd.DataFrame, columns: Mapping[str, str] | None = None) -> None:
+        """Show a table, up to its first 60 rows.
+
+        Parameters
+        ----------
+        rows : DataFrame
+            An index that has a name counts as a column.
+        columns : mapping, optional
+            Each heading with the pattern of its cells, whose fields are the columns of `rows`,
+            as in ``{"Interval": "{low:percent} to {high:percent}"}``. By default, every column.
+        """
+        unnamed = all(name is None for name in rows.index.names)
+        shown = rows.head(_MOST_ROWS).reset_index(drop=unnamed, allow_duplicates=True)
+        if len(shown):
+            cells = shown.round(4) if columns is None else _text.formatted(shown, columns)
+            self._markdown(_text.table(cells))
+        if len(rows) > _MOST_ROWS:
+            self.write("These are the first {n} of {all:,} rows.", n=_MOST_ROWS, all=len(rows))
