@@ -1,23 +1,33 @@
-"""A program that was written for the release gets that release's numbers."""
+"""A program and pickles that were made with the release still give that release's numbers."""
 
 import json
-import runpy
+import pickle
+import warnings
 from pathlib import Path
+from zipfile import ZipFile
 
 import matplotlib.pyplot as plt
 import pytest
+import sklearn
+from packaging.version import Version
+from released import pickles, program
+from sklearn.base import clone
+from sklearn.exceptions import InconsistentVersionWarning
+
+import fairnotes as fn
 
 RELEASED = Path(__file__).parent / "released"
 RECORDED = json.loads((RELEASED / "program.json").read_text("utf-8"))
 # An optimiser carries rounding along. Between processors, these were seen to differ by 5e-8.
 SEARCHED = ("LFRClassifier", "PrejudiceRemover", "lfr_study", "leakage")
+ESTIMATORS = ["soft", "discrete", "bayes", "remover", "split", "encoder", "pipeline"]
 
 pytestmark = pytest.mark.xdist_group("released program")
 
 
 @pytest.fixture(scope="module")
 def printed():
-    yield runpy.run_path(str(RELEASED / "program.py"))["main"]()
+    yield program.main()
     plt.close("all")
 
 
@@ -41,3 +51,34 @@ def assert_kept(now, then, tolerance, where):
 def test_the_program_prints_what_it_did(printed, name):
     tolerance = 1e-6 if name.startswith(SEARCHED) else 1e-9
     assert_kept(printed[name], RECORDED[name], tolerance, name)
+
+
+def unpickled(name):
+    """An object and its answers, from the newest archive that is no newer than our libraries."""
+    archives = {
+        Version(path.stem.split("-")[-1]): path for path in RELEASED.glob("pickles-*.zip")
+    }
+    made_with = max(version for version in archives if version <= Version(sklearn.__version__))
+    with ZipFile(archives[made_with]) as archive, warnings.catch_warnings():
+        warnings.simplefilter("ignore", InconsistentVersionWarning)
+        thing = pickle.loads(archive.read(f"{name}.pickle"))
+        return thing, json.loads(archive.read(f"{name}.json"))
+
+
+@pytest.mark.parametrize("name", [*ESTIMATORS, "scorer", "dataset", "comparison"])
+def test_a_pickle_answers_as_it_did(name):
+    thing, recorded = unpickled(name)
+    assert_kept(pickles.answers(name, thing), recorded, 1e-9, name)
+
+
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_a_pickled_estimator_has_every_parameter_of_a_new_one(name):
+    model, _ = unpickled(name)  # cloning reads each of today's parameters from the old object
+    assert repr(clone(model)) == repr(model)
+
+
+@pytest.mark.parametrize("name", ["discrete", "pipeline"])
+def test_certify_knows_the_training_rows_of_a_pickle(name):
+    (model, _), (trained_on, _) = unpickled(name), program.applicants()
+    with pytest.raises(ValueError, match="360 of these 360 rows were used in fitting"):
+        fn.certify(model, trained_on, sensitive="sex")
