@@ -1,19 +1,34 @@
 """What a release has promised: its interface, and the files that users stored with it."""
 
 import doctest
-import json
 import shutil
+import tarfile
+from io import StringIO
 
 import numpy as np
+import pandas as pd
+import papermill
 import pytest
 
+from fairnotes.cli import main
 from fairnotes.findings import describe
 from fairnotes.report import _results
-from fairnotes.report._overview import answer, side_by_side
 from fairnotes.report._settings import read_settings
 from tools import interface
 
 RELEASED = interface.SNAPSHOT.parent
+REPORT = (
+    "report loans.csv --target repaid --sensitive sex --decisions given --preset quick "
+    "--no-render --jobs 1 -o report"
+)
+LABS = {  # `labs.tar.gz` is what the release wrote for `fairnotes labs DIR --solutions`
+    "1_measure": 4,
+    "2_blindness": 4,
+    "3_test": 4,
+    "4_decide": 4,
+    "5_represent": 5,
+    "6_report": 3,
+}
 
 
 def test_the_interface_is_the_recorded_one():
@@ -51,19 +66,127 @@ def test_settings_of_format_one(tmp_path, loans):
     assert data.decisions.tolist() == (more["score"] >= 5).tolist()
 
 
+def assert_comparison_is_rebuilt(results):
+    """Today's statistics, from the stored splits, are those that were stored beside them."""
+    comparison = _results.stored_comparison(results)
+    for name in ["summary", "differences", "flips"]:
+        stored = _results.stored_table(results, "models", name)
+        rebuilt = getattr(comparison, name)()[stored.columns]
+        pd.testing.assert_frame_equal(
+            rebuilt.fillna({"group": ""}),
+            stored.fillna({"group": ""}),
+            check_dtype=False,
+            rtol=1e-9,
+            atol=1e-9,
+        )
+
+
 def test_results_of_format_one():
     results = _results.read(RELEASED)
-    assert results == json.loads((RELEASED / "results.json").read_text("utf-8"))
-    assert results["format_version"] == 1
-    assert "narrows" in answer(results)
-    assert side_by_side({"old": results}, pdf=False)["People"].tolist() == ["400"]
+    assert (results["name"], results["seed"]) == ("distribution", 0)
+    assert (results["data"]["rows"], results["data"]["sensitive"]) == (400, ["group"])
+    counts = _results.stored_table(results, "decisions", "counts").set_index("group")
+    assert counts[["tp", "fp", "tn", "fn"]].T.to_dict("list") == {
+        "majority": [4, 144, 6, 146],
+        "minority": [49, 1, 49, 1],
+    }
+    certificate = _results.stored_table(results, "hide", "certificate")
+    assert certificate[["bound", "n"]].values.tolist() == [[0.280237392902552, 120]]
+    assert results["sections"]["models"]["findings"][0]["text"].startswith(
+        "The blind model predicts success for 51.3% of “majority” and 48.0% of “minority”"
+    )
     comparison = _results.stored_comparison(results)
-    stored = _results.stored_table(results, "models", "differences")
-    assert comparison.differences()["low"].tolist() == pytest.approx(stored["low"].tolist())
-    assert any(finding.detected for finding in describe(comparison))
+    aware = comparison.differences().query("model == 'aware' and group.isna()")
+    assert aware.set_index("measure")["verdict"].to_dict() == {
+        "independence": "not detected",
+        "equalized_odds": "narrower",
+        "accuracy_equality": "narrower",
+        "sufficiency": "narrower",
+        "accuracy": "higher",
+    }
+    assert aware["difference"].tolist() == pytest.approx(
+        [-0.053333333, -0.995555556, -0.497777778, -1.005172677, 0.24]
+    )
+    assert {"aware", "split"} <= {one.topic for one in describe(comparison) if one.detected}
+    assert_comparison_is_rebuilt(results)
 
 
 def test_results_of_a_later_format_are_refused(tmp_path):
     (tmp_path / "results.json").write_text('{"format_version": 2}')
     with pytest.raises(ValueError, match="newer fairnotes"):
         _results.read(tmp_path)
+
+
+def unpack(name, folder):
+    with tarfile.open(RELEASED / name) as archive:
+        for member in filter(tarfile.TarInfo.isfile, archive):
+            (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / member.name).write_bytes(archive.extractfile(member).read())
+    return folder
+
+
+@pytest.fixture
+def old_report(tmp_path, monkeypatch):
+    """What the release wrote for `REPORT`, beside its table. Its figures were saved at 16 dpi."""
+    monkeypatch.chdir(unpack("report.tar.gz", tmp_path))
+    return tmp_path / "report"
+
+
+def test_the_results_in_a_released_report_open_whole(old_report):
+    results = _results.read(old_report / "loans")
+    assert (results["name"], results["data"]["rows"]) == ("loans", 240)
+    assert results["settings"]["file"] == "../../loans.csv"
+    findings = {"data": 2, "decisions": 6, "differences": 4, "models": 8, "hide": 9}
+    assert {name: len(results["sections"][name]["findings"]) for name in findings} == findings
+    beside = sorted(old_report.glob("loans/tables/*.csv"))
+    assert len(beside) == 28
+    for path in beside:
+        stored = _results.stored_table(results, *path.stem.split("-"))
+        written = pd.read_csv(path)
+        assert len(stored) == len(written), path.name
+        if len(written):  # JSON's records keep no columns for an empty table
+            as_csv = pd.read_csv(StringIO(stored.to_csv(index=False)))
+            pd.testing.assert_frame_equal(as_csv, written, rtol=1e-12, atol=1e-12)
+    assert_comparison_is_rebuilt(results)
+
+
+@pytest.mark.slow
+def test_building_into_a_released_report_renews_it_and_keeps_the_users_files(old_report):
+    def notebooks():
+        return {path.read_bytes() for path in old_report.rglob("*.ipynb")}
+
+    stale = notebooks()
+    (old_report / "loans/my notes.txt").write_text("for the board")
+    assert main(REPORT.split()) == 0
+    assert (old_report / "loans/my notes.txt").read_text() == "for the board"
+    assert len(stale) == 7 and len(notebooks()) >= 7
+    assert len(stale & notebooks()) == 0, "Results of other code were reused."
+    assert list(old_report.rglob("*-yours*")) == []  # nothing of ours is taken for the user's
+    results = _results.read(old_report / "loans")
+    assert [name for name, section in results["sections"].items() if "skipped" in section] == []
+    counts = _results.stored_table(results, "decisions", "counts")
+    assert counts[["tp", "fp", "tn", "fn"]].values.tolist() == [
+        [13, 23, 36, 22],
+        [79, 20, 37, 10],
+    ]
+
+
+@pytest.mark.slow
+def test_a_released_solution_gets_full_points(tmp_path):
+    handed_in, grades = tmp_path / "in", tmp_path / "grades.csv"
+    handed_in.mkdir()
+    shutil.copy(unpack("labs.tar.gz", tmp_path) / "5_represent_solutions.ipynb", handed_in)
+    assert main(["grade", str(handed_in), "-o", str(grades)]) == 0
+    [found] = pd.read_csv(grades, keep_default_na=False).itertuples()
+    assert (found.lab, found.points, found.out_of) == ("5_represent", 5, 5), found.note
+    assert (found.missed, found.note) == ("", "")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("lab", "points"), list(LABS.items()))
+def test_a_released_solution_runs_and_passes_its_own_checks(lab, points, tmp_path):
+    """Grading puts today's checks in their place, and overlooks errors in other cells."""
+    path = unpack("labs.tar.gz", tmp_path) / f"{lab}_solutions.ipynb"
+    done = papermill.execute_notebook(path, None, cwd=tmp_path, progress_bar=False)
+    printed = [out.get("text", "") for cell in done.cells for out in cell.get("outputs", [])]
+    assert "".join(printed).count("Correct: ") == points
