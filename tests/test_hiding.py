@@ -1,5 +1,7 @@
 """The study, the probes and the certificate."""
 
+import re
+from ast import literal_eval
 from dataclasses import replace
 from itertools import product
 
@@ -7,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import linprog
+from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import fairnotes as fn
 from fairnotes.probes import _sacc
-from fairnotes.study import _grids
 
 
 def coded(sensitive, **options):
@@ -38,8 +40,28 @@ def study(load):
 
 
 def test_the_default_grids_are_the_papers():
-    counts = pd.Series([method for method, _ in _grids(None, None)]).value_counts().to_dict()
-    assert counts == {"lfr": 30, "rlr": 5, "fnb": 4, "lr": 1, "constant": 1}
+    """Zemel et al., section 4.1. A_x, A_y and A_z are LFR's three weights, and eta is RLR's."""
+
+    def values(setting):
+        return {
+            name: literal_eval(value) for name, value in re.findall(r"(\w+)=([^,]+)", setting)
+        }
+
+    data = fn.make_example("boundary", n_samples=80, random_state=0)
+    study = fn.lfr_study(data.X, data.y, sensitive="group", n_repeats=1, random_state=0)
+    tried = study.candidates.groupby("method", sort=False)["setting"]
+    weights, either = [0.1, 0.5, 1, 5, 10], [False, True]
+    papers = {
+        "constant": {},
+        "lr": {},
+        "fnb": {"split_ranker": either, "split_classifier": either},
+        "rlr": {"fairness_weight": [0, 0.5, 1, 1.5, 3]},
+        "lfr": {"target_weight": weights, "fairness_weight": [0, *weights]},
+    }
+    assert {method: list(map(values, settings)) for method, settings in tried} == {
+        method: list(ParameterGrid(grid)) for method, grid in papers.items()
+    }
+    assert fn.LFRClassifier().reconstruction_weight == 0.01  # A_x, which no setting changes
 
 
 def test_splits_and_the_constant_classifier(study):

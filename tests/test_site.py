@@ -12,6 +12,48 @@ from tools.export import ROOT, chapters
 
 pytestmark = pytest.mark.xdist_group("site")
 
+# The claims that are far from their rule's limit at the quick preset, and on which
+# docs/reproduction.md gives the same verdict for the full protocol.
+VERDICTS = {
+    "haeri-zweig": {
+        "reproduced": [
+            *(f"{data}: sizes" for data in ["COMPAS", "Adult", "Bank"]),
+            *(f"{data}: base rate {group}" for data in ["Adult", "Bank"] for group in [1, 2]),
+            "COMPAS: base rate 2",
+            "Adult: numbers",
+            "Bank: numbers",
+            "Adult: the groups differ",
+            "Bank: accuracy",
+        ],
+        "not reproduced": [
+            "COMPAS: base rate 1",
+            "Bank: categories",
+            "Adult: levels",
+            "Bank: levels",
+            "COMPAS: the groups differ",
+            "Bank: the groups differ",
+            "COMPAS: Accuracy, African-American",
+            "COMPAS: Precision, African-American",
+            "COMPAS: False positive rate, African-American",
+            "COMPAS: Independence",
+            "COMPAS: Equalized odds",
+            "Adult: Independence",
+            "Adult: Equalized odds",
+        ],
+        "not checkable": ["COMPAS", "COMPAS: levels"],
+    },
+    "zemel": {
+        "reproduced": ["Adult: sAcc", "Adult: largest prototype gap"],
+        "not reproduced": [
+            "German: the group is forgotten",
+            "Adult: the group is forgotten",
+            "Adult: the feature weighed most differently",
+            "Transfer: discrimination gone",
+        ],
+        "not checkable": ["Health"],
+    },
+}
+
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
@@ -54,6 +96,14 @@ def test_each_claim_of_a_paper_gets_a_verdict_and_else_a_reason(paper, site):
     assert set(claims["Verdict"]) == {"reproduced", "not reproduced", "not checkable"}
     assert claims["Likely reason"].isna().equals(claims["Verdict"] == "reproduced")
     assert "<strong>quick</strong> preset" in (site / f"papers/{paper}.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("paper", VERDICTS)
+def test_the_clear_verdicts_are_those_of_the_full_protocol(paper, site):
+    claims = pd.read_csv(site / f"papers/{paper}.csv")
+    wanted = {claim: {verdict} for verdict, named in VERDICTS[paper].items() for claim in named}
+    found = claims.groupby("Claim")["Verdict"].agg(set)
+    assert {claim: found.get(claim) for claim in wanted} == wanted
 
 
 def test_the_check_itself_sees_faults(tmp_path):
