@@ -2,7 +2,8 @@
 
 python make.py site        build the whole website into _site/
 python make.py test        lint, type-check, run every notebook and all tests
-python make.py oldest      run the tests on the oldest versions that we support
+                           with --quick, leave out the notebooks and the other slow tests
+python make.py oldest      test on the oldest libraries, without the site, browser and wheel
 python make.py lab         open the notebooks in JupyterLab
 python make.py reproduce   check both papers by their full protocols
 python make.py export      write the modules from the notebooks, after editing one
@@ -39,7 +40,7 @@ TASKS = {  # each step is a module with its arguments
         ["tools.export", "--check"],
         PYTEST,
     ],
-    "oldest": [[*PYTEST, "--ignore", "tests/test_install.py"]],
+    "oldest": [[*PYTEST, "-m", "not (site or browser or install)"]],
     "interface": [["tools.interface"]],
     "lab": [["jupyterlab", "--notebook-dir", "nbs"]],
     "reproduce": [["tools.reproduce"]],

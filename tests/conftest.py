@@ -18,6 +18,35 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+TIERS = {  # every test in these files gets this marker; pyproject.toml says what each means
+    "test_calibration": "slow",
+    "test_cluster": "slow",
+    "test_course": "slow",
+    "test_install": "install",
+    "test_own_report": "slow",
+    "test_report": "slow",
+    "test_scale": "slow",
+    "test_site": "site",
+}
+NOT_QUICK = ["slow", "site", "browser", "install"]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help=f"leave out {', '.join(NOT_QUICK)}")
+
+
+@pytest.hookimpl(tryfirst=True)  # so that -m sees these markers
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.path.stem in TIERS:
+            item.add_marker(TIERS[item.path.stem])
+        if "chromium" in item.function.__code__.co_names:
+            item.add_marker("browser")
+    if config.getoption("quick"):
+        left_out = {item for item in items if any(map(item.get_closest_marker, NOT_QUICK))}
+        config.hook.pytest_deselected(items=list(left_out))
+        items[:] = [item for item in items if item not in left_out]
+
 
 @pytest.fixture(scope="session")
 def load():

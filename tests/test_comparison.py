@@ -64,6 +64,7 @@ def test_flips_account_for_the_change_in_the_counts(fig2):
     assert (flips.loc["reseeded", "changed"] == 0).all()  # this estimator is not random
 
 
+@pytest.mark.slow
 def test_the_seed_fixes_the_result_whatever_the_workers(fig2):
     one, two = (compare(fig2, estimator=None, n_repeats=2, n_jobs=n) for n in (1, 2))
     pd.testing.assert_frame_equal(one.rates, two.rates)

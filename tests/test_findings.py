@@ -88,6 +88,7 @@ def test_a_tiny_third_group_does_not_turn_a_real_gap_into_chance():
 
 
 @pytest.mark.parametrize("names", [{}, {"minority": "$x^$ _a", "majority": "_" + "long " * 20}])
+@pytest.mark.slow
 def test_every_result_draws_and_reads_with_odd_and_tiny_groups(names, fig2):
     groups = fig2.X["group"].replace(names)
     two = fn.Dataset("toy", fig2.X.assign(group=groups), fig2.y, "group")
@@ -141,6 +142,7 @@ def test_an_audit_names_the_worst_pair_even_without_the_reference():
 
 
 @pytest.mark.parametrize(("sizes", "shift"), [([3000, 25], -5), ([500, 500], 0)])
+@pytest.mark.slow
 def test_a_sharp_blind_model_shows_no_gap_between_random_groups(sizes, shift):
     rng, alarms = np.random.default_rng(0), 0
     for seed in range(10):

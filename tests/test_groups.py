@@ -114,6 +114,7 @@ def test_ages_are_continuous_unless_declared_categories():
     ],
     ids=["category", "integer", "boolean"],
 )
+@pytest.mark.slow
 def test_the_coding_of_groups_changes_nothing(recode, fig2):
     def numbers(X):
         options = {"sensitive": "group", "random_state": 0}

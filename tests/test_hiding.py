@@ -136,6 +136,7 @@ def test_transfer_removes_the_new_target_before_learning(fig2):
     assert found.table.loc["constant"].tolist() == pytest.approx([0.5, 0], abs=0.1)
 
 
+@pytest.mark.slow
 def test_the_targets_on_adult(load):
     data = load("adult-complete")
     X, y = data.X[data.holdout], data.y[data.holdout]
@@ -170,6 +171,7 @@ ONE_HOT = FunctionTransformer(lambda X: np.eye(4)[X["code"]])
         ([[0.4, 0.3, 0.2, 0.1], [0.3, 0.3, 0.1, 0.3], [0.1, 0.3, 0.3, 0.3]], 0.3),
     ],
 )
+@pytest.mark.slow
 def test_the_certificate_holds_as_often_as_it_says(frequencies, distance, confidence):
     rng, sizes, bounds = np.random.default_rng(0), [300, 80, 150][: len(frequencies)], []
     for _ in range(400):

@@ -104,6 +104,7 @@ def test_gaps_are_signed_and_start_from_the_reference():
 
 
 @pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.slow
 def test_the_noise_floor_is_that_of_shuffling_rows(criterion):
     rng = np.random.default_rng(0)
     s, y = np.repeat([0, 1], [200, 60]), rng.integers(2, size=260)

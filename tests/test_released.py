@@ -38,6 +38,7 @@ def test_the_interface_is_the_recorded_one():
 
 
 @pytest.mark.parametrize("name", interface.public_objects())
+@pytest.mark.slow
 def test_each_public_object_has_an_example_that_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     found = doctest.DocTestFinder().find(interface.public_objects()[name])
