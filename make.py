@@ -9,6 +9,7 @@ python make.py reproduce   check both papers by their full protocols
 python make.py export      write the modules from the notebooks, after editing one
 python make.py interface   record new public names, arguments, columns and flags
 python make.py calibrate   measure false alarms and power in long simulations
+python make.py policies    test the rules that close a gap against Fairlearn and known truths
 python make.py hiding      measure LFR and its certificate by the full protocol
 python make.py bench       time fairnotes beside its peers, in .venv-peers
 python make.py scale       measure time and memory on large tables
@@ -46,6 +47,7 @@ TASKS = {  # each step is a module with its arguments
     "reproduce": [["tools.reproduce"]],
     "export": [["tools.export"]],
     "calibrate": [["benchmarks.calibration"]],
+    "policies": [["benchmarks.policies"]],
     "bench": [["benchmarks.speed"]],
     "scale": [["benchmarks.scale"]],
     "hiding": [["benchmarks.hiding"]],

@@ -5,43 +5,58 @@ The public interface is the names below, and those in the ``__all__`` of `fairno
 """
 
 from ._core.errors import UnsuitableData
+from ._core.results.analysis import Analysis
+from ._core.results.effect import Effect
+from ._core.results.policies import Policies, Price
+from .analysis import analyse
 from .baselines import FairNaiveBayes, PrejudiceRemover
 from .certificate import Certificate, certify
 from .comparison import Comparison, compare_models
 from .complexity import n2, n2_test
 from .data import Dataset, load_dataset, read_table
 from .distributions import energy_test, ks_test, multivariate_ks_test
+from .effect import attribute_effect
 from .encoding import TableEncoder
 from .examples import make_example
 from .inference import GroupTestResult
 from .lfr import LFRClassifier
 from .metrics import Audit, audit, discrimination, group_rates, make_fairness_scorer
 from .neighbours import consistency
+from .policies import compare_policies
 from .probes import Leakage, Transfer, leakage, transfer
 from .proxies import find_proxies
 from .split import GroupSplitClassifier
 from .study import Study, lfr_study
+from .thresholds import FairThresholdClassifier
 
 __version__ = "0.2.0"
 
 __all__ = [
+    "Analysis",
     "Audit",
     "Certificate",
     "Comparison",
     "Dataset",
+    "Effect",
     "FairNaiveBayes",
+    "FairThresholdClassifier",
     "GroupSplitClassifier",
     "GroupTestResult",
     "LFRClassifier",
     "Leakage",
+    "Policies",
     "PrejudiceRemover",
+    "Price",
     "Study",
     "TableEncoder",
     "Transfer",
     "UnsuitableData",
+    "analyse",
+    "attribute_effect",
     "audit",
     "certify",
     "compare_models",
+    "compare_policies",
     "consistency",
     "discrimination",
     "energy_test",

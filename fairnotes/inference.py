@@ -190,6 +190,8 @@ class GroupTestResult(Displayed):
     skipped: pd.DataFrame
     settings: Mapping[str, Any]
 
+    _figure = "plot_test"
+
     def among(self, n_tests: int) -> "GroupTestResult":
         """The same result, with p-values that allow for its being one of `n_tests` tests."""
         if n_tests <= (allowed := self.settings.get("among", 1)):
@@ -204,7 +206,10 @@ class GroupTestResult(Displayed):
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         title = f"{self.settings['test']}: least adjusted p-value {self.pvalue:.3g}"
-        return {title: self.table} | ({"Skipped": self.skipped} if len(self.skipped) else {})
+        order = np.lexsort([-self.table["statistic"].abs(), self.table["pvalue_adjusted"]])
+        return {title: self.table.iloc[order]} | (
+            {"Skipped": self.skipped} if len(self.skipped) else {}
+        )
 
 
 # %% ../nbs/02_inference.ipynb #c834f479

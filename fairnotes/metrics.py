@@ -5,6 +5,7 @@ number."""
 
 # %% auto #0
 __all__ = [
+    "AUDIT_LEVEL",
     "CRITERIA",
     "count_table",
     "fraction",
@@ -88,6 +89,9 @@ _RATES = {  # the numerator, the denominator, and whom the denominator counts
     "false_positive_rate": (["fp"], ["fp", "tn"], "negatives"),
     "false_omission_rate": (["fn"], ["fn", "tn"], "negative decisions"),
 }
+
+
+AUDIT_LEVEL = 0.05 / (len(_RATES) - 1)  # the risk for each rate of the decisions
 
 
 def fraction(counts: pd.DataFrame, rate: str) -> tuple[Ints, Ints]:
@@ -197,6 +201,13 @@ CRITERIA = {
         "Sufficiency",
         "the gap in how often predictions come true",
         "a prediction means the same in each group",
+    ),
+    "equal_opportunity": Criterion(
+        ["recall"],
+        "Equal opportunity",
+        "the gap in rightly picked people",
+        "people with a positive outcome are picked equally often",
+        usual=False,
     ),
 }
 
@@ -322,6 +333,8 @@ class Audit(Displayed):
     measures: pd.DataFrame
     confidence: float
 
+    _figure = "plot_audit"
+
     def widest_gaps(self) -> pd.DataFrame:
         """For each rate of the decisions, the gap between the two groups that differ most.
 
@@ -341,6 +354,17 @@ class Audit(Displayed):
             if found := widest_gap(*fraction(self.counts, rate), reference, level):
                 rows[rate] = found | {side: labels[found[side]] for side in ["group", "other"]}
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("rate")
+
+    def adjusted_gaps(self) -> pd.DataFrame:
+        """`gaps` with the wider intervals of `widest_gaps`, which findings and reports use."""
+        labels = self.counts.index.tolist()
+        reference, parts = labels.index(self.gaps["reference"].iloc[0]), []
+        for rate in _RATES:
+            n = int(np.count_nonzero(fraction(self.counts, rate)[1]))
+            level = (1 - self.confidence) / (len(_RATES) - 1) / max(1, n * (n - 1) // 2)
+            table = gap_table(self.counts, reference, 1 - level)
+            parts.append(table[table["rate"] == rate])
+        return pd.concat(parts)
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         return {

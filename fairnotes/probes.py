@@ -136,6 +136,8 @@ class Leakage(Displayed):
     model: Any
     holdout: Any
 
+    _figure = "plot_leakage"
+
     def _tables(self) -> dict[str, pd.DataFrame]:
         return {
             f"Recovering the group (largest prototype gap {self.prototype_gap:.4f})": self.table
@@ -239,6 +241,8 @@ class Transfer(Displayed):
     table: pd.DataFrame
     accuracy_loss: float
     discrimination_reduction: float
+
+    _figure = "plot_transfer"
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         title = (

@@ -138,6 +138,8 @@ class Study(Displayed):
     candidates: pd.DataFrame
     settings: Mapping[str, Any]
 
+    _figure = "plot_frontier"
+
     def selected(self, by: str = "delta") -> pd.DataFrame:
         """Each method's test scores, when each split chooses on its own validation rows.
 

@@ -19,9 +19,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 import fairnotes as fn
 from fairnotes import metrics, plots, study
+from fairnotes._core.presets import PRESETS
 from fairnotes.findings import describe
 from fairnotes.groups import find_groups
-from fairnotes.report._presets import PRESETS
 
 FEW = {"n_repeats": 2, "random_state": 0}
 

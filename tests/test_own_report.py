@@ -17,7 +17,8 @@ from browser import chromium, faults
 from pypdf import PdfReader
 
 import fairnotes as fn
-from fairnotes.report import ReportError, _run, _scope, build_report
+from fairnotes._core import scope
+from fairnotes.report import ReportError, _run, build_report
 from fairnotes.report._folder import publish
 from fairnotes.report._kernel import Runner
 from tools.export import ROOT
@@ -210,6 +211,6 @@ def test_a_million_rows_are_read_whole_and_sampled_for_the_slow_parts(tmp_path):
     table.to_csv(tmp_path / "t.csv", index=False)
     data = fn.read_table(tmp_path / "t.csv", target="y", sensitive="g")
     assert data.y.equals(table["y"])
-    some = _scope.sample(data, 0)
+    some = scope.sample(data, 0)
     assert some.X["g"].value_counts().to_dict() == {"a": 44_992, "b": 5_000, "c": 150}
-    assert some.y.equals(_scope.sample(replace(data), 0).y)
+    assert some.y.equals(scope.sample(replace(data), 0).y)

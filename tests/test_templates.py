@@ -196,4 +196,8 @@ def test_tables_that_suit_few_analyses_crash_none(loans):
     }
     named = [replace(table, name=name) for name, table in tables.items()]
     site = build_report(named, "site", preset="quick", render=False)
-    assert [results(path)["data"]["rows"] for path in sorted(site.glob("*/"))] == [100, 28, 100]
+    assert [results(path)["data"]["rows"] for path in sorted(site.glob("[a-z]*/"))] == [
+        100,
+        28,
+        100,
+    ]

@@ -21,8 +21,9 @@ from .interface import public_objects
 PAGES = {  # page: its title, and the modules whose public objects it lists
     "data": ("Data", ["data", "examples", "encoding"]),
     "metrics": ("Metrics", ["metrics", "neighbours"]),
-    "tests": ("Tests", ["distributions", "complexity", "inference", "proxies"]),
+    "tests": ("Tests", ["distributions", "complexity", "inference", "proxies", "effect"]),
     "models": ("Models", ["split", "comparison"]),
+    "policies": ("Closing a gap", ["thresholds", "policies", "analysis"]),
     "hiding": ("Hiding the group", ["lfr", "baselines", "study", "probes", "certificate"]),
     "plots": ("Plots", ["plots"]),
     "reports": ("Findings, reports and labs", ["findings", "report", "errors", "course"]),

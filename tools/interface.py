@@ -11,10 +11,10 @@ import pandas as pd
 
 import fairnotes as fn
 from fairnotes import cli, course, findings, plots, report
+from fairnotes._core.presets import PRESETS
 from fairnotes.course._copies import make_copy, masters
 from fairnotes.data._bundled import LOADERS
 from fairnotes.report._keys import KEYS
-from fairnotes.report._presets import PRESETS
 
 from .export import ROOT
 
@@ -48,7 +48,11 @@ def _objects() -> Iterator[str]:
         ):
             yield from _parameters(name, thing)
         if dataclasses.is_dataclass(thing):
-            yield from (f"{name}.{field.name}" for field in dataclasses.fields(thing))
+            yield from (
+                f"{name}.{field.name}"
+                for field in dataclasses.fields(thing)
+                if field.name[0] != "_"
+            )
         for base in getattr(thing, "__mro__", []):
             for method, member in vars(base).items():
                 function = inspect.unwrap(getattr(member, "fn", member))
@@ -68,7 +72,11 @@ def _results() -> dict[str, Any]:
     bayes = fn.FairNaiveBayes(sensitive="group")
     models: list[Any] = [lfr, bayes, fn.PrejudiceRemover(sensitive="group"), fn.TableEncoder()]
     models.append(fn.GroupSplitClassifier(fn.FairNaiveBayes(), sensitive="group"))
+    policies = fn.compare_policies(**given, policies=[])
+    models.append(fn.FairThresholdClassifier(sensitive="group"))
     return {
+        "attribute_effect": fn.attribute_effect(**given),
+        "compare_policies": policies,
         "group_rates": fn.group_rates(y, decided, sensitive_features=X["group"]),
         "audit": fn.audit(y, decided, sensitive_features=X["group"]),
         "find_proxies": fn.find_proxies(X, sensitive="group"),
@@ -94,7 +102,9 @@ def _columns(name: str, value: Any) -> Iterator[str]:
         yield from _columns(f"{name}.loss_terms_", getattr(value, "loss_terms_", None))
     elif dataclasses.is_dataclass(value):
         for key, part in vars(value).items():
-            yield from [] if key == "model" else _columns(f"{name}.{key}", part)
+            yield from (
+                [] if key == "model" or key.startswith("_") else _columns(f"{name}.{key}", part)
+            )
 
 
 def _command_line() -> Iterator[str]:

@@ -10,6 +10,7 @@ from pathlib import Path
 import yaml
 from joblib import cpu_count
 
+from fairnotes._core.presets import PRESETS
 from fairnotes.data._bundled import LOADERS, card
 from fairnotes.report import ReportError
 from fairnotes.report._build import build
@@ -17,7 +18,6 @@ from fairnotes.report._jobs import Job, Options
 from fairnotes.report._kernel import Runner
 from fairnotes.report._layout import menu
 from fairnotes.report._markdown import front_matter
-from fairnotes.report._presets import PRESETS
 from fairnotes.report._settings import read_settings
 
 from .api import WITH_CONTENTS, write_api

@@ -61,6 +61,11 @@ def reads_tables(estimator: Any) -> bool:
     )
 
 
+def picked_columns(estimator: Any) -> set[Any]:
+    """The names and selectors by which any part of it picks its columns."""
+    return {one for part in parts(estimator) for one in _selections(part)}
+
+
 def knows_groups(estimator: Any) -> bool:
     """Whether some part of it has been told a sensitive column, which it then has to be given."""
     return any(getattr(part, "sensitive", None) is not None for part in parts(estimator))
@@ -124,8 +129,7 @@ class TableModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: i
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         features, chosen = separate(checked_table(self, X, reset=True), self.sensitive)
         self._features, self._chosen = features.columns, chosen.columns
-        picked = {one for part in parts(self.estimator) for one in _selections(part)}
-        if named := picked.intersection(chosen):
+        if named := picked_columns(self.estimator).intersection(chosen):
             raise ValueError(
                 f"The estimator picks the sensitive column {listing(map(repr, named))}, so it "
                 "cannot be made blind. Take that column out of it: the group is added for you."

@@ -14,8 +14,8 @@ from sklearn.utils.validation import check_array
 from ..encoding import TableEncoder
 from ..groups import Floats, Groups, Ints, Sensitive, separate
 from .arrays import as_bits
-from .errors import ConstantModelWarning, UnsuitableData
-from .estimators import checked_table, checked_target, fitted_groups, known_groups
+from .errors import ConstantModelWarning
+from .estimators import checked_table, checked_target, fitted_groups, known_groups, two_classes
 from .walk import Walk
 from .words import listing
 
@@ -42,15 +42,7 @@ class GroupClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Learn from a table that holds the features and the sensitive columns."""
         table = checked_table(self, X, reset=True)
         features, chosen = separate(table, self.sensitive)
-        self.classes_, labels = np.unique(checked_target(self, X, y), return_inverse=True)
-        if len(self.classes_) == 1:
-            raise UnsuitableData("y has only one class, so there is nothing to predict.")
-        if len(self.classes_) > 2:
-            raise ValueError(
-                f"Only binary classification is supported, but y has {len(self.classes_)} values "
-                f"({listing(self.classes_)}). Name the positive one, as in y == "
-                f"{self.classes_.tolist()[0]!r}."
-            )
+        self.classes_, labels = two_classes(checked_target(self, X, y))
         groups = fitted_groups(chosen)
         self.groups_, self._encoder = groups.labels, None
         self._names = features.columns.tolist()

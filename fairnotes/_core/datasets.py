@@ -23,7 +23,7 @@ class _Analysis(Protocol[_Arguments, _Result]):
 
 
 def takes_dataset(function: Callable[_Arguments, _Result]) -> _Analysis[_Arguments, _Result]:
-    """If `X` is a Dataset, it supplies `y`, `sensitive` and `holdout`, unless they are given."""
+    """If `X` is a Dataset, it supplies those of its fields that the function takes and lacks."""
     signature = inspect.signature(function)
 
     @wraps(function)
@@ -33,7 +33,12 @@ def takes_dataset(function: Callable[_Arguments, _Result]) -> _Analysis[_Argumen
         call = signature.bind_partial(*args, **kwargs)
         if isinstance(data := call.arguments.get("X"), Dataset):
             call.arguments["X"] = data.X
-            for name in signature.parameters.keys() & {"y", "sensitive", "holdout"}:
+            for name in signature.parameters.keys() & {
+                "y",
+                "sensitive",
+                "holdout",
+                "decisions",
+            }:
                 call.arguments.setdefault(name, getattr(data, name))
         return function(*call.args, **call.kwargs)
 

@@ -1,12 +1,20 @@
 """How result objects look in a terminal and in a notebook."""
 
 from html import escape
+from importlib import import_module
+from typing import Any, ClassVar
 
 import pandas as pd
 
 
 class Displayed:
     """A result that shows as a few captioned tables."""
+
+    _figure: ClassVar[str]  # the name of its function in fairnotes.plots
+
+    def plot(self) -> Any:
+        """The result's main figure. `fairnotes.plots` has others."""
+        return getattr(import_module("fairnotes.plots"), self._figure)(self)
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         raise NotImplementedError

@@ -10,6 +10,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from ..groups import Floats, Ints
+from .adapters import weight_option
 from .errors import ConstantModelWarning
 from .runtime import run_all
 from .splits import seeded
@@ -31,13 +32,15 @@ class Entry:
     """An estimator, and the table that it reads.
 
     Its random parts get the split's seed unless they have one. With `reseed`, they all get the
-    split's seed plus that number. `target` replaces the experiment's own.
+    split's seed plus that number. `target` replaces the experiment's own, and `weights` go
+    to `fit`.
     """
 
     estimator: Any
     X: Any
     reseed: int | None = None
     target: Ints | None = None
+    weights: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +58,12 @@ class Predictions:
 
 
 def _predict(
-    entry: Entry, y: Ints, split: Split, inspect: Callable[[Any], Any] | None, quiet: bool
+    entry: Entry,
+    y: Ints,
+    split: Split,
+    inspect: Callable[[Any], Any] | None,
+    quiet: bool,
+    decide: bool,
 ) -> Predictions:
     y = y if entry.target is None else entry.target
     model = seeded(
@@ -66,15 +74,17 @@ def _predict(
             stack.enter_context(warnings.catch_warnings())
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.simplefilter("ignore", ConstantModelWarning)
-        model.fit(entry.X[split.train], y[split.train])
+        weights = entry.weights
+        options = {} if weights is None else weight_option(model, weights[split.train])
+        model.fit(entry.X[split.train], y[split.train], **options)
     tested, classes = entry.X[split.test], np.unique(y[split.train])
-    decisions = np.ravel(model.predict(tested))
+    decisions = np.ravel(model.predict(tested)) if decide else classes[:0]
     if not np.isin(decisions, classes).all():
         raise ValueError(
             f"{type(model).__name__}.predict must return the labels that it was fitted to, "
             f"{classes.tolist()}, but it returned {np.setdiff1d(decisions, classes)[0]}."
         )
-    chances = np.zeros((len(decisions), max(2, y.max() + 1)))
+    chances = np.zeros((len(tested), max(2, y.max() + 1)))
     chances[:, classes] = (
         model.predict_proba(tested) if hasattr(model, "predict_proba") else np.nan
     )
@@ -88,6 +98,7 @@ def run_experiment(
     *,
     inspect: Callable[[Any], Any] | None = None,
     quiet: bool = False,
+    decide: bool = True,
     n_jobs: int | None = None,
     label: str = "Models",
 ) -> list[dict[_Name, Predictions]]:
@@ -95,10 +106,13 @@ def run_experiment(
 
     Decisions come from `predict`, so a model's own threshold counts. The fitted models are let
     go, but `inspect(model)` is kept as `detail`. `quiet` is for callers that record for
-    themselves which models were constant or did not converge.
+    themselves which models were constant or did not converge. Without `decide`, only the
+    scores are asked for.
     """
     tasks = [
-        (entry, y, split, inspect, quiet) for split in splits for entry in entries.values()
+        (entry, y, split, inspect, quiet, decide)
+        for split in splits
+        for entry in entries.values()
     ]
     found = iter(run_all(_predict, tasks, n_jobs=n_jobs, label=label))
     return [{name: next(found) for name in entries} for _ in splits]

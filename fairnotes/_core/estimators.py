@@ -9,6 +9,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from ..groups import (
+    Floats,
     Groups,
     Ints,
     as_table,
@@ -17,6 +18,8 @@ from ..groups import (
     find_groups,
     match_groups,
 )
+from .errors import UnsuitableData
+from .words import count, listing
 
 
 def checked_table(estimator: Any, X: Any, *, reset: bool) -> pd.DataFrame:
@@ -50,6 +53,39 @@ def checked_target(estimator: Any, X: Any, y: Any) -> NDArray[Any]:
     check_array(target, ensure_2d=False, dtype=None, input_name="y")
     check_classification_targets(target)
     return target
+
+
+def two_classes(target: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
+    """The two labels in sorted order, and each row's place among them."""
+    classes, labels = np.unique(target, return_inverse=True)
+    if len(classes) == 1:
+        raise UnsuitableData("y has only one class, so there is nothing to predict.")
+    if len(classes) > 2:
+        raise ValueError(
+            f"Only binary classification is supported, but y has {len(classes)} values "
+            f"({listing(classes)}). Name the positive one, as in y == {classes.tolist()[0]!r}."
+        )
+    return classes, labels
+
+
+def checked_weights(X: Any, sample_weight: Any) -> Floats | None:
+    """`sample_weight` as a number of 0 or more for each row of `X`, or None."""
+    if sample_weight is None:
+        return None
+    weights = np.asarray(sample_weight, dtype=float)
+    if weights.ndim != 1:
+        raise ValueError(f"sample_weight must be one column, not of shape {weights.shape}.")
+    check_aligned(
+        X=X if hasattr(X, "__len__") else np.asarray(X),
+        sample_weight=sample_weight if isinstance(sample_weight, pd.Series) else weights,
+    )
+    if bad := int((~np.isfinite(weights) | (weights < 0)).sum()):
+        raise ValueError(
+            f"sample_weight is negative, missing or infinite in {count(bad, 'row')}."
+        )
+    if not weights.any():
+        raise ValueError("Every sample_weight is zero, so no row counts.")
+    return weights
 
 
 def fitted_groups(chosen: pd.DataFrame) -> Groups:

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
-from tqdm import tqdm
 
+from .progress import no_inner_bars, progress
 from .words import listing, suggest
 
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
@@ -49,6 +49,13 @@ def seeds(random_state: Seed, n: int) -> list[int]:
     return [int(seed) for seed in generator(random_state).integers(2**31 - 1, size=n)]
 
 
+def whole_seed(random_state: Seed) -> int:
+    """The seed itself if it is a number, or else one that is drawn from it."""
+    return (
+        int(random_state) if isinstance(random_state, Integral) else seeds(random_state, 1)[0]
+    )
+
+
 @cache
 def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()  # slow to make: it searches the loaded libraries
@@ -56,7 +63,11 @@ def _thread_pools() -> ThreadpoolController:
 
 def _on_one_thread(function: Callable[..., _Result], arguments: Sequence[Any]) -> _Result:
     # Sums depend on how many threads share them, and workers would compete for the cores.
-    with _thread_pools().limit(limits=1), parallel_config(backend="sequential"):
+    with (
+        _thread_pools().limit(limits=1),
+        parallel_config(backend="sequential"),
+        no_inner_bars(),
+    ):
         return function(*arguments)
 
 
@@ -67,7 +78,7 @@ def run_all(
     n_jobs: int | None,
     label: str,
 ) -> list[_Result]:
-    """Call `function(*task)` for each task. A progress bar appears after two seconds."""
+    """Call `function(*task)` for each task, and show how far that has come."""
     calls = (delayed(_on_one_thread)(function, task) for task in tasks)
     results = Parallel(n_jobs=n_jobs, return_as="generator")(calls)
-    return list(tqdm(results, total=len(tasks), desc=label, delay=2, leave=False))
+    return list(progress(results, len(tasks), label))

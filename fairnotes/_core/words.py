@@ -1,5 +1,6 @@
 """Small pieces of English for messages and sentences."""
 
+import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
@@ -12,6 +13,17 @@ RATE_TITLES = {
     "recall": "Recall",
     "false_positive_rate": "False positive rate",
     "false_omission_rate": "False omission rate",
+}
+
+POLICY_TITLES = {
+    "existing": "Existing decisions",
+    "ignore": "Ignore it",
+    "use": "Use it",
+    "split": "A model per group",
+    "fair_aware": "Close the gap, using it",
+    "fair_blind": "Close the gap, ignoring it",
+    "hide": "Hide it",
+    "constant": "One answer for all",
 }
 
 
@@ -45,15 +57,38 @@ def percent(share: float) -> str:
 def points(difference: float, *, signed: bool = False) -> str:
     """A difference of two shares, as a number of percentage points."""
     rounded = round(100 * difference, 1) + 0.0  # adding zero turns -0.0 into 0.0
-    return format(rounded, "+.1f" if signed else ".1f").replace("-", "−")
+    return format(rounded, "+.1f" if signed and rounded else ".1f").replace("-", "−")
 
 
 def pvalue_text(pvalue: float) -> str:
     return "< 0.001" if pvalue < 0.001 else f"{pvalue:.3f}"
 
 
+def reach(low: float, high: float) -> str:
+    """The interval of a gap, as a clause."""
+    if high >= 1:
+        return f"it could be {points(low)} or more" if low > 0 else "it could be of any size"
+    return f"it could be {points(low)} to {points(high)}"
+
+
+def visible(text: str) -> str:
+    """Text in which no control character can act, on a terminal or on the order of a line."""
+    hidden = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+    return re.sub(hidden, lambda found: f"‹U+{ord(found[0]):04X}›", text)
+
+
 def quoted(label: object) -> str:
-    return f"“{group_name(label)}”"
+    """A name in a sentence. After Hebrew or Arabic, a mark keeps the numbers in their order."""
+    text = visible(group_name(label))
+    mark = "\u200e" if re.search(r"[\u0590-\u08ff]", text) else ""
+    return f"“{text}{mark}”"
+
+
+def named(group: object) -> str:
+    """A group in a sentence. A bare code, such as 4, needs the word "group" to be read as one."""
+    text = group_name(group)
+    coded = not any(map(str.isalpha, text)) or len(text) == 1 or text in ("True", "False")
+    return f"group {quoted(text)}" if coded else quoted(text)
 
 
 def joined(words: Sequence[str]) -> str:

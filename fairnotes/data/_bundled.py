@@ -30,14 +30,19 @@ def _compas() -> Dataset:
     )
     note = "Existing decisions: a COMPAS score of Medium or High counts as positive."
     return replace(
-        data, outcome="a new charge within two years", notes=(*data.notes[:-1], note)
+        data,
+        outcome="a new charge within two years",
+        favourable=False,
+        notes=(*data.notes[:-1], note),
     )
 
 
 def _income(table: pd.DataFrame, note: str) -> Dataset:
     table = table.drop(columns="split")
     data = assemble(table, target="income", positive=">50K", sensitive="sex")
-    return replace(data, outcome="an income over 50K", notes=(*data.notes, note))
+    return replace(
+        data, outcome="an income over 50K", favourable=True, notes=(*data.notes, note)
+    )
 
 
 def _adult() -> Dataset:
@@ -57,14 +62,14 @@ def _adult_complete() -> Dataset:
 
 def _bank() -> Dataset:
     data = assemble(_table("bank"), target="y", sensitive="age", protected="25..65")
-    return replace(data, outcome="a subscription")
+    return replace(data, outcome="a subscription", favourable=True)
 
 
 def _german() -> Dataset:
     data = assemble(
         _table("german"), target="credit", positive="good", sensitive="age", protected="<=25"
     )
-    return replace(data, outcome="good credit")
+    return replace(data, outcome="good credit", favourable=True)
 
 
 LOADERS: dict[str, Callable[[], Dataset]] = {

@@ -14,6 +14,25 @@ _PER_ROW = {"per_row": True}
 _YES_OR_NO = {"per_row": True, "binary": True}
 
 
+def yes_or_no(favourable: object) -> bool | None:
+    """A checked `favourable` argument."""
+    answers = {
+        "none": None,
+        "yes": True,
+        "true": True,
+        "1": True,
+        "no": False,
+        "false": False,
+        "0": False,
+    }
+    if (word := str(favourable).strip().lower()) not in answers:
+        raise ValueError(
+            f"favourable must be yes or no, not {favourable!r}: does a positive decision help the "
+            "person?"
+        )
+    return answers[word]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """A table of people, with an outcome and a sensitive attribute.
@@ -38,6 +57,8 @@ class Dataset:
         The 0/1 decisions of an existing system.
     outcome : str
         A positive outcome in words, such as "good credit".
+    favourable : bool or None
+        Whether a positive decision helps the person. Without it, no group is called disadvantaged.
 
     Examples
     --------
@@ -55,8 +76,10 @@ class Dataset:
     holdout: pd.Series | None = field(default=None, metadata=_YES_OR_NO)
     decisions: pd.Series | None = field(default=None, metadata=_YES_OR_NO)
     outcome: str = "a positive outcome"
+    favourable: bool | None = None
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "favourable", yes_or_no(self.favourable))
         column_positions(self.X, self.sensitive)
         check_aligned(**self._marked("per_row"))
         for name, part in self._marked("binary").items():

@@ -72,4 +72,4 @@ def diabetes() -> Dataset:
         f"Kept each patient's first encounter, and dropped {len(table) - len(first):,} later ones.",
         "Left out the two id columns, and grouped the diagnoses by their chapter of ICD-9.",
     )
-    return replace(data, outcome="a readmission", notes=(*notes, *data.notes))
+    return replace(data, outcome="a readmission", favourable=True, notes=(*notes, *data.notes))

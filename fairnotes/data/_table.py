@@ -10,7 +10,7 @@ import pandas as pd
 from .._core.runtime import check_choice
 from .._core.words import listing
 from ._assemble import assemble
-from ._dataset import Dataset
+from ._dataset import Dataset, yes_or_no
 from ._files import read_file
 from ._header import find_column, name_columns, names_found
 from ._limits import check_shape
@@ -32,6 +32,7 @@ def read_table(
     categorical: str | Sequence[str] = (),
     sheet: str | int | None = None,
     decimal: str | None = None,
+    favourable: bool | str | None = None,
     name: str | None = None,
 ) -> Dataset:
     """Make a `Dataset` of your own table.
@@ -63,6 +64,8 @@ def read_table(
         A workbook's sheet, by name or by position from 0. By default, the one with the columns.
     decimal : {"point", "comma"}, optional
         How to read a number such as 1,234, where the table itself does not settle that.
+    favourable : bool, "yes" or "no", optional
+        Whether a positive decision helps the person. It decides who is called disadvantaged.
     name : str, optional
         What reports call the table. By default, the file's name.
 
@@ -82,6 +85,7 @@ def read_table(
     >>> read_table(loans, target="repaid", sensitive="age", protected="<=25").X["age"].tolist()
     ['up to 25', 'up to 25', 'over 25']
     """
+    helps = yes_or_no(favourable)
     if decimal is not None:
         check_choice("decimal", decimal, _DECIMALS)
     column, colon, rule = str(decisions).rpartition(":")
@@ -136,7 +140,7 @@ def read_table(
         raise ValueError(f"No column is left for a model to learn from. {left_out}".strip())
     X = features.join(data.X[groups])
     X = X[[one for one in data.X if one in X]]
-    return replace(data, name=name or "table", X=X, notes=tuple(notes))
+    return replace(data, name=name or "table", X=X, notes=tuple(notes), favourable=helps)
 
 
 def _names(columns: object) -> list[str]:

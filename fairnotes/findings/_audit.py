@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .._core.words import percent, points, quoted
+from .._core.words import named, percent, points
 from ..metrics import CRITERIA, Audit
 from ._finding import Finding
 
@@ -20,12 +20,21 @@ def describe_audit(result: Audit, outcome: str) -> Iterator[Finding]:
     gaps = result.widest_gaps().to_dict("index")
     for rate in (rate for rate in _AMONG if rate in gaps):
         row = gaps[rate]
-        a = f"{percent(row['value'])} of {quoted(row['group'])}"
-        b = f"{percent(row['other_value'])} of {quoted(row['other'])}"
-        gap, low, high = (points(row[end], signed=True) for end in ["gap", "low", "high"])
-        size = f"a gap of {gap} points, interval {low} to {high}"
+        sides = [
+            (row["value"], row["group"], row["n"]),
+            (row["other_value"], row["other"], row["other_n"]),
+        ]
+        ends = [row["low"], row["high"]]
+        if row["gap"] < 0:  # the higher rate comes first, so that every gap is positive
+            sides, ends = sides[::-1], [-row["high"], -row["low"]]
+        a, b = (f"{percent(value)} of {named(group)}" for value, group, _ in sides)
+        interval = f"{points(ends[0])} to {points(ends[1])}"
+        size = f"a gap of {points(abs(row['gap']))} points, interval {interval}"
         if not row["detected"]:
-            size = f"of {row['n']:,} and {row['other_n']:,} people; chance can explain the gap"
+            verdict = (
+                "any gap is negligible" if max(-ends[0], ends[1]) < 0.01 else "too few to tell"
+            )
+            size = f"of {sides[0][2]:,} and {sides[1][2]:,} people: {verdict}"
         sentence = _AMONG[rate].format(outcome=outcome, a=a, b=b)
         yield Finding(rate, f"{sentence} ({size}).", row["detected"])
     for criterion, reason in result.measures["reason"].items():

@@ -5,22 +5,26 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._core.results.proxies import Proxies
-from .._core.words import count, listing, percent, quoted
+from .._core.words import count, listing, named, percent, quoted
 from ..data import Dataset
 from ..groups import find_groups, separate
 from ..metrics import count_table, rate_table
 from ._finding import Finding
 
 
-def describe_data(data: Dataset) -> Finding:
+def describe_data(data: Dataset) -> Iterator[Finding]:
     groups, y = find_groups(separate(data.X, data.sensitive)[1]), np.asarray(data.y, np.intp)
     rates = rate_table(count_table(y, y, groups)).sort_values("base_rate", kind="stable")
     most, least = (
-        f"{percent(row['base_rate'])} of {quoted(group)} ({count(int(row['n']), 'row')})"
+        f"{percent(row['base_rate'])} of {named(group)} ({count(int(row['n']), 'row')})"
         for group, row in rates.iloc[[-1, 0]].iterrows()
     )
     link = "and" if len(rates) == 2 else "down to"
-    return Finding("groups", f"The table records {data.outcome} for {most} {link} {least}.")
+    yield Finding("groups", f"The table records {data.outcome} for {most} {link} {least}.")
+    right = percent(max(y.mean(), 1 - y.mean()))
+    yield Finding(
+        "constant", f"For comparison, giving everyone one answer is right for {right}."
+    )
 
 
 def describe_proxies(proxies: Proxies) -> Iterator[Finding]:

@@ -1,5 +1,7 @@
 """One way in for every kind of result."""
 
+from .._core.results.effect import Effect
+from .._core.results.policies import Policies
 from .._core.results.proxies import Proxies
 from ..certificate import Certificate
 from ..comparison import Comparison
@@ -10,15 +12,19 @@ from ..probes import Leakage
 from ..study import Study
 from ._audit import describe_audit
 from ._data import describe_data, describe_proxies
-from ._finding import Finding
+from ._effect import describe_effect
+from ._finding import Finding, Findings
 from ._hiding import describe_certificate, describe_leakage, describe_study
 from ._models import describe_comparison
+from ._policies import describe_policies
 from ._tests import describe_test
 
 
 def describe(
     *results: object,
     outcome: str = "a positive outcome",
+    attribute: str = "the attribute",
+    favourable: bool | None = None,
 ) -> list[Finding]:
     """What the results show, in sentences.
 
@@ -31,10 +37,15 @@ def describe(
         What the library's analyses return, or a `Dataset`.
     outcome : str
         The positive outcome in words, such as "good credit".
+    attribute : str
+        The sensitive attribute in words.
+    favourable : bool, optional
+        Whether a positive decision helps the person. Without it, nobody is called disadvantaged.
 
     Returns
     -------
     list of Finding
+        It displays as its sentences. A triangle marks each that claims a difference.
 
     Examples
     --------
@@ -45,12 +56,16 @@ def describe(
     'The outcomes are harder to separate for “minority” than for “majority”'
     """
     n_tests = sum(isinstance(result, GroupTestResult) for result in results)
-    findings: list[Finding] = []
+    findings: list[Finding] = Findings()
     for result in results:
         if isinstance(result, GroupTestResult):
             findings.append(describe_test(result.among(n_tests)))
         elif isinstance(result, Comparison):
             findings += describe_comparison(result, outcome)
+        elif isinstance(result, Policies):
+            findings += describe_policies(result, attribute, outcome, favourable)
+        elif isinstance(result, Effect):
+            findings += describe_effect(result, attribute, outcome)
         elif isinstance(result, Audit):
             findings += describe_audit(result, outcome)
         elif isinstance(result, Study):
@@ -60,7 +75,7 @@ def describe(
         elif isinstance(result, Certificate):
             findings.append(describe_certificate(result))
         elif isinstance(result, Dataset):
-            findings.append(describe_data(result))
+            findings += describe_data(result)
         elif isinstance(result, Proxies):
             findings += describe_proxies(result)
         else:

@@ -1,6 +1,7 @@
 """A sentence about a result, and whether it claims a difference."""
 
 from dataclasses import dataclass
+from html import escape
 
 
 @dataclass(frozen=True)
@@ -34,3 +35,21 @@ class Finding:
 
     def __str__(self) -> str:
         return self.text
+
+
+class Findings(list[Finding]):
+    """A list that displays as its sentences, with those that claim a difference first."""
+
+    def _ranked(self) -> list[Finding]:
+        return sorted(self, key=lambda finding: not finding.detected)
+
+    def __repr__(self) -> str:
+        return (
+            "\n".join(f"{'▶' if one.detected else '-'} {one}" for one in self._ranked()) or "[]"
+        )
+
+    def _repr_html_(self) -> str:
+        items = (
+            f"<li>{'▶ ' * bool(one.detected)}{escape(one.text)}</li>" for one in self._ranked()
+        )
+        return f"<ul>{''.join(items)}</ul>"

@@ -31,6 +31,11 @@ def describe_study(result: Study) -> Iterator[Finding]:
     }
     for method in subjects:
         stuck = " In some splits it gave everyone one label." * bool(table["constant"][method])
+        settings = result.chosen("delta").query("method == @method")["setting"].astype(str)
+        if settings.str.contains(r"fairness_weight=0(?![.\d])").all():
+            stuck += (
+                " In every split, the setting that was chosen gives parity no weight at all."
+            )
         yield Finding(method, f"{subjects[method]} {scores(method)}.{stuck}")
     accuracy = percent(table["accuracy"]["constant"])
     yield Finding(
@@ -44,6 +49,8 @@ def describe_leakage(result: Leakage) -> Finding:
         "leakage",
         f"The better of two probes recovers the group from the representation with an AUC of "
         f"{released:.2f}, and from the raw features with {raw:.2f}, where 0.5 is a coin.",
+        brief=f"Afterwards, given a member of a group and a non-member, a program can tell "
+        f"which is which {released:.0%} of the time, where a coin gets 50%.",
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.words import count, joined, percent, points, quoted
+from .._core.words import count, joined, named, percent, points, quoted
 from ..comparison import Comparison
 from ..metrics import CRITERIA
 from ._finding import Finding
@@ -24,7 +24,7 @@ def _change(subject: str, row: Any) -> str:
         sizes = f"from {points(row.blind)} to {points(row.value)} points"
         return f"{subject} {verb} {CRITERIA[row.measure].phrase} {sizes} ({change})."
     verb = "raises" if row.verdict == "higher" else "lowers"
-    who = "overall" if row.group is None else f"for {quoted(row.group)}"
+    who = "overall" if row.group is None else f"for {named(row.group)}"
     sizes = f"from {percent(row.blind)} to {percent(row.value)}"
     return f"{subject} {verb} accuracy {who} {sizes} ({change})."
 
@@ -34,13 +34,16 @@ def _no_change(subject: str, rows: pd.DataFrame, *, other: bool) -> str:
     room = rows[["low_adjusted", "high_adjusted"]].abs().max(axis=1)
     is_gap = rows["measure"] != "accuracy"
     limits = [
-        f"{points(part.max())} points in {what}"
+        f"{f'up to {points(part.max())} points' if part.max() < 1 else 'any size'} in {what}"
         for what, part in [("a gap", room[is_gap]), ("accuracy", room[~is_gap])]
         if len(part)
     ]
+    rates = f"the {'other ' * other}rates and gaps"
+    if (rows["conclusion"] == "negligible").all():
+        return f"{subject} has a negligible effect on {rates}: {joined(limits)}."
     return (
-        f"{subject} made no {'other ' if other else ''}detectable change. The data "
-        f"leave room for changes of up to {joined(limits)}."
+        f"There are too few people to tell what {subject[0].lower()}{subject[1:]} does to {rates}. "
+        f"The change could be of {joined(limits)}."
     )
 
 
@@ -48,7 +51,7 @@ def _extremes(values: pd.Series) -> str:
     """The highest and the lowest of some groups' rates."""
     ranked = values.dropna().sort_values(ascending=False, kind="stable")
     ends = list(ranked.items())[:: max(1, len(ranked) - 1)]
-    told = [f"{percent(value)} of {quoted(group)}" for group, value in ends]
+    told = [f"{percent(value)} of {named(group)}" for group, value in ends]
     return " down to ".join(told) if len(ranked) > 2 else joined(told)
 
 
@@ -76,7 +79,9 @@ def _gap(result: Comparison, model: str, rate: str) -> tuple[str, bool]:
     if (found := result.widest_gap(model, rate)) is None:
         return "", False
     if not found["detected"]:
-        return " (a gap that chance can explain)", False
+        return " (too few people to tell whether that is a gap)" if found[
+            "high"
+        ] >= 0.01 else " (a negligible gap)", False
     interval = f"{points(found['low'])} to {points(found['high'])}"
     return f" (a gap of {points(found['gap'])} points, interval {interval})", True
 
@@ -86,8 +91,8 @@ def _direction(result: Comparison, model: str, criterion: str) -> str:
     rates = _mean_rates(result, model)[CRITERIA[criterion].rates]
     widest = str((rates.max() - rates.min()).idxmax())
     if not _gap(result, model, widest)[1]:
-        return "Chance can explain the gap that remains."
-    return _LEADS[widest].format(quoted(rates[widest].idxmax()))
+        return "The gap that remains is not shown to favour either side."
+    return _LEADS[widest].format(named(rates[widest].idxmax()))
 
 
 def _blind(result: Comparison, outcome: str) -> Iterator[Finding]:
@@ -99,7 +104,7 @@ def _blind(result: Comparison, outcome: str) -> Iterator[Finding]:
         (
             "false_positive_rate",
             rates["false_positive_rate"],
-            "Of the others, it wrongly picks",
+            "Of people without it, it wrongly picks",
         ),
     ]:
         gap, detected = _gap(result, "blind", rate)
@@ -110,7 +115,7 @@ def _blind(result: Comparison, outcome: str) -> Iterator[Finding]:
         yield Finding(
             "few",
             f"Each test of a model had only {count(int(tested.min()), 'row')} of "
-            f"{quoted(tested.idxmin())}. That is too few to tell any but large gaps from chance.",
+            f"{named(tested.idxmin())}. That is too few to tell any but large gaps from chance.",
         )
 
 
@@ -133,11 +138,10 @@ def describe_comparison(result: Comparison, outcome: str) -> Iterator[Finding]:
     shares = result.flips().set_index(["model", "group"])["share_changed"]
     yield Finding(
         "flips",
+        f"Single decisions can change even where the rates do not. "
         f"Using the attribute changes the decision for {_extremes(shares.loc['aware'])}. "
         f"Splitting changes it for {_extremes(shares.loc['split'])}. Merely refitting the blind "
         f"model with another seed changes it for {_extremes(shares.loc['reseeded'])}.",
-        brief=f"Splitting changes the decision for {_extremes(shares.loc['split'])}. Chance alone "
-        f"changes up to {percent(shares.loc['reseeded'].max())}.",
     )
     for note in result.notes:
         yield Finding("limits", note)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.words import count, pvalue_text, quoted
+from .._core.words import count, named, pvalue_text, quoted
 from ..inference import GroupTestResult
 from ._finding import Finding
 
@@ -43,7 +43,7 @@ def describe_test(result: GroupTestResult) -> Finding:
 def _who(row: Any) -> str:
     return (
         f"{row['n_group']:,} {'positives' if row['label'] else 'negatives'} of "
-        f"{quoted(row['group'])} and {row['n_reference']:,} of {quoted(row['reference'])}"
+        f"{named(row['group'])} and {row['n_reference']:,} of {named(row['reference'])}"
     )
 
 
@@ -54,9 +54,8 @@ def _ks_words(result: GroupTestResult, found: pd.DataFrame, row: Any, evidence: 
         brief = (
             f"Among people with the same outcome, no difference was detected in the {features}."
         )
-        largest = (
-            f"The largest was in {quoted(row['feature'])}: {size}, which chance can explain."
-        )
+        largest = f"The largest was in {quoted(row['feature'])}: {size}. "
+        largest += "That does not show that they are alike."
         return f"{brief} {largest}", brief
     claim = (
         f"Among people with the same outcome, the groups differ in {found['feature'].nunique()} "
@@ -74,13 +73,13 @@ def _joint_words(
         f"{_TESTS[result.settings['test']]} takes all features together, and detects {verdict}: "
         f"a distance of {row['statistic']:.2f} between {_who(row)} ({evidence}{sampled}).",
         f"Among people with the same outcome, all features together show {verdict} between "
-        f"{quoted(row['group'])} and {quoted(row['reference'])}.",
+        f"{named(row['group'])} and {named(row['reference'])}.",
     )
 
 
 def _n2_words(result: GroupTestResult, found: pd.DataFrame, row: Any, evidence: str) -> _Words:
     (low, easier), (high, harder) = sorted(
-        (row[f"n2_{side}"], quoted(row[side])) for side in ["group", "reference"]
+        (row[f"n2_{side}"], named(row[side])) for side in ["group", "reference"]
     )
     claim = f"The outcomes are harder to separate for {harder} than for {easier}"
     if found.empty:

@@ -2,27 +2,34 @@
 
 from ._audit import plot_audit
 from ._data import plot_groups, plot_proxies
-from ._leakage import plot_leakage
+from ._leakage import plot_leakage, plot_transfer
 from ._models import plot_differences, plot_discrimination, plot_flips, plot_rates
 from ._plane import plot_example, plot_prototypes
+from ._policies import plot_effect, plot_moves, plot_policies, plot_price
 from ._study import plot_consistency, plot_frontier, plot_selection, plot_sweep
-from ._tests import plot_ks, plot_n2
+from ._tests import plot_ks, plot_n2, plot_test
 
 __all__ = [
     "plot_audit",
     "plot_consistency",
     "plot_differences",
     "plot_discrimination",
+    "plot_effect",
     "plot_example",
     "plot_flips",
     "plot_frontier",
     "plot_groups",
     "plot_ks",
     "plot_leakage",
+    "plot_moves",
     "plot_n2",
+    "plot_policies",
+    "plot_price",
     "plot_prototypes",
     "plot_proxies",
     "plot_rates",
     "plot_selection",
     "plot_sweep",
+    "plot_test",
+    "plot_transfer",
 ]

@@ -4,9 +4,19 @@ from matplotlib.figure import Figure
 
 from .._core.words import RATE_TITLES
 from ..metrics import Audit
-from ._canvas import MOST_COLOURS, canvas, dots, group_colours, legend, percent_axis
+from ._canvas import (
+    MOST_COLOURS,
+    canvas,
+    dots,
+    group_colours,
+    label_rows_once,
+    legend,
+    percent_axis,
+    redrawable,
+)
 
 
+@redrawable
 def plot_audit(result: Audit, /) -> Figure:
     """Each group's rates under one set of decisions, with intervals.
 
@@ -22,10 +32,11 @@ def plot_audit(result: Audit, /) -> Figure:
     question = "How do the decisions treat each group?"
     alt = "The base rate and six rates of the decisions for each group, with intervals."
     if len(colours) > MOST_COLOURS:
-        with canvas(question, alt, 7, height=0.8 + 0.22 * len(colours)) as (figure, panels):
+        with canvas(question, alt, 7, height=0.8 + 0.34 * len(colours)) as (figure, panels):
             for ax, rate in zip(panels, RATE_TITLES.values(), strict=True):
                 dots(ax, table[table["rate"] == rate], "value", "group", "group", colours)
                 percent_axis(ax, rate)
+            label_rows_once(panels)
         return figure
     with canvas(question, alt, 1, height=1.6 + 0.9 * len(colours)) as (figure, [ax]):
         dots(ax, table, "value", "rate", "group", colours)

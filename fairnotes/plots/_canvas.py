@@ -2,10 +2,14 @@
 
 import base64
 import io
-from collections.abc import Iterable, Iterator, Mapping
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial, wraps
 from itertools import cycle
-from typing import Any
+from textwrap import fill, wrap
+from typing import Any, ParamSpec
 
 import matplotlib as mpl
 import numpy as np
@@ -17,7 +21,7 @@ from matplotlib.font_manager import get_font_names
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from .._core.words import group_name, listing
+from .._core.words import group_name, listing, visible
 from ..data import Dataset
 from ..groups import separate
 
@@ -45,16 +49,52 @@ _STYLE = {
 }
 
 
+PHONE_VARIABLE = "FAIRNOTES_PHONE_FIGURES"
+_STACKED = ContextVar("drawing for a phone", default=False)
+_Arguments = ParamSpec("_Arguments")
+
+
+def stacked() -> bool:
+    """Whether the figure is being drawn for a phone: narrow, with its panels one under another."""
+    return _STACKED.get()
+
+
+def _png(figure: Figure) -> str:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=180)
+    return base64.b64encode(buffer.getvalue()).decode()
+
+
 class _DescribedFigure(Figure):
     """A figure with alt text, which shows in a notebook without pyplot."""
 
     alt = ""
+    redraw: Callable[[], Figure] | None = None
+
+    def bundle(self, *, phone: bool) -> tuple[dict[str, str], dict[str, Any]]:
+        image = {"alt": self.alt, "width": round(100 * self.get_figwidth())}
+        if phone and self.redraw is not None:
+            token = _STACKED.set(True)
+            try:
+                image["phone"] = _png(self.redraw())
+            finally:
+                _STACKED.reset(token)
+        return {"image/png": _png(self)}, {"image/png": image}
 
     def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, str], dict[str, Any]]:
-        buffer = io.BytesIO()
-        self.savefig(buffer, format="png", dpi=180)
-        image = {"alt": self.alt, "width": round(100 * self.get_figwidth())}
-        return {"image/png": base64.b64encode(buffer.getvalue()).decode()}, {"image/png": image}
+        return self.bundle(phone=PHONE_VARIABLE in os.environ)
+
+
+def redrawable(plot: Callable[_Arguments, Figure]) -> Callable[_Arguments, Figure]:
+    """Let a report draw this figure a second time for phones, on which its text would be tiny."""
+
+    @wraps(plot)
+    def drawn(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> Figure:
+        figure: Any = plot(*args, **kwargs)
+        figure.redraw = partial(plot, *args, **kwargs)
+        return figure  # type: ignore[no-any-return]
+
+    return drawn
 
 
 @contextmanager
@@ -62,19 +102,27 @@ def canvas(
     question: str, alt: str, panels: int, *, height: float, columns: int = 2
 ) -> Iterator[tuple[Figure, list[Axes]]]:
     """A figure with a question for its title. `height` is that of one row of panels."""
-    columns = min(columns, panels)
-    rows = -(-panels // columns)
+    columns = 1 if stacked() else min(columns, panels)
+    rows, width = -(-panels // columns), 4.2 if stacked() else 6.6
     with sns.axes_style("whitegrid"), mpl.rc_context(_STYLE):  # type: ignore[arg-type]
-        figure = _DescribedFigure(figsize=(6.6, 0.8 + rows * height), layout="constrained")
+        size = (width, 0.8 + 0.4 * stacked() + rows * height)
+        figure = _DescribedFigure(figsize=size, layout="constrained")
         figure.alt = f"{question} {alt}"
-        figure.suptitle(question, x=0.01, ha="left", fontsize=12.5, fontweight="bold")
+        title = fill(question, 36) if stacked() else question
+        figure.suptitle(title, x=0.01, ha="left", fontsize=12.5, fontweight="bold")
         yield figure, [figure.add_subplot(rows, columns, 1 + place) for place in range(panels)]
+        for ax in figure.axes if stacked() else []:
+            ax.set_xlabel(fill(ax.get_xlabel(), 30))
+            ax.set_title(
+                "\n".join(fill(line, 28) for line in ax.get_title("left").splitlines())
+            )
 
 
-def label(value: object) -> str:
-    """A user's text, short enough for an axis and not read as mathematics."""
-    text = " ".join(group_name(value).split())
-    return (text if len(text) <= 30 else f"{text[:16]}…{text[-13:]}").replace("$", r"\$")
+def label(value: object, *, width: int = 30) -> str:
+    """A user's text, wrapped and short enough for an axis, and not read as mathematics."""
+    text = " ".join(visible(group_name(value)).split())
+    lines = wrap(text if len(text) <= 30 else f"{text[:16]}…{text[-13:]}", width)
+    return "\n".join(lines).replace("$", r"\$")
 
 
 def group_colours(groups: Iterable[object]) -> dict[str, str]:
@@ -127,11 +175,17 @@ def dots(
                 ax.barh(at, row[floor], height=0.85 * step, color="#dfe4ea", linewidth=0)
             ax.plot([row["low"], row["high"]], [at, at], color=colours[one], linewidth=2)
             ax.plot(row[x], at, "o", color=colours[one], markeredgecolor="white", zorder=5)
-    ax.set_yticks(range(len(rows)), map(label, rows) if plain else rows)
+    ax.set_yticks(range(len(rows)), [label(row, width=18) for row in rows] if plain else rows)
     ax.set(ylim=(len(rows) - 0.5, -0.5), ylabel="")
     ax.yaxis.grid(False)
     for place in range(1, len(rows)):
         ax.axhline(place - 0.5, color="#e8ecf0", linewidth=0.8, zorder=0)
+
+
+def label_rows_once(panels: list[Axes]) -> None:
+    """Of two columns of panels with the same rows, only the left one needs their names."""
+    for ax in [] if stacked() else panels[1::2]:
+        ax.set_yticks([])
 
 
 def _hundredths(ax: Axes, title: str, xlabel: str, unit: str) -> None:
@@ -157,8 +211,8 @@ def legend(figure: Figure, colours: Mapping[str, str], note: str | None = None) 
         handles,
         names,
         loc="outside lower center",
-        ncols=max(1, min(5, 64 // (6 + max(map(len, names))))),
+        ncols=max(1, min(5, (40 if stacked() else 64) // (6 + max(map(len, names))))),
         frameon=False,
-        title=note,
+        title=fill(note, 48) if note and stacked() else note,
         title_fontsize=9,
     )

@@ -12,9 +12,18 @@ from .._core.words import (
 from ..data import Dataset
 from ..groups import find_groups, separate
 from ..inference import wilson
-from ._canvas import INK, canvas, dots, group_colours, label, percent_axis
+from ._canvas import (
+    INK,
+    canvas,
+    dots,
+    group_colours,
+    label,
+    percent_axis,
+    redrawable,
+)
 
 
+@redrawable
 def plot_groups(data: Dataset, /) -> Figure:
     """Each group's size and base rate.
 
@@ -41,6 +50,7 @@ def plot_groups(data: Dataset, /) -> Figure:
     return figure
 
 
+@redrawable
 def plot_proxies(proxies: pd.DataFrame, /, *, max_features: int = 10) -> Figure:
     """The table of `find_proxies`: all features together, and the strongest alone.
 

@@ -9,16 +9,21 @@ from matplotlib.figure import Figure
 from .._core.words import (
     listing,
 )
-from ..probes import Leakage
+from ..probes import Leakage, Transfer
 from ..study import METHODS
 from ._canvas import (
     INK,
     canvas,
     label,
+    label_rows_once,
     legend,
+    percent_axis,
+    points_axis,
+    redrawable,
 )
 
 
+@redrawable
 def plot_leakage(result: Leakage | Mapping[str, Leakage], /) -> Figure:
     """How well the group can be recovered, before and after (Zemel et al., Fig. 3).
 
@@ -55,8 +60,31 @@ def plot_leakage(result: Leakage | Mapping[str, Leakage], /) -> Figure:
             right.bar_label(bars, [f"{value:.2f}" for value in auc], padding=3, fontsize=9)
         right.set(title="Probes", xlabel="AUC; 0.5 is a coin", xlim=(0.36, 1.12))
         left.set_yticks(places, list(rows))
-        right.set_yticks([])
+        right.set_yticks(places, list(rows))
+        label_rows_once(panels)
         for ax in (left, right):
             ax.set_ylim(len(table) - 0.5, -0.5)
         legend(figure, colours)
+    return figure
+
+
+def plot_transfer(result: Transfer, /) -> Figure:
+    """Accuracy and discrimination on a new task, from the raw features and the representation.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> model = fn.LFRClassifier(sensitive="group", random_state=0)
+    >>> result = fn.transfer(model, data.X, data.y, sensitive="group", new_target="x2")
+    >>> figure = fn.plots.plot_transfer(result)
+    """
+    alt = "Bars for the raw features, the representation and the constant."
+    with canvas("What is left for a new task?", alt, 2, height=1.8) as (figure, panels):
+        for ax, name in zip(panels, ["accuracy", "discrimination"], strict=True):
+            ax.barh(result.table.index, result.table[name], 0.6, color=INK)
+            ax.invert_yaxis()
+        percent_axis(panels[0], "Accuracy")
+        points_axis(panels[1], "Discrimination")
+        label_rows_once(panels)
     return figure

@@ -24,12 +24,15 @@ from ._canvas import (
     dots,
     group_colours,
     label,
+    label_rows_once,
     legend,
     percent_axis,
     points_axis,
+    redrawable,
 )
 
 
+@redrawable
 def plot_rates(comparison: Comparison, /, *, rates: Sequence[str] | None = None) -> Figure:
     """Each group's rates under the blind, aware and split models (Haeri & Zweig, Figs. 4-6).
 
@@ -61,6 +64,7 @@ def plot_rates(comparison: Comparison, /, *, rates: Sequence[str] | None = None)
             sns.stripplot(runs, x=rate, y=rows, dodge=True, ax=ax, **style, **FAINT)
             dots(ax, summary[summary["measure"] == rate], "mean", rows, hue, colours)
             percent_axis(ax, RATE_TITLES[rate])
+        label_rows_once(panels)
         legend(figure, colours, "Mean over splits with its 95% interval; faint dots are splits")
     return figure
 
@@ -73,6 +77,7 @@ def _arrange(runs: pd.DataFrame) -> tuple[str, str, dict[str, str]]:
     return "model", "group", group_colours(runs["group"])
 
 
+@redrawable
 def plot_discrimination(comparison: Comparison | Mapping[str, Comparison], /) -> Figure:
     """The measures under each model, with their noise floors (Haeri & Zweig, Fig. 7).
 
@@ -101,10 +106,12 @@ def plot_discrimination(comparison: Comparison | Mapping[str, Comparison], /) ->
             dots(ax, measured, "mean", rows, "model", colours, floor="noise_floor")
             points_axis(ax, CRITERIA[criterion].title)
             ax.set_xlim(left=0)
+        label_rows_once(panels)
         legend(figure, colours, "95% intervals; chance alone stays within the grey bars")
     return figure
 
 
+@redrawable
 def plot_differences(comparison: Comparison, /) -> Figure:
     """The change from the blind model in each gap, and in each group's accuracy.
 
@@ -139,6 +146,7 @@ def plot_differences(comparison: Comparison, /) -> Figure:
     return figure
 
 
+@redrawable
 def plot_flips(comparison: Comparison, /) -> Figure:
     """The share of each group whose decision differs from the blind model's.
 
@@ -158,7 +166,9 @@ def plot_flips(comparison: Comparison, /) -> Figure:
     with canvas(question, alt, 1, height=1.2 + 0.5 * runs["group"].nunique()) as (figure, [ax]):
         style = {"hue": hue, "palette": colours, "saturation": 1, "legend": False}
         sns.barplot(runs, x="share", y=rows, errorbar=("pi", 100), ax=ax, **style)
-        ax.set_yticks(range(runs[rows].nunique()), map(label, runs[rows].unique()))
+        ax.set_yticks(
+            range(runs[rows].nunique()), [label(one, width=18) for one in runs[rows].unique()]
+        )
         percent_axis(ax, "", "Share of the group's test rows")
         legend(figure, colours, "Mean over splits; the lines span all splits")
     return figure

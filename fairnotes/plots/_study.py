@@ -14,9 +14,11 @@ from ._canvas import (
     canvas,
     colours_of,
     dots,
+    label_rows_once,
     legend,
     percent_axis,
     points_axis,
+    redrawable,
 )
 
 _RULES = {"discrimination": "Least discrimination", "delta": "Greatest delta"}
@@ -37,6 +39,7 @@ def _frontier(points: pd.DataFrame) -> pd.DataFrame:
     return ranked[ranked["accuracy"] > ranked["accuracy"].cummax().shift(fill_value=-1)]
 
 
+@redrawable
 def plot_frontier(study: Study, /) -> Figure:
     """Every setting's test accuracy and discrimination, averaged over the splits.
 
@@ -75,7 +78,7 @@ def _draw_scores(
         dots(ax, ends, name, "row", "hue", colours)
     percent_axis(panels[0], "Accuracy")
     points_axis(panels[1], "Discrimination")
-    panels[1].set_yticks([])
+    label_rows_once(list(panels))
 
 
 def _selected(study: Study, by: str) -> pd.DataFrame:
@@ -85,6 +88,7 @@ def _selected(study: Study, by: str) -> pd.DataFrame:
     return table.assign(hue=names, row=np.where(stuck, names + " (constant)", names))
 
 
+@redrawable
 def plot_selection(study: Study, /) -> Figure:
     """The test scores of each method under both rules of selection (Zemel et al., Fig. 1).
 
@@ -109,6 +113,7 @@ def plot_selection(study: Study, /) -> Figure:
     return figure
 
 
+@redrawable
 def plot_consistency(study: Study, /, *, by: str = "discrimination") -> Figure:
     """The consistency of each method's chosen model (Zemel et al., Fig. 2).
 
@@ -131,6 +136,7 @@ def plot_consistency(study: Study, /, *, by: str = "discrimination") -> Figure:
     return figure
 
 
+@redrawable
 def plot_sweep(study: Study, /, *, by: str = "delta") -> Figure:
     """LFR's test scores for each number of prototypes.
 

@@ -9,7 +9,17 @@ from .._core.words import (
     listing,
 )
 from ..inference import GroupTestResult
-from ._canvas import INK, MOST_COLOURS, canvas, dots, group_colours, label, legend
+from ._canvas import (
+    INK,
+    MOST_COLOURS,
+    canvas,
+    dots,
+    group_colours,
+    label,
+    legend,
+    redrawable,
+    stacked,
+)
 
 
 def _tested(result: GroupTestResult, test: str) -> pd.DataFrame:
@@ -22,6 +32,7 @@ def _tested(result: GroupTestResult, test: str) -> pd.DataFrame:
     return result.table
 
 
+@redrawable
 def plot_ks(result: GroupTestResult, /, *, max_features: int = 20) -> Figure:
     """The distances of `ks_test`, for the `max_features` that differ most.
 
@@ -51,7 +62,8 @@ def plot_ks(result: GroupTestResult, /, *, max_features: int = 20) -> Figure:
                 rows["statistic"], rows["row"], c=faces, edgecolors=list(edges), clip_on=False
             )
             ax.set_yticks(
-                range(len(order)), map(label, order) if outcome else [""] * len(order)
+                range(len(order)),
+                map(label, order) if outcome or stacked() else [""] * len(order),
             )
             ax.set(xlim=(0, largest.max() * 1.1 or 1), ylim=(len(order) - 0.5, -0.5))
             ax.set(title=f"Among {'positives' if outcome else 'negatives'}")
@@ -64,6 +76,7 @@ def plot_ks(result: GroupTestResult, /, *, max_features: int = 20) -> Figure:
     return figure
 
 
+@redrawable
 def plot_n2(result: GroupTestResult, /) -> Figure:
     """Each group's N2 beside that of the reference, from `n2_test`.
 
@@ -92,4 +105,36 @@ def plot_n2(result: GroupTestResult, /) -> Figure:
         if len(tested) == 1:
             ax.set_yticks([])
         legend(figure, colours, "Mean of the subsamples, and one standard deviation")
+    return figure
+
+
+@redrawable
+def plot_test(result: GroupTestResult, /) -> Figure:
+    """The figure that suits a result of any of the four tests.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> figure = fn.plots.plot_test(fn.energy_test(data.X, data.y, sensitive="group"))
+    """
+    if (test := result.settings["test"]) in ("ks_test", "n2_test"):
+        return plot_ks(result) if test == "ks_test" else plot_n2(result)
+    table = _tested(result, test)
+    colours = {"detected": INK, "not detected": "#9aa5b1"}
+    table = table.assign(
+        row=[
+            f"{label(group)},\n{'positives' if outcome else 'negatives'}"
+            for group, outcome in zip(table["group"], table["label"], strict=True)
+        ],
+        found=["detected" if p <= 0.05 else "not detected" for p in table["pvalue_adjusted"]],
+        low=0.0,
+        high=table["statistic"],
+    )
+    question = f"How far is each group from “{label(table['reference'].iloc[0])}”?"
+    alt = "The distance over all features, for each group and outcome."
+    with canvas(question, alt, 1, height=0.9 + 0.45 * len(table)) as (figure, [ax]):
+        dots(ax, table, "statistic", "row", "found", colours, plain=False)
+        ax.set_xlabel("Distance, over all features together")
+        legend(figure, colours, "At the 5% level, after adjustment")
     return figure

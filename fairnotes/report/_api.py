@@ -20,6 +20,10 @@ def build_report(
     *,
     preset: str = "standard",
     seed: int = 0,
+    criterion: str = "independence",
+    max_gap: float = 0.02,
+    threshold: float = 0.5,
+    favourable: bool | str | None = None,
     sections: str | Iterable[str] | None = None,
     template: _Path | Iterable[_Path] = (),
     n_jobs: int = -1,
@@ -41,6 +45,10 @@ def build_report(
         The models are compared on 5, 10 or 30 splits.
     seed : int
         Seeds everything that is random.
+    criterion, max_gap, threshold
+        As in `compare_policies`.
+    favourable : bool, "yes" or "no", optional
+        Whether a positive decision helps the person. By default, as each Dataset has it.
     sections : list of str, optional
         Run only these, by the names of their templates. The summary and the page on method and
         limits are always there.
@@ -77,6 +85,8 @@ def build_report(
 
     chosen = None if sections is None else _several(sections)
     run = {"preset": preset, "seed": seed, "sections": chosen, "template": _several(template)}
+    run |= {"criterion": criterion, "max_gap": max_gap, "threshold": threshold}
+    run |= {"favourable": favourable}
     jobs = [job_for(source, None, **run) for source in _several(datasets)]
     return build(Plan(jobs), Path(output_dir), Options(n_jobs, scheduler, render, pdf))
 

@@ -5,12 +5,20 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+import pandas as pd
 
 from .. import plots
 from . import _results, _text
 from ._markdown import write_page
-from ._overview import side_by_side
+from ._overview import in_a_row, summary_of, where_it_matters
 from ._sheet import Sheet
+
+_CAPTION = (
+    "A group is *disadvantaged* if it gets the better decision less often: from the system in the "
+    "table if there is one, and else from a model that ignores the attribute. A *point* is a "
+    "percentage point. The *price of blindness* is how much more accuracy it costs to close that "
+    "gap without the attribute than with it."
+)
 
 
 class _Home(Sheet):
@@ -26,7 +34,26 @@ class _Home(Sheet):
         self._add({"text/markdown": text}, {})
 
     def show(self, thing: Any) -> None:
-        self._add(*thing._repr_mimebundle_())
+        self._add(*thing.bundle(phone=True))
+
+
+def _side_by_side(page: _Home, reports: Mapping[str, Any], links: Sequence[str]) -> None:
+    if lead := where_it_matters(reports):
+        page.write(_text.box("answer", "{lead}"), lead=lead)
+    rows = [
+        {"Table": link} | in_a_row(one)
+        for link, one in zip(links, reports.values(), strict=True)
+    ]
+    page._markdown(_text.table(pd.DataFrame(rows), markdown_first=True))
+    page.write(_text.box("caption", _CAPTION))
+    found = {title: _results.stored_policies(one) for title, one in reports.items()}
+    priced = {
+        title: one
+        for title, one in found.items()
+        if one and one.price.verdict != "no gap shown"
+    }
+    if len(priced) > 1:
+        page.show(plots.plot_price(priced))
 
 
 def write_home(project: Path, folders: Sequence[str], failed: Sequence[str], pdf: bool) -> None:
@@ -35,10 +62,24 @@ def write_home(project: Path, folders: Sequence[str], failed: Sequence[str], pdf
         page.notice("The report on {title} could not be built.", title=title)
     if any(results["settings"]["preset"] == "quick" for results in reports.values()):
         page.notice("The **quick** preset was used here. It detects less.")
-    page._markdown(_text.table(side_by_side(reports, pdf=pdf), markdown_first=True))
-    if compared := [one for one in reports.values() if _results.ran(one, "models")]:
-        comparisons = {one["title"]: _results.stored_comparison(one) for one in compared}
-        page.show(plots.plot_discrimination(comparisons))
+    titled = {results["title"]: results for results in reports.values()}
+    links = [
+        f"[{_text.escape(one['title'])}]({folder}/index.qmd)" for folder, one in reports.items()
+    ]
+    if len(reports) > 1:
+        _side_by_side(page, titled, links)
+    for link, (folder, results) in zip(links, reports.items(), strict=True):
+        summary, also = summary_of(results), f" <a href='{folder}/report.pdf'>PDF</a>" * pdf
+        page._markdown(f"## {link}")
+        text = "{rows:,} people, grouped by {attribute}. {other}\n\n{answer}"
+        page.write(
+            text,
+            rows=results["data"]["rows"],
+            attribute=summary.attribute,
+            other=summary.other(),
+            answer=summary.answer(),
+        )
+        page._markdown(f"[Read the report]({folder}/index.qmd){' ·' * pdf}{also}")
     write_page(
         nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(outputs=page.outputs)]),
         project / "index.qmd",

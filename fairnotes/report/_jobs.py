@@ -4,16 +4,17 @@ import os
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from .._core.goals import Goal
+from .._core.presets import PRESETS
 from .._core.runtime import check_choice, check_whole
 from ..data import Dataset, load_dataset, read_table
 from ..data._bundled import title
 from ._keys import ANALYSIS_KEYS
-from ._presets import PRESETS
 from ._sections import Section, choose
 
 _RESERVED = re.compile(
@@ -54,10 +55,17 @@ class Job:
     bundled: str | None = None
     file: Path | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
+    favourable: bool | str | None = None  # by default, as the Dataset has it
+    criterion: str = "independence"
+    max_gap: float = 0.02
+    threshold: float = 0.5
 
     def __post_init__(self) -> None:
         check_choice("preset", self.preset, PRESETS)
         check_whole("seed", self.seed, least=0)
+        Goal(self.criterion, self.max_gap, self.threshold)
+        if self.favourable is not None:
+            object.__setattr__(self, "data", replace(self.data, favourable=self.favourable))  # type: ignore[arg-type]
         self.pages  # noqa: B018  (a bad section is refused now)
 
     @cached_property
@@ -99,8 +107,14 @@ class Job:
         return {"file": Path(way).as_posix(), **self.options}
 
     def settings(self) -> dict[str, Any]:
-        """The values of the keys that decide the numbers."""
-        return {key: getattr(self, key) for key in ANALYSIS_KEYS} | {"seed": int(self.seed)}
+        """The keys that decide the numbers: the preset, the seed, and any other that was set."""
+        defaults = {one.name: one.default for one in fields(self)}
+        given = {key: getattr(self, key) for key in ANALYSIS_KEYS}
+        changed = {key: value for key, value in given.items() if value != defaults[key]}
+        if self.favourable is not None:
+            changed["favourable"] = "yes" if self.data.favourable else "no"
+        changed |= {key: float(given[key]) for key in changed.keys() & {"max_gap", "threshold"}}
+        return {"preset": self.preset} | changed | {"seed": int(self.seed)}
 
 
 def job_for(source: str | Dataset, name: str | None = None, **run: Any) -> Job:

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ._presets import PRESETS
+from .._core.goals import reachable
+from .._core.presets import PRESETS
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,12 @@ TABLE_KEYS = {  # the arguments of read_table
 ANALYSIS_KEYS = {  # fields of a Job, which has their defaults
     "preset": Key(None, "how much work to do", choices=list(PRESETS)),
     "seed": Key("N", "seeds all that is random", convert=int),
+    "favourable": Key("yes|no", "whether a positive decision helps the person"),
+    "criterion": Key(None, "the gap to close", choices=reachable()),
+    "max_gap": Key("SHARE", "the gap to allow, where 0.02 is two points", convert=float),
+    "threshold": Key(
+        "SHARE", "the probability above which a model picks a person", convert=float
+    ),
 }
 PAGE_KEYS = {  # fields of a Job too, but they change no number
     "sections": Key("LIST", "run only these sections, as in data,models", "commas"),

@@ -61,11 +61,20 @@ def write_page(
 def _output(output: NotebookNode, figure: Path, *, trusted: bool) -> str:
     data = output.get("data", {})
     if "image/png" in data:
+        about, images = (
+            output.metadata.get("image/png", {}),
+            {"plot": (figure, data["image/png"])},
+        )
+        if "phone" in about:  # the theme shows one of the two
+            narrow = figure.with_stem(f"{figure.stem}-phone")
+            images = {"plot .wide": images["plot"], "plot .phone": (narrow, about["phone"])}
         figure.parent.mkdir(exist_ok=True)
-        figure.write_bytes(base64.b64decode(data["image/png"]))
-        link = f"figures/{figure.name}"  # on a phone, a tap shows the figure at full size
-        alt = escape_title(output.metadata.get("image/png", {}).get("alt", "A figure"))
-        return f'[![]({link}){{.plot fig-alt="{alt}"}}]({link})'
+        alt, shown = escape_title(about.get("alt", "A figure")), []
+        for kind, (path, image) in images.items():
+            path.write_bytes(base64.b64decode(image))
+            link = f"figures/{path.name}"  # a tap shows the figure at full size
+            shown.append(f'[![]({link}){{.{kind} fig-alt="{alt}"}}]({link})')
+        return "\n".join(shown)
     if "text/markdown" in data:
         return str(data["text/markdown"])
     if trusted and "text/html" in data:

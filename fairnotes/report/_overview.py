@@ -1,105 +1,107 @@
-"""Stored results in brief: the answer atop a summary, and the table on the home page."""
+"""Stored results in brief: what a summary shows, and what the home page says of all reports."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-from .._core.words import joined, quoted
-from ..metrics import CRITERIA
-from ._results import ran, stored_table
-from ._text import escape
-
-_VERBS = {"narrower": "narrows", "wider": "widens", "higher": "raises", "lower": "lowers"}
+from .._core.words import joined, named, points, quoted
+from ..findings._policies import Contrast
+from ..findings._summary import Summary
+from ._results import stored_policies
 
 
-def _groups_differ(results: dict[str, Any]) -> bool | None:
-    """Whether any test found a difference; None if no test could run."""
-    section = results["sections"].get("differences", {})
-    if not any(section.get("tables", {}).values()):
-        return None
-    return any(finding["detected"] for finding in section["findings"])
+def _table(results: dict[str, Any], section: str, name: str) -> pd.DataFrame | None:
+    rows = results["sections"].get(section, {}).get("tables", {}).get(name)
+    return pd.DataFrame(rows) if rows else None
 
 
-def _effects(results: dict[str, Any], model: str) -> str:
-    """What a model was found to change, as the predicate of a sentence; or nothing."""
-    rows = stored_table(results, "models", "differences").query("model == @model")
-    told = []
-    for verdict, verb in _VERBS.items():
-        found = rows[rows["verdict"] == verdict]
-        gaps = [CRITERIA[name].phrase for name in found["measure"] if name != "accuracy"]
-        whom = ["overall" if pd.isna(who) else f"for {quoted(who)}" for who in found["group"]]
-        whom = whom if len(whom) <= 4 else [f"for {found['group'].count()} groups"]
-        if len(found):
-            told.append(f"{verb} {joined(gaps) or f'accuracy {joined(whom)}'}")
-    return ", and ".join(told)
+def summary_of(results: dict[str, Any]) -> Summary:
+    data, audit = results["data"], results["sections"].get("decisions", {}).get("findings", [])
+    return Summary(
+        attribute=joined([quoted(name) for name in data["sensitive"]]),
+        outcome=data["outcome"],
+        favourable=data.get("favourable"),
+        groups=_table(results, "data", "groups"),
+        policies=stored_policies(results),
+        audited=audit[0]["text"] if audit else "",
+    )
 
 
-def _changed(results: dict[str, Any], model: str) -> float:
-    """The share of all decisions that differ from the blind model's."""
-    flips = stored_table(results, "models", "flips").query("model == @model")
-    return float(flips["changed"].sum() / flips["n"].sum())
+def cautions(results: dict[str, Any]) -> list[str]:
+    """Whom the answer leaves out, and why there is none."""
+    costs, small = results["sections"].get("costs", {}), _table(results, "data", "left_out")
+    found = list(costs.get("limits", []))
+    if small is not None:
+        found.append(
+            f"Small groups, with {small['n'].sum():,} of the rows in all, are left out."
+        )
+    if "skipped" in costs:
+        found.append(f"The choices could not be compared. {costs['skipped']}")
+    elif results["data"].get("favourable") is None:
+        found.append(
+            "Nobody is called disadvantaged here, because the report was not told whether being "
+            "picked helps a person. Build it with --favourable yes or --favourable no."
+        )
+    return found
 
 
-def _too_few(results: dict[str, Any]) -> bool:
-    return any(one["topic"] == "few" for one in results["sections"]["models"]["findings"])
+def _reason(results: dict[str, Any], attribute: str) -> str:
+    """Why a price is high, as far as the other pages have measured it."""
+    proxies, effect = (
+        _table(results, "data", "proxies"),
+        results["sections"].get("differences", {}),
+    )
+    if proxies is not None and (auc := proxies["auc"].iloc[0]) < 0.8:
+        return (
+            f"A rule without {attribute} has to guess the group, and there the other columns "
+            "guess poorly: given a member and a non-member, they tell which is which "
+            f"{auc:.0%} of the time, where a coin gets 50%."
+        )
+    if any(one["topic"] == "effect" and one["detected"] for one in effect.get("findings", [])):
+        return f"There, {attribute} says something of the outcome that other columns do not."
+    return (
+        f"A rule without {attribute} has to guess the group, and wrong guesses cost accuracy."
+    )
 
 
-def _gaps(results: dict[str, Any]) -> str:
-    """Whose decisions were found to treat the groups differently, as a sentence; or nothing."""
-    sections = results["sections"]
-    audited = sections.get("decisions", {}).get("findings", [])
-    blind = [
-        one for one in sections.get("models", {}).get("findings", []) if one["topic"] == "blind"
-    ]
-    who = ["the existing decisions"] * any(one["detected"] for one in audited)
-    who += ["a model that never sees the attribute"] * any(one["detected"] for one in blind)
-    return f" They are treated differently by {' and by '.join(who)}." if who else ""
+def where_it_matters(reports: Mapping[str, dict[str, Any]]) -> str:
+    """Where blindness costs most, and why. `reports` has the results under each title."""
+    prices = {
+        title: found.price for title, one in reports.items() if (found := stored_policies(one))
+    }
+    paid = {
+        title: one
+        for title, one in prices.items()
+        if one.verdict == "detected" and one.value > 0
+    }
+    if not paid:
+        where = "any of these tables" if len(prices) > 1 else "this table"
+        return (
+            f"Closing the gap without the attribute is not shown to cost extra in {where}."
+            * bool(prices)
+        )
+    title = max(paid, key=lambda title: paid[title].value)
+    price, attribute = paid[title], summary_of(reports[title]).attribute
+    rivals = [name for name, one in prices.items() if name != title and one.high >= price.low]
+    most = " most" * (len(prices) > 1)
+    return (
+        f"The attribute {'seems to matter' if rivals else 'matters'}{most} in {title}, where "
+        f"closing the gap costs {points(price.value)} more points of accuracy without "
+        f"{attribute} than with it. {_reason(reports[title], attribute)}"
+    )
 
 
-def answer(results: dict[str, Any]) -> str:
-    """Whether the attribute matters, in a few sentences."""
-    first = {
-        True: "The groups differ, even among people with the same outcome.",
-        False: "Among people with the same outcome, the groups were not found to differ.",
-        None: "The groups' features were not compared.",
-    }[_groups_differ(results)] + _gaps(results)
-    if not ran(results, "models"):
-        return f"{first} No model was tried."
-    aware, split = _effects(results, "aware"), _effects(results, "split")
-    unseen = "made no detectable change to accuracy or to the gaps between the groups"
-    if not aware and not split and _too_few(results):
-        return f"{first} The data are too few to tell whether using it would help or harm."
-    if aware == split:
-        return f"{first} Using the attribute, as a feature or by splitting, {aware or unseen}."
-    return f"{first} Using it as a feature {aware or unseen}. Splitting {split or unseen}."
-
-
-def side_by_side(reports: Mapping[str, dict[str, Any]], *, pdf: bool) -> pd.DataFrame:
-    """A row per report. The first column is Markdown, and the others are plain text."""
-    rows = []
-    for folder, results in reports.items():
-        link = f"[**{escape(results['title'])}**]({folder}/index.qmd)"
-        row = {
-            "Dataset": link + f" (<a href='{folder}/report.pdf'>PDF</a>)" * pdf,
-            "Attribute": joined([str(name) for name in results["data"]["sensitive"]]),
-            "People": f"{results['data']['rows']:,}",
-        }
-        if ran(results, "data") and len(groups := stored_table(results, "data", "groups")):
-            row["Base rates"] = (
-                f"{groups['base_rate'].min():.0%}–{groups['base_rate'].max():.0%}"
-            )
-        differ = {True: "yes", False: "not detected", None: "cannot tell"}
-        row["Groups differ"] = differ[_groups_differ(results)]
-        if ran(results, "models"):
-            effects = [
-                f"{one} {told}"
-                for one in ("aware", "split")
-                if (told := _effects(results, one))
-            ]
-            none = "too few to tell" if _too_few(results) else "not detected"
-            row["Splitting changes"] = f"{_changed(results, 'split'):.0%}"
-            row["A new seed changes"] = f"{_changed(results, 'reseeded'):.0%}"
-            row["Effect on gaps or accuracy"] = "; ".join(effects) or none
-        rows.append(row)
-    return pd.DataFrame(rows)
+def in_a_row(results: dict[str, Any]) -> dict[str, str]:
+    """A report's cells in the home page's table."""
+    if (result := (summary := summary_of(results)).policies) is None:
+        return dict.fromkeys(["Disadvantaged", "Price of blindness"], "not worked out")
+    found, price = Contrast.of(result, base := result.settings["baseline"]), result.price
+    gap = f"{points(result.summary['gap'][base])} points"
+    who = f"unknown, in a gap of {gap}" if found.shown else f"not shown (a gap of {gap})"
+    if found.shown and summary.favourable is not None:
+        who = f"{named(found.ordered(summary.favourable)[0]['group'])}, by {gap}"
+    cost = (
+        f"about {points(price.value)} points" if price.verdict == "detected" else price.verdict
+    )
+    return {"Disadvantaged": who, "Price of blindness": cost}

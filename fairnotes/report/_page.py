@@ -9,17 +9,18 @@ from typing import Any
 
 import pandas as pd
 
+from .._core import scope
+from .._core.presets import PRESETS
 from .._core.words import WARNING, joined, quoted
 from ..data import Dataset
 from ..data._bundled import card
 from ..findings import Finding
 from ..metrics import CRITERIA, chosen_criteria
-from . import _overview, _results, _scope, _text
+from . import _overview, _results, _text
 from ._by_hand import job_from_parameters, open_results
 from ._cluster import SCHEDULER_VARIABLE, use_cluster
 from ._jobs import Job
 from ._plan import command
-from ._presets import PRESETS
 from ._sections import check_name
 from ._sheet import Sheet
 
@@ -46,8 +47,12 @@ class Page(Sheet):
     attribute, outcome : str
         The sensitive columns and the positive outcome, in words.
     preset : object
-        How much work to do: its ``name``, ``n_repeats``, ``n_trees``, ``study_repeats`` and
-        ``study_grids``.
+        How much work to do: its ``name``, ``learner``, ``learner_name``, ``n_repeats``,
+        ``study_repeats`` and ``study_grids``.
+    words : dict
+        The keywords with which `describe` speaks of these data.
+    goal : dict
+        The ``criterion``, ``max_gap`` and ``threshold`` for `compare_policies`.
     seed, n_jobs : int
     results : dict
         The content of ``results.json``, with the sections that have run so far.
@@ -76,6 +81,14 @@ class Page(Sheet):
         self.results = _results.read(folder)
         self.attribute = joined([quoted(name) for name in self.results["data"]["sensitive"]])
         self.outcome = self.data.outcome
+        self.words = {
+            "attribute": self.attribute,
+            "outcome": self.outcome,
+            "favourable": self.data.favourable,
+        }
+        self.goal = {
+            key: getattr(self._job, key) for key in ["criterion", "max_gap", "threshold"]
+        }
         self._stored: dict[str, Any] = {"findings": [], "tables": {}}
         if address := os.environ.get(SCHEDULER_VARIABLE):
             use_cluster(address)
@@ -83,39 +96,42 @@ class Page(Sheet):
             self.notice("{note}", note=note)
         if self.preset.name == "quick":
             self.notice(
-                "This report used the **quick** preset, which has few splits and small models. "
-                "Use the standard one before you rely on it."
+                "This report used the **quick** preset, which tries few splits and settings."
             )
 
     def comparable(self) -> Dataset:
         """All rows of the groups that are large enough to compare; or else `UnsuitableData`."""
-        return _scope.comparable(self.data)
+        return scope.comparable(self.data)
 
-    def sample(self) -> Dataset:
-        """The same, cut down for a slow analysis if need be. The page then says so."""
-        whole = self.comparable()
-        data = _scope.sample(whole, self.seed)
-        if len(data.X) < len(whole.X):
-            self._stored["sampled_rows"] = len(data.X)
-            text = "This analysis uses a random sample of {some:,} of the {all:,} rows."
-            self.notice(text, some=len(data.X), all=len(whole.X))
+    def sample(self, *, slow: bool = False, criterion: str | None = None) -> Dataset:
+        """The same, cut down to about 50,000 rows if need be. The page says what is left out.
+
+        If `slow`, only the twelve largest groups stay. With a `criterion`, only those stay to
+        which a rule for it can be fitted.
+        """
+        notes: list[str] = []
+        data = scope.narrowed(self.data, self.seed, notes, slow=slow, criterion=criterion)
+        for note in notes:
+            self.notice("{note}", note=note)
+        if notes:
+            self._stored |= {"sampled_rows": len(data.X), "limits": notes}
         return data
 
     def groups(self) -> pd.DataFrame:
         """The groups that are analysed: ``n``, ``positives``, ``base_rate``, ``low``, ``high``."""
-        return _scope.base_rates(self.data)
+        return scope.base_rates(self.data)
 
     def left_out(self) -> pd.DataFrame:
         """The groups that are not: ``group``, ``n`` and the ``reason``."""
-        return _scope.left_out(self.data)
+        return scope.left_out(self.data)
 
     def warnings(self) -> list[str]:
         """Those of the data's notes that a reader must not miss."""
         return [note for note in self.data.notes if note.startswith(WARNING)]
 
-    def criteria(self) -> pd.DataFrame:
-        """The criteria that reports measure, with their ``title``, ``phrase`` and ``asks``."""
-        rows = {name: asdict(CRITERIA[name]) for name in chosen_criteria(None)}
+    def criteria(self, *names: str) -> pd.DataFrame:
+        """These criteria, or else the usual four: each's ``title``, ``phrase`` and ``asks``."""
+        rows = {name: asdict(CRITERIA[name]) for name in chosen_criteria(names or None)}
         return pd.DataFrame.from_dict(rows, orient="index")[
             ["title", "phrase", "asks", "rates"]
         ]
@@ -146,10 +162,21 @@ class Page(Sheet):
         return _results.stored_table(self.results, section, name)
 
     def show_answer(self) -> None:
-        """Show what the sections so far say to the report's question."""
-        text = "**Does {attribute} matter here?** {answer}"
-        answer = _overview.answer(self.results)
-        self.write(_text.box("answer", text), attribute=self.attribute, answer=answer)
+        """Show what the sections so far say to the report's question, with its table and figure."""
+        from .. import plots  # it is slow to import
+
+        summary = _overview.summary_of(self.results)
+        self.write("## Does {attribute} matter here?", attribute=self.attribute)
+        self._markdown(
+            _text.box("answer", "\n\n".join(map(_text.escape, summary.paragraphs())))
+        )
+        self._store("findings", [Finding("answer", summary.answer())], ())
+        if summary.policies is not None:
+            self.table(summary.choices())
+            self.write(_text.box("caption", "{caption}"), caption=summary.caption())
+            self.show(plots.plot_policies(summary.policies, **summary.figure_options()))
+        for warning in [*self.warnings(), *_overview.cautions(self.results)]:
+            self.notice("{text}", text=warning)
 
     def show_summaries(self) -> None:
         """Show what each section gave the summary, or why it could not run."""

@@ -4,8 +4,11 @@ import html
 import re
 import shutil
 import tempfile
+from datetime import date
 from pathlib import Path
 
+from .._core.words import joined, quoted
+from ..groups import column_names
 from . import _quarto
 from ._jobs import Job
 from ._markdown import front_matter
@@ -17,15 +20,42 @@ _STYLE = """
 #show table.cell.where(y: 0): strong
 #set table(inset: 4pt, stroke: (x, y) => (bottom: 0.4pt + luma(200)))
 #show heading.where(level: 1): set text(size: 17pt)
+#show heading: set block(sticky: true)
+#set par(justify: false)
+#let boxed(edge, fill, body) = block(
+  width: 100%, inset: 8pt, fill: rgb(fill), stroke: (left: 3pt + rgb(edge)), breakable: false, body
+)
 """
 _FORMAT = {
     "papersize": "a4",
     "margin": {"x": "2.2cm", "y": "2.2cm"},
     "fontsize": "10.5pt",
+    "toc": True,
+    "toc-title": "Contents",
+    "toc-depth": 1,
     "tbl-colwidths": False,
     "shift-heading-level-by": 0,
     "include-before-body": {"text": _STYLE},
 }
+_BLOCKS = {
+    "answer": '#boxed("#0b62a4", "#eef5fb")[',
+    "notice": '#boxed("#e69f00", "#fff8e8")[',
+    "caption": "#text(size: 8.5pt)[",
+}
+_LETTER = r"(?:&#\d+;|\w)"
+
+
+def _within(opening: str, markdown: str) -> str:
+    return f"```{{=typst}}\n{opening}\n```\n\n{markdown}\n\n```{{=typst}}\n]\n```"
+
+
+def _breakable(row: re.Match[str]) -> str:
+    """A table's row in which a long name may wrap, and so cannot run into the next column."""
+    return re.sub(
+        rf"(?<![&#\w])(?:{_LETTER}){{19,}}",
+        lambda word: "\u200b".join(re.findall(rf"{_LETTER}{{1,8}}", word[0])),
+        row[0],
+    )
 
 
 def _verbatim(found: re.Match[str]) -> str:
@@ -36,11 +66,24 @@ def _verbatim(found: re.Match[str]) -> str:
 def _for_print(page: str) -> str:
     """A page without its header, and without what only a browser can use."""
     page = page.split("\n---\n", 1)[1]
-    page = re.sub(r"<div class='downloads'>.*?</div>", "", page, flags=re.S)
+    page = re.sub(r"<div class='downloads.*?</div>", "", page, flags=re.S)
+    page = re.sub(r"^\[!\[\]\(.*?\)\{\.plot \.phone .*$", "", page, flags=re.M)
+    page = re.sub(r"^\|.*", _breakable, page, flags=re.M)
     page = re.sub(r"\[(!\[\]\(.*?\))\{.*\}\]\(.*?\)", r"\1{width=88%}", page)
     page = re.sub(r"(?<!!)\[([^\]]+)\]\([^)]*\)", r"\1", page)
     page = re.sub(r"<span class='detected'>(.*?)</span>", r"▶ \1", page)
     page = re.sub(r"<code>(.*?)</code>", _verbatim, page)
+    boxes = rf"<div class='({'|'.join(_BLOCKS)})'>(.*?)</div>"
+    page = re.sub(boxes, lambda box: _within(_BLOCKS[box[1]], box[2]), page, flags=re.S)
+    short = r"(?<=\n\n)(?:\|.*\n){3,20}(?=\n)"  # a table that fits on a page is not cut
+    page = re.sub(
+        short, lambda rows: _within("#block(breakable: false)[", rows[0]) + "\n", page
+    )
+    # A line that introduces a table stays with it, as a heading does.
+    leads = r"^(\*\*.*\*\*|<details><summary>.*)$"
+    page = re.sub(
+        leads, lambda line: _within("#block(sticky: true)[", line[0]), page, flags=re.M
+    )
     return re.sub(r"</?(details|summary|div)\b[^>]*>", "", page)
 
 
@@ -50,12 +93,18 @@ def write_pdf(job: Job, folder: Path) -> None:
         f"# {escape_title(one.title)}\n{_for_print((folder / one.page).read_text('utf-8'))}"
         for one in job.pages
     ]
-    header = front_matter(title=escape_title(job.title), format={"typst": _FORMAT})
+    attribute = joined([quoted(name) for name in column_names(job.data.sensitive)])
+    header = front_matter(
+        title=escape_title(f"Does {attribute} matter, and what does each choice cost?"),
+        subtitle=escape_title(f"A report on {job.title}"),
+        date=date.today().isoformat(),
+        format={"typst": _FORMAT | {"date-format": "D MMMM YYYY"}},
+    )
     with tempfile.TemporaryDirectory() as scratch:
         project = Path(scratch).resolve()
         if (folder / "figures").exists():
             shutil.copytree(folder / "figures", project / "figures")
-        body = "\n\n{{< pagebreak >}}\n\n".join([parts[0], "\n\n".join(parts[1:])])
+        body = "\n\n{{< pagebreak >}}\n\n".join(["", parts[0], "\n\n".join(parts[1:])])
         (project / "report.qmd").write_text(f"{header}\n{body}", encoding="utf-8")
         _quarto.run(project, "report.qmd")
         shutil.copy(project / "report.pdf", folder)

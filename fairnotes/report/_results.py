@@ -9,7 +9,8 @@ from typing import Any
 import pandas as pd
 
 from .. import __version__
-from .._core.words import group_name
+from .._core.results.policies import Policies, Price
+from .._core.words import group_name, visible
 from ..comparison import Comparison
 from ..groups import column_names, find_groups, separate
 from ._jobs import Job
@@ -40,6 +41,7 @@ def header(job: Job, source: dict[str, Any]) -> dict[str, Any]:
             "n_groups": len(groups.labels),
             "positive": data.positive,
             "outcome": data.outcome,
+            "favourable": data.favourable,
         },
         "settings": source | settings,
         "seed": seed,
@@ -111,7 +113,8 @@ def store_table(path: Path, table: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def not_a_formula(value: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula."""
+    """A spreadsheet would run text that starts like a formula, and a terminal obey its controls."""
+    value = visible(value) if isinstance(value, str) else value
     risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{value}" if risky else value
 
@@ -125,3 +128,15 @@ def stored_comparison(results: dict[str, Any]) -> Comparison:
     tables = {name: stored_table(results, "models", name) for name in COMPARISON_TABLES}
     settings = results["sections"]["models"]["settings"]
     return Comparison(**tables, notes=(), settings=settings, predictions=None)
+
+
+def stored_policies(results: dict[str, Any]) -> Policies | None:
+    """The policies' tables, if the section on costs is ours and has run. They cannot be fitted."""
+    stored = results["sections"].get("costs", {})
+    if not {"summary", "by_group", "price", "frontier"} <= stored.get("tables", {}).keys():
+        return None
+    summary, by_group, frontier = (
+        stored_table(results, "costs", name) for name in ["summary", "by_group", "frontier"]
+    )
+    price = Price(**stored["tables"]["price"][0])
+    return Policies(summary.set_index("policy"), by_group, price, frontier, stored["settings"])

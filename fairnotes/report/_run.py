@@ -49,7 +49,7 @@ class Run:
             finally:
                 self._runner.stop()
         for job in self._jobs:
-            write_pages(job, self._project / job.folder)
+            write_pages(job, self._project / job.folder, pdf=self._how.pdf)
         folders, failed = [job.folder for job in self._jobs], [Path(one).name for one in unread]
         write_home(self._project, folders, failed, self._how.pdf)
         return [crash for found in crashes for crash in found]
@@ -74,6 +74,7 @@ class Run:
         with tempfile.TemporaryDirectory() as private:  # the rows must not reach the output
             (path := Path(private) / "job.pickle").write_bytes(pickle.dumps(job))
             handed = {JOB_VARIABLE: str(path), SCHEDULER_VARIABLE: self._how.scheduler or ""}
+            handed["FAIRNOTES_PHONE_FIGURES"] = "1"
             with self._runner.kernel(folder, **handed) as kernel:
                 crashes = [self._section(job, one, kernel, parameters) for one in summary_last]
         if not any(crashes):

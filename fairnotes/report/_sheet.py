@@ -29,9 +29,10 @@ class Sheet:
         """Show Markdown. The values that fill its fields stay plain text.
 
         A field may name a style, as in ``{gap:points}``: ``percent``, ``points``, ``signed``
-        (points with their sign), ``pvalue``, ``quoted``, ``yes`` (yes or no), ``title`` (of a
-        rate, criterion or method), or any of Python's, such as ``.2f``. Write a brace twice to
-        show it.
+        (points with their sign), ``gap`` (points, or "any size" from 100), ``pvalue``,
+        ``quoted``, ``group``, ``yes`` (yes or no),
+        ``title`` (of a rate, criterion or method), ``policy`` (its title), or any of Python's, such
+        as ``.2f``. Write a brace twice to show it.
         """
         self._markdown(_text.fill(markdown, values))
 

@@ -13,7 +13,17 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.words import RATE_TITLES, group_name, percent, points, pvalue_text, quoted
+from .._core.words import (
+    POLICY_TITLES,
+    RATE_TITLES,
+    group_name,
+    named,
+    percent,
+    points,
+    pvalue_text,
+    quoted,
+    visible,
+)
 from ..metrics import CRITERIA
 from ..study import METHODS
 
@@ -29,9 +39,12 @@ _STYLES: dict[str, Callable[[Any], str]] = {
     "": group_name,
     "percent": percent,
     "points": points,
+    "gap": lambda value: points(value) if abs(value) < 1 else "any size",
     "signed": partial(points, signed=True),
     "pvalue": pvalue_text,
     "quoted": quoted,
+    "group": named,
+    "policy": POLICY_TITLES.__getitem__,
     "title": _title,
     "yes": lambda value: "yes" if value else "no",
 }
@@ -75,7 +88,7 @@ def formatted(rows: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:
 
 def escape(value: object) -> str:
     """Text for a paragraph, a list item or a table cell."""
-    text = " ".join(str(value).split())
+    text = " ".join(visible(str(value)).split())
     return re.sub(r"[^\w ]|_", lambda found: f"&#{ord(found[0])};", text)
 
 
@@ -86,7 +99,7 @@ def escape_title(value: object) -> str:
 
 def verbatim(text: str) -> str:
     """Printed text as a block in which no fence ends early, and no shortcode runs."""
-    inert = text.rstrip().replace("```", "ˋˋˋ").replace("{{", "❴❴")
+    inert = visible(text).rstrip().replace("```", "ˋˋˋ").replace("{{", "❴❴")
     return f"```{{.printed}}\n{inert}\n```" if inert else ""
 
 

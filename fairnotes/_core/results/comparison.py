@@ -30,6 +30,16 @@ def _verdict(row: Mapping[str, Any]) -> str:
     )
 
 
+def _conclusion(row: Mapping[str, Any]) -> str:
+    if (verdict := _verdict(row)) != "not detected":
+        return verdict
+    return (
+        "negligible"
+        if max(-row["low_adjusted"], row["high_adjusted"]) < 0.01
+        else "too few to tell"
+    )
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Displayed):
     """Blind, aware and split models on the same repeated splits.
@@ -72,6 +82,8 @@ class Comparison(Displayed):
     notes: tuple[str, ...]
     settings: Mapping[str, Any]
     predictions: pd.DataFrame | None = None
+
+    _figure = "plot_differences"
 
     @property
     def criteria(self) -> list[str]:
@@ -119,7 +131,8 @@ class Comparison(Displayed):
             ``difference`` has an interval (``low``, ``high``) and a ``pvalue``, and the same
             ``_adjusted`` for the number of rows. The ``verdict`` rests on the adjusted ones:
             "narrower" or "wider" for a gap, "lower" or "higher" for an accuracy, or else
-            "not detected" or "undefined".
+            "not detected" or "undefined". The ``conclusion`` is the same, but parts "not detected"
+            into "negligible", for an interval within a point of zero, and "too few to tell".
         """
         check_share("confidence", confidence)
         questions, rows = self._scores(["accuracy"]), []
@@ -134,7 +147,7 @@ class Comparison(Displayed):
                 row = {"model": model, "measure": measure, "group": group}
                 row |= {"blind": means["blind"], "value": means[model]}
                 row |= {"difference": found.pop("mean"), **found}
-                rows.append(row | {"verdict": _verdict(row)})
+                rows.append(row | {"verdict": _verdict(row), "conclusion": _conclusion(row)})
         table = pd.DataFrame(rows)
         return table.assign(group=pd.Series([row["group"] for row in rows], dtype=object))
 
@@ -219,7 +232,8 @@ class Comparison(Displayed):
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         shown = ["model", "measure", "group", "blind", "value", "difference"]
-        table = self.differences()[[*shown, "low_adjusted", "high_adjusted", "verdict"]]
+        ranked = self.differences().sort_values("pvalue", kind="stable")
+        table = ranked[[*shown, "low_adjusted", "high_adjusted", "conclusion"]]
         table = table.fillna({"group": ""})
         notes = {"Notes": pd.DataFrame({"note": self.notes})} if self.notes else {}
         return {

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from sklearn.ensemble import RandomForestClassifier
+
+from ..learner import DefaultLearner
 from ..study import METHODS
 
 
@@ -10,8 +13,19 @@ from ..study import METHODS
 class Preset:
     name: str
     n_repeats: int
-    n_trees: int
+    n_trees: int  # of a forest, which the pages that check the paper use at every preset
     study_repeats: int
+
+    @property
+    def learner(self) -> Any:
+        """The classifier of the blind, aware and split models."""
+        return (
+            RandomForestClassifier(self.n_trees) if self.name == "paper" else DefaultLearner()
+        )
+
+    @property
+    def learner_name(self) -> str:
+        return "a random forest" if self.name == "paper" else "small boosted trees"
 
     @property
     def study_grids(self) -> dict[str, Any]:

@@ -3,15 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from .._core.errors import UnsuitableData
-from .._core.runtime import generator
 from ..data import Dataset
 from ..groups import Groups, find_groups, separate
 from ..inference import wilson
 from ..metrics import count_table, fraction
+from .errors import UnsuitableData
+from .goals import too_small
+from .recipes import FEWEST_TO_COMPARE
+from .runtime import generator
+from .words import listing, named
 
 FEWEST_ROWS = 10
 MOST_GROUPS = 60
+MOST_SLOW_GROUPS = 12  # for analyses that fit many models for each group
 MOST_ROWS = 50_000
 _KEPT_WHOLE = 200
 
@@ -68,3 +72,38 @@ def sample(data: Dataset, seed: int) -> Dataset:
         rows = rng.permutation(np.flatnonzero(groups.codes == code))
         mask[rows[: max(_KEPT_WHOLE, round(size * MOST_ROWS / len(mask)))]] = True
     return data.take(mask)
+
+
+def narrowed(
+    data: Dataset,
+    seed: int,
+    notes: list[str],
+    *,
+    slow: bool = False,
+    criterion: str | None = None,
+) -> Dataset:
+    """The rows for one analysis. What is left out beyond `left_out` is added to `notes`.
+
+    If `slow`, only the largest groups stay; with a `criterion`, only those that a rule for it can
+    be fitted to.
+    """
+    data = comparable(data)
+    groups, y = groups_of(data), np.asarray(data.y, dtype=np.intp)
+    kept = np.ones(len(groups.labels), dtype=bool)
+    if criterion is not None:
+        kept = (too_small(groups, y, criterion, FEWEST_TO_COMPARE) == "").to_numpy(copy=True)
+    if slow:
+        kept[np.argsort(-groups.sizes * kept, kind="stable")[MOST_SLOW_GROUPS:]] = False
+    if 2 <= kept.sum() < len(kept):  # with fewer, the analysis itself says which is too small
+        what = (
+            "The comparison of choices" if criterion else "The test of the attribute's effect"
+        )
+        names = listing(map(named, groups.labels[~kept]), most=3)
+        notes.append(f"{what} leaves out the smallest groups: {names}.")
+        data = data.take(kept[groups.codes])
+    some = sample(data, seed)
+    if len(some.X) < len(data.X):
+        notes.append(
+            f"Models use a random sample of {len(some.X):,} of the {len(data.X):,} rows."
+        )
+    return some

@@ -1,0 +1,181 @@
+"""The policies by name, and the model behind each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.dummy import DummyClassifier
+from sklearn.pipeline import make_pipeline
+
+from ..encoding import TableEncoder
+from ..groups import Groups, Ints, Sensitive, as_table, prepare, separate
+from ..learner import DefaultLearner
+from ..lfr import LFRClassifier
+from ..metrics import CRITERIA
+from ..thresholds import FairThresholdClassifier
+from .engine import Entry
+from .errors import UnsuitableData
+from .goals import Goal, check_sizes
+from .runtime import Seed, check_choice, seeds
+from .scoring import guess_target, scoring_model
+from .splits import seeded
+from .systems import System
+from .words import POLICY_TITLES, count
+
+_OPTIONAL = ["use", "split", "hide", "constant"]
+FEWEST_TO_COMPARE = 20  # people in a group, so that each half of it can be fitted
+_USES = {"ignore": "blind", "use": "aware", "split": "split"}
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """The people whom the policies are compared on, and all that their models are made from."""
+
+    table: pd.DataFrame
+    y: Ints
+    labels: Any  # the user's own for 0 and 1
+    groups: Groups
+    sensitive: Sensitive
+    policies: list[str]
+    goal: Goal
+    threshold: float  # as it was given, which for a system is on the scale of its scores
+    estimator: Any
+    system: System | None
+    seed: int
+
+    def take(self, rows: Any, seed: int) -> Self:
+        system = self.system and replace(self.system, table=self.system.table[rows])
+        parts: dict[str, Any] = {"table": self.table[rows], "y": self.y[rows], "system": system}
+        return replace(self, groups=self.groups.take(rows), seed=seed, **parts)
+
+    @property
+    def baseline(self) -> str:
+        return "existing" if self.system else "ignore"
+
+    @property
+    def existing(self) -> Ints | None:
+        return self.system.model.picks(self.system.table) if self.system else None
+
+    def goal_for(self, rows: Any = slice(None)) -> Goal:
+        """The goal, which holds an existing system's share of positive decisions in these rows."""
+        if (existing := self.existing) is None:
+            return self.goal
+        return replace(
+            self.goal, selection_rate=float(np.clip(existing[rows].mean(), 1e-12, 1 - 1e-12))
+        )
+
+    def source(self, policy: str) -> str:
+        """The entry whose scores a policy decides by."""
+        plain = {"fair_aware": "use", "fair_blind": "ignore"}
+        return policy if self.system else plain.get(policy, policy)
+
+    def _model(self, name: str) -> Entry:
+        if name == "hide":
+            bits = TableEncoder(sensitive=self.sensitive, numeric="binary")
+            code = LFRClassifier(sensitive=self.sensitive, n_prototypes=4, discrete=True)
+            return Entry(make_pipeline(bits, code), self.table)
+        if name in _USES:
+            return Entry(
+                scoring_model(self.estimator, self.table, self.sensitive, _USES[name]),
+                self.table,
+            )
+        assert self.system is not None
+        table, use = self.system.table, name.removeprefix("fair_")
+        return Entry(scoring_model(self.system.model, table, self.sensitive, use), table)
+
+    def entries(self) -> dict[str, Entry]:
+        """The models whose scores are needed, and the one that guesses the group."""
+        scored = [one for one in self.policies if one not in ("existing", "constant")]
+        entries = {name: self._model(name) for name in dict.fromkeys(map(self.source, scored))}
+        features, _ = separate(self.system.table if self.system else self.table, self.sensitive)
+        target = guess_target(self.groups.codes, self.y, CRITERIA[self.goal.criterion].rates)
+        return entries | {"guesses": Entry(DefaultLearner(), features, target=target)}
+
+    def fit(self, policy: str) -> Any:
+        """The policy, learned from every row."""
+        goal, labels, y = self.goal_for(), self.labels, self.labels[self.y]
+        if policy == "constant":
+            answer = labels[[int(self.y.mean() > goal.threshold)]]
+            return DummyClassifier(strategy="constant", constant=answer).fit(self.table, y)
+        closing, table = policy.startswith("fair_"), self.table
+        if closing:
+            estimator = self.system.model if self.system else self.estimator
+            table = self.system.table if self.system else table
+        else:
+            estimator = self._model(policy).estimator
+            if goal.threshold == 0.5 and not self.system:
+                return seeded(estimator, self.seed, overwrite=False).fit(table, y)
+            estimator = self.estimator if policy == "ignore" else estimator
+        return FairThresholdClassifier(
+            estimator,
+            sensitive=self.sensitive,
+            criterion=goal.criterion,
+            max_gap=goal.max_gap if closing else len(CRITERIA[goal.criterion].rates),
+            aware=policy not in ("ignore", "fair_blind"),
+            threshold=goal.threshold,
+            selection_rate=goal.selection_rate,
+            pos_label=labels.tolist()[1],
+            random_state=self.seed,
+        ).fit(table, y)
+
+    @property
+    def fold_seed(self) -> int:
+        """That of the folds which `fit` uses too, so that both come to the same conclusions."""
+        return seeds(self.seed, 2)[0]
+
+
+def make_task(
+    X: Any,
+    y: Any,
+    *,
+    sensitive: Sensitive,
+    criterion: str,
+    max_gap: float,
+    estimator: Any,
+    threshold: float,
+    decisions: Any,
+    scores: Any,
+    policies: Sequence[str] | None,
+    pos_label: Any,
+    random_state: Seed,
+) -> Task:
+    """The checked arguments of `compare_policies`."""
+    has_system = decisions is not None or scores is not None
+    goal = Goal(criterion, max_gap, 0.5 if has_system else threshold)
+    asked = (
+        [policies] if isinstance(policies, str) else _OPTIONAL if policies is None else policies
+    )
+    for name in asked:
+        check_choice("policies", name, POLICY_TITLES)
+    left_out = {*_OPTIONAL} - {*asked} | (set() if has_system else {"existing"})
+    _, outcomes, groups = prepare(X, y, sensitive, pos_label)
+    check_sizes(groups, outcomes, criterion, FEWEST_TO_COMPARE)
+    if (rarer := np.bincount(outcomes).min()) < 10:
+        raise UnsuitableData(
+            f"Only {count(rarer, 'row')} of the table {'has' if rarer == 1 else 'have'} the rarer "
+            "outcome. Comparing policies needs 10."
+        )
+    table, labels = as_table(X), np.ravel(np.asarray(y))[[outcomes.argmin(), outcomes.argmax()]]
+    sensitive = separate(table, sensitive)[1].columns.tolist()
+    system = (
+        System.of(table, outcomes, decisions, scores, threshold, labels[1])
+        if has_system
+        else None
+    )
+    names = [name for name in POLICY_TITLES if name not in left_out]
+    (seed,) = seeds(random_state, 1)
+    return Task(
+        table,
+        outcomes,
+        labels,
+        groups,
+        sensitive,
+        names,
+        goal,
+        threshold,
+        estimator,
+        system,
+        seed,
+    )

@@ -1,0 +1,139 @@
+"""Get a score from 0 to 1 out of any classifier, fitted or not, with or without the group."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
+from sklearn.utils.validation import check_is_fitted
+
+from ..groups import Floats, Ints, Sensitive, separate
+from ..learner import DefaultLearner
+from .adapters import (
+    TableModel,
+    check_classifier,
+    knows_groups,
+    parts,
+    picked_columns,
+    weight_option,
+)
+from .words import listing
+
+
+def scores_of(model: Any, X: Any, positive: int = 1) -> Floats:
+    """The probability of the class at `positive`; else a squashed margin, or a bare 0 or 1."""
+    if hasattr(model, "predict_proba"):
+        return np.asarray(model.predict_proba(X), dtype=float)[:, positive]
+    if hasattr(model, "decision_function"):
+        return np.asarray(expit((2 * positive - 1) * np.ravel(model.decision_function(X))))
+    return np.asarray(np.ravel(model.predict(X)) == model.classes_[positive], dtype=float)
+
+
+class Scored(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A classifier that has no probabilities, with `scores_of` in their place."""
+
+    def __init__(self, estimator: Any) -> None:
+        self.estimator = estimator
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        options = {} if sample_weight is None else weight_option(self.estimator, sample_weight)
+        self.estimator_ = clone(self.estimator).fit(X, y, **options)
+        self.classes_ = self.estimator_.classes_
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        scores = scores_of(self.estimator_, X)
+        return np.column_stack([1 - scores, scores])
+
+    def predict(self, X: Any) -> Any:
+        return self.estimator_.predict(X)
+
+
+def check_no_threshold(estimator: Any) -> None:
+    """We cut the scores ourselves, and would pass over the estimator's own threshold in silence."""
+    cutters = FixedThresholdClassifier | TunedThresholdClassifierCV
+    for part in parts(estimator):
+        if isinstance(part, cutters):
+            raise ValueError(
+                f"The threshold of a {type(part).__name__} would be ignored here. Pass the "
+                "estimator inside it, and its threshold as threshold=."
+            )
+
+
+def scoring_model(
+    estimator: Any, X: pd.DataFrame, sensitive: Sensitive | None, use: str
+) -> Any:
+    """An unfitted model of the whole table, which is "blind", "aware" or "split"."""
+    estimator = DefaultLearner() if estimator is None else estimator
+    check_classifier("estimator", estimator)
+    check_no_threshold(estimator)
+    features, chosen = separate(X, sensitive)
+    if not hasattr(estimator, "predict_proba"):
+        estimator = Scored(estimator)
+    if chosen.shape[1] == 0:
+        use = "blind"
+    elif knows_groups(estimator) or picked_columns(estimator) & set(chosen):
+        if use == "aware":
+            return estimator
+        raise ValueError(
+            "The estimator itself asks for the sensitive column, so it cannot be made blind. "
+            "Take that column out of it: the group is added for you where it is wanted."
+        )
+    numbers = all(dtype.kind in "biuf" for dtype in features.dtypes)
+    as_it_is = numbers and not features.isna().any(axis=None)
+    return TableModel(
+        estimator, sensitive=sensitive, use=use, encode=False if as_it_is else None
+    )
+
+
+class Prefit:
+    """A fitted model, and which columns of a table it reads."""
+
+    def __init__(
+        self, model: Any, features: pd.DataFrame, chosen: pd.DataFrame, labels: list[Any]
+    ) -> None:
+        """`labels` are the negative and the positive one."""
+        try:
+            check_is_fitted(model)
+        except (NotFittedError, TypeError):
+            raise ValueError(
+                "cv='prefit' needs an estimator that is fitted already. Fit it first, on other "
+                "rows, or leave cv as it is."
+            ) from None
+        check_no_threshold(model)
+        known = np.asarray(model.classes_).tolist()
+        if set(known) != set(labels):
+            raise ValueError(
+                f"The fitted estimator knows the labels {listing(map(repr, known))}, but y has "
+                f"{listing(map(repr, labels))}."
+            )
+        self.model, self._positive = model, known.index(labels[1])
+        self._named = hasattr(model, "feature_names_in_")
+        width = getattr(model, "n_features_in_", features.shape[1])
+        self._columns = list(model.feature_names_in_) if self._named else list(features)
+        if missing := [name for name in self._columns if name not in [*features, *chosen]]:
+            raise ValueError(
+                f"X lacks {listing(map(repr, missing))}, which the estimator reads."
+            )
+        self._whole = not self._named and width != features.shape[1]
+        self.sees_group = self._whole or bool(set(self._columns) & set(chosen))
+
+    def predict_proba(self, table: pd.DataFrame) -> Floats:
+        rows = table if self._whole else table[self._columns]
+        scores = scores_of(self.model, rows if self._named else rows.to_numpy(), self._positive)
+        return np.column_stack([1 - scores, scores])
+
+
+def guess_target(codes: Ints, y: Ints, criterion_rates: list[str]) -> Ints:
+    """What a blind rule has to guess: the group and, where the criterion asks, the outcome."""
+    return codes if criterion_rates == ["selection_rate"] else 2 * codes + y
+
+
+def per_cell(guesses: Floats, n_groups: int, criterion_rates: list[str]) -> Floats:
+    """Probabilities of `guess_target`, with a column for each group and outcome."""
+    if criterion_rates == ["selection_rate"]:
+        guesses = np.repeat(guesses, 2, axis=1) / 2
+    return np.pad(guesses, [(0, 0), (0, 2 * n_groups - guesses.shape[1])])

@@ -1,0 +1,47 @@
+"""Sentences about what the group tells beyond the other columns."""
+
+from collections.abc import Iterator
+
+from .._core.results.effect import Effect
+from .._core.words import named, points, pvalue_text
+from ._finding import Finding
+
+
+def _verdict(result: Effect, attribute: str) -> str:
+    table = result.table.dropna(subset="pvalue")
+    if result.pvalue <= 0.05:
+        claim = f"Beyond the other columns, {attribute} tells something about the outcome"
+        if (table["pvalue"] <= 0.05).any():
+            return claim
+        return f"{claim}, though not the same for all people, and no difference is shown on average"
+    if table[["low", "high"]].abs().to_numpy().max() < 0.01:
+        return f"Beyond the other columns, {attribute} adds under a point, on average"
+    return (
+        f"There are too few people to tell whether {attribute} says anything about the outcome "
+        "beyond the other columns"
+    )
+
+
+def describe_effect(result: Effect, attribute: str, outcome: str) -> Iterator[Finding]:
+    table = result.table.dropna(subset="pvalue").sort_values("pvalue", kind="stable")
+    if len(table):
+        verdict, sign = _verdict(result, attribute), "" if result.pvalue < 0.001 else "= "
+        text = f"{verdict} (p {sign}{pvalue_text(result.pvalue)})."
+        yield Finding("effect", text, result.pvalue <= 0.05, brief=f"{verdict}.")
+    for row in table.to_dict("records"):
+        raw, left, low, high = (
+            points(row[name], signed=True)
+            for name in ["raw_difference", "difference", "low", "high"]
+        )
+        alone = row["pvalue"] <= 0.05 < result.pvalue
+        yield Finding(
+            "difference",
+            f"The share with {outcome} in {named(row['group'])}, minus that in "
+            f"{named(row['reference'])}, is {raw} points. Among people who are otherwise alike, it "
+            f"is {left} ({low} to {high})."
+            + " That could be a false alarm, given the number of tests."
+            * alone,
+            row["pvalue"] <= 0.05 and not alone,
+        )
+    for note in result.notes:
+        yield Finding("limits", note)

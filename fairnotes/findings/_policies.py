@@ -1,0 +1,172 @@
+"""Sentences about what each policy gives each group."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Any, Self
+
+import pandas as pd
+
+from .._core.results.policies import Policies
+from .._core.words import POLICY_TITLES, joined, named, percent, points, quoted, reach
+from ..metrics import CRITERIA
+from ._finding import Finding
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """The two groups that a policy treats most differently, and the rate in which it does."""
+
+    rate: str
+    more: pd.Series
+    fewer: pd.Series
+    shown: bool  # whether the gap is shown to exceed the allowed one
+
+    @classmethod
+    def of(cls, result: Policies, policy: str) -> Self:
+        """Of a gap that is shown, the clearest pair: chance may put tiny groups farther."""
+        rows = [row for _, row in result.by_group.query("policy == @policy").iterrows()]
+        shown = bool(result.summary["gap_low"][policy] > result.settings["max_gap"])
+        low, high = ("_low", "_high") if shown and len(rows) > 2 else ("", "")
+        rates = CRITERIA[result.settings["criterion"]].rates
+        found = [(rate, a, b) for rate in rates for a, b in permutations(rows, 2)]
+        found = [(rate, a, b) for rate, a, b in found if a[rate] >= b[rate]]
+        return cls(*max(found, key=lambda c: c[1][c[0] + low] - c[2][c[0] + high]), shown)
+
+    def ordered(self, favourable: bool | None) -> tuple[pd.Series, pd.Series]:
+        """The group that fares worse, and the other. If nobody has said, the less picked first."""
+        return (self.more, self.fewer) if favourable is False else (self.fewer, self.more)
+
+
+def allowed(result: Policies) -> str:
+    gap = round(100 * result.settings["max_gap"], 6)
+    return f"{gap:g} point{'s' * (gap != 1)}"
+
+
+def _subject(result: Policies, policy: str, attribute: str) -> tuple[str, str, str]:
+    """Who decides, the pronoun for that, and the ending of its verbs."""
+    if policy == "existing":
+        return "The existing decisions", "they", ""
+    return f"A model that {'ignores' if policy == 'ignore' else 'uses'} {attribute}", "it", "s"
+
+
+def who_is_picked(
+    result: Policies, policy: str, attribute: str, outcome: str, favourable: bool | None
+) -> str:
+    """Who is disadvantaged, and by how much; or, if that is not shown, only the two rates."""
+    found = Contrast.of(result, policy)
+    (worse, other), (subject, it, s) = (
+        found.ordered(favourable),
+        _subject(result, policy, attribute),
+    )
+    first, second = (percent(row[found.rate]) for row in (worse, other))
+    group, rest = named(worse["group"]), named(other["group"])
+    blamed = found.shown and favourable is not None
+    picks = f"pick{s} {first} of {'that group' if blamed else group}"
+    if found.rate == "selection_rate":
+        picks, among = f"{picks} as likely to have {outcome}, against {second} of {rest}", ""
+    else:
+        right = found.rate == "recall"
+        picks = f"{'rightly' if right else 'wrongly'} {picks}, against {second} of {rest}"
+        among = f"among people {'with' if right else 'without'} {outcome}, "
+    if not blamed:
+        text = f"{among}{subject[0].lower()}{subject[1:]} {picks}."
+        return text[0].upper() + text[1:]
+    effect = "helps" if favourable else "harms"
+    reason = f"Being picked {effect} a person, and {among}{it} {picks}."
+    return f"{subject} disadvantage{s} {group}. {reason}"
+
+
+def gap_in_doubt(result: Policies) -> str:
+    """What is known of a gap that is not shown to exceed the allowed one."""
+    row, limit = result.summary.loc[result.settings["baseline"]], result.settings["max_gap"]
+    span = reach(row["gap_low"], row["gap_high"])
+    if row["gap_high"] <= limit:
+        return f"The gap is within the {allowed(result)} allowed ({span})."
+    if row["gap_high"] <= limit + 0.03:
+        return f"The gap is not shown to exceed the {allowed(result)} allowed ({span})."
+    return (
+        f"There are too few people to tell whether the gap exceeds {allowed(result)} ({span})."
+    )
+
+
+def closing(result: Policies, attribute: str) -> str:
+    """Accuracy before and after the gap is closed, and any gap that is left."""
+    table = result.summary
+    before, aware, blind = table.loc[
+        [result.settings["baseline"], "fair_aware", "fair_blind"], "accuracy"
+    ]
+    left = table.loc[["fair_aware", "fair_blind"], "gap"]
+    text = (
+        f"Closing the gap takes accuracy from {percent(before)} to {percent(aware)} with "
+        f"{attribute}, and to {percent(blind)} without it"
+    )
+    if left.max() > result.settings["max_gap"] + 0.02:
+        text += f", though gaps of {joined([points(gap) for gap in left])} points remain"
+    return f"{text}."
+
+
+def price(result: Policies, attribute: str) -> str:
+    """The price of blindness, in the words of its verdict."""
+    found = result.price
+    size = f"{points(abs(found.value))} points"
+    if found.verdict == "no gap shown":
+        return f"With no gap shown, no price can be put on closing it without {attribute}."
+    if found.verdict == "negligible":
+        return "The difference is negligible: under a point."
+    if found.verdict == "too few to tell":
+        span = f"{points(found.low)} to {points(found.high)}"
+        return f"There are too few people to tell which is better ({span} points)."
+    if found.value < 0:
+        span = f"{points(-found.high)} to {points(-found.low)}"
+        return f"Here the rule that ignores it does better, by {size} ({span})."
+    span = f"{points(found.low)} to {points(found.high)}"
+    return f"So the attribute matters: it is worth {size} of accuracy ({span})."
+
+
+def moves(result: Policies, policy: str) -> list[str]:
+    """For each group, how many people a policy newly picks, and how many it no longer does."""
+    return [
+        f"in {named(row.group)}, {row.gained:,.0f} of {row.n:,} people are newly picked and "
+        f"{row.lost:,.0f} no longer are"
+        for row in result.by_group.query("policy == @policy").itertuples()
+    ]
+
+
+def _levelling_down(result: Policies, policy: str, favourable: bool | None) -> str:
+    """A warning if a rule gives no group much, and takes from some."""
+    rows: Any = result.by_group.query("policy == @policy")
+    better = (rows["gained"] - rows["lost"]) / rows["n"] * (1 if favourable else -1)
+    if favourable is None or better.max() > 0.005 or better.min() > -0.02:
+        return ""
+    return " On balance it treats some people worse, and no group better by more than half a point."
+
+
+def describe_policies(
+    result: Policies, attribute: str, outcome: str, favourable: bool | None
+) -> Iterator[Finding]:
+    base = result.settings["baseline"]
+    shown, row = Contrast.of(result, base).shown, result.summary.loc[base]
+    size = f"The gap is {points(row['gap'])} points ({reach(row['gap_low'], row['gap_high'])})."
+    if len(CRITERIA[result.settings["criterion"]].rates) > 1:
+        size = f"With both kinds of error added up, t{size[1:]}"
+    elif result.by_group["group"].nunique() > 2:
+        size = f"Over all groups, the widest gap{size.removeprefix('The gap')}"
+    text = who_is_picked(result, base, attribute, outcome, favourable)
+    yield Finding("gap", f"{text} {size if shown else gap_in_doubt(result)}", shown)
+    verdict = price(result, attribute)
+    told = f"{closing(result, attribute)} {verdict}" if shown else verdict
+    yield Finding("price", told, result.price.verdict == "detected")
+    if "constant" in result.summary.index:
+        right = percent(result.summary["accuracy"]["constant"])
+        yield Finding(
+            "constant", f"Giving everyone one answer has no gap, and is right for {right}."
+        )
+    for policy in result.summary.index.intersection(
+        ["fair_aware", "fair_blind", "hide"], sort=False
+    ):
+        if len(each := moves(result, policy)) <= 4:
+            text = f"Under {quoted(POLICY_TITLES[policy])}: {'; '.join(each)}."
+            yield Finding("moves", text + _levelling_down(result, policy, favourable))
+    for note in result.notes:
+        yield Finding("limits", note)

@@ -1,0 +1,184 @@
+"""The summary of one table: an answer of at most 90 words, and a table of the choices."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from .._core.results.policies import Policies
+from .._core.words import POLICY_TITLES, group_name, named, percent, points, quoted
+from ..metrics import CRITERIA
+from ._policies import Contrast, allowed, closing, gap_in_doubt, price, who_is_picked
+
+MOST_WORDS = 90
+MOST_COLUMNS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """`groups` has each ``group`` and its ``base_rate``, and `audited` a sentence on decisions."""
+
+    attribute: str
+    outcome: str
+    favourable: bool | None
+    groups: pd.DataFrame | None
+    policies: Policies | None
+    audited: str = ""
+
+    def answer(self) -> str:
+        return " ".join(self.paragraphs())
+
+    def paragraphs(self) -> list[str]:
+        """The sentences that matter most, as long as they fit: on the gap, and then on its cost."""
+        ranked, kept = self._sentences(), list[tuple[int, str]]()
+        for sentence in filter(lambda one: one[1], ranked):
+            if (
+                not kept
+                or sum(len(text.split()) for _, text in [*kept, sentence]) <= MOST_WORDS
+            ):
+                kept.append(sentence)
+        parts = [
+            [text for place, text in sorted(kept) if (place >= 3) == late] for late in (0, 1)
+        ]
+        return [" ".join(part) for part in parts if part]
+
+    def _sentences(self) -> list[tuple[int, str]]:
+        """In order of importance, each with its place in the answer."""
+        if (result := self.policies) is None:
+            missing = "What each choice would cost was not worked out."
+            return [(2, missing), (1, self.audited), (0, self._base_rates())]
+        base, words = (
+            result.settings["baseline"],
+            (self.attribute, self.outcome, self.favourable),
+        )
+        found, lead = Contrast.of(result, base), (0, who_is_picked(result, base, *words))
+        if not found.shown:
+            used = "use" in result.summary.index and Contrast.of(result, "use").shown
+            more = who_is_picked(result, "use", *words) if used else self._base_rates()
+            return [
+                lead,
+                (1, gap_in_doubt(result)),
+                (3, more),
+                (2, price(result, self.attribute)),
+            ]
+        unsure = "Whether being picked helps or harms was not stated." * (
+            self.favourable is None
+        )
+        cost = f"{closing(result, self.attribute)} {price(result, self.attribute)}"
+        return [
+            lead,
+            (3, cost),
+            (1, self._errors(found)),
+            (2, unsure),
+            (4, self._moved(result, found)),
+        ]
+
+    def _base_rates(self) -> str:
+        if self.groups is None or len(self.groups) < 2:
+            return ""
+        most, least = (
+            f"{percent(row['base_rate'])} of {named(row['group'])}"
+            for row in self.groups.sort_values("base_rate").to_dict("records")[
+                :: 1 - len(self.groups)
+            ]
+        )
+        link = "and" if len(self.groups) == 2 else "down to"
+        return f"In the data, {most} have {self.outcome}, {link} {least}."
+
+    def _errors(self, found: Contrast) -> str:
+        """The same gap among those who least deserve it, if it is clear there too."""
+        rate = "false_positive_rate" if self.favourable is False else "recall"
+        if (
+            found.rate != "selection_rate"
+            or not found.more[f"{rate}_low"] > found.fewer[f"{rate}_high"]
+        ):
+            return ""
+        first, second = (percent(row[rate]) for row in found.ordered(self.favourable))
+        among = "without" if self.favourable is False else "with"
+        return f"Even among people {among} that outcome, it is {first} against {second}."
+
+    def _moved(self, result: Policies, found: Contrast) -> str:
+        rows = result.by_group.query("policy == 'fair_aware'")
+        now = dict(zip(rows["group"], rows[found.rate], strict=True))
+        first, second = (
+            f"{percent(now[row['group']])} of {named(row['group'])}"
+            for row in found.ordered(self.favourable)
+        )
+        picks = {"recall": "rightly ", "false_positive_rate": "wrongly "}.get(found.rate, "")
+        return f"The first rule {picks}picks {first} and {second}."
+
+    def shown_groups(self) -> list[Any]:
+        """Those that get a column: all of a few, or else the two that the answer names."""
+        assert self.policies is not None
+        found = Contrast.of(self.policies, self.policies.settings["baseline"])
+        pair = [row["group"] for row in found.ordered(self.favourable)]
+        rest = [one for one in self.policies.by_group["group"].unique() if one not in pair]
+        return pair + rest * (len(pair + rest) <= MOST_COLUMNS)
+
+    def figure_options(self) -> dict[str, Any]:
+        """With these, `plot_policies` shows the same rate and groups as the table."""
+        assert self.policies is not None
+        rate = Contrast.of(self.policies, self.policies.settings["baseline"]).rate
+        return {"rate": rate, "groups": self.shown_groups()}
+
+    def choices(self) -> pd.DataFrame:
+        """Text for a table: a row per policy, with its accuracy, its gap and each group's share."""
+        assert self.policies is not None
+        result, base = self.policies, self.policies.settings["baseline"]
+        rate, table = (
+            Contrast.of(result, base).rate,
+            result.summary,
+        )
+        columns = {
+            "Choice": [POLICY_TITLES[policy] for policy in table.index],
+            "Accuracy": table["accuracy"].map(percent).tolist(),
+            "Gap": table["gap"].map(points).tolist(),
+        }
+        for group in self.shown_groups():
+            rows = result.by_group[[one == group for one in result.by_group["group"]]]
+            shares = rows.set_index("policy")[rate].round(
+                3
+            )  # so that the printed numbers add up
+            columns[named(group)] = [
+                percent(shares[policy])
+                + f" ({points(shares[policy] - shares[base], signed=True)})" * (policy != base)
+                for policy in table.index
+            ]
+        return pd.DataFrame(columns)
+
+    def caption(self) -> str:
+        """How to read the table of choices."""
+        assert self.policies is not None
+        result = self.policies
+        base, criterion = result.settings["baseline"], CRITERIA[result.settings["criterion"]]
+        whom = {
+            "selection_rate": "",
+            "recall": f" among people with {self.outcome}",
+            "false_positive_rate": f" among people without {self.outcome}",
+        }[Contrast.of(result, base).rate]
+        text = (
+            f"Each row is a way to treat {self.attribute}. Under each group stands the share who "
+            f"are picked{whom}, and in brackets its change from the first row. The gap is in "
+            "percentage points"
+            + ", and adds up both kinds of error" * (len(criterion.rates) > 1)
+            + f"; to close it is to aim for at most {allowed(result)}."
+        )
+        if base == "existing":
+            text += " All rows but the last pick about as many people in all as today."
+        groups = list(result.by_group["group"].unique())
+        if len(groups) > MOST_COLUMNS:
+            text += f" The gap covers all {len(groups)} groups, of which two are shown."
+        return " ".join(filter(None, [text, self._base_rates(), self.other()]))
+
+    def other(self) -> str:
+        """Who is in the group that a rule has left over."""
+        groups = (
+            [] if self.groups is None else [group_name(one) for one in self.groups["group"]]
+        )
+        if len(groups) == 2 and "other" in groups:
+            return (
+                f"“other” is everyone here who is not {quoted(groups[groups[0] == 'other'])}."
+            )
+        if any("other" in one.split(" & ") and one != "other" for one in groups):
+            return "“other” stands for the values that no other group names."
+        return ""
