@@ -221,14 +221,12 @@ PARTS = {
         (blind_run, ("adult", "boosting"), 3),
     ],
     "effect": [
-        *((effect_run, (case,), 150 if n <= 1000 else 50) for case, (n, _) in WORLDS.items()),
-        (blind_outcomes_run, ("compas",), 200),
-        (blind_outcomes_run, ("adult",), 60),
+        *zip([effect_run] * 5, zip(WORLDS), [100, 60, 30, 30, 20], strict=True),
+        (blind_outcomes_run, ("compas",), 100),
+        (blind_outcomes_run, ("adult",), 40),
     ],
-    "random": [(random_run, ("compas", 1000), 100), (random_run, ("compas", 6172), 60)],
-    "coverage": [
-        (coverage_run, (case,), 100 if n < 10_000 else 60) for case, (n, *_) in COVERAGE.items()
-    ],
+    "random": [(random_run, ("compas", 1000), 100), (random_run, ("compas", 6172), 40)],
+    "coverage": list(zip([coverage_run] * 4, zip(COVERAGE), [100, 50, 60, 50], strict=True)),
 }
 
 

@@ -20,7 +20,7 @@ from sklearn.utils import Tags
 from ._core.columns import TreeColumns
 from ._core.engine import Entry, Split, run_experiment
 from ._core.estimators import checked_table, checked_target, checked_weights
-from ._core.runtime import Seed, generator, seeds
+from ._core.runtime import Seed, generator, one_thread, seeds
 from .encoding import TableEncoder
 from .groups import Floats, Ints
 
@@ -103,12 +103,15 @@ class DefaultLearner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         points = np.asarray(self.encoder_.fit(table).transform(table))
         if isinstance(self.model_, HistGradientBoostingClassifier):
             self.model_.set_params(categorical_features=self.encoder_.categories())
-        self.model_.fit(points, labels, sample_weight=weights)
+        with one_thread():
+            self.model_.fit(points, labels, sample_weight=weights)
         return self
 
     def predict_proba(self, X: Any) -> Floats:
         table = checked_table(self, X, reset=False)
-        return np.asarray(self.model_.predict_proba(np.asarray(self.encoder_.transform(table))))
+        points = np.asarray(self.encoder_.transform(table))
+        with one_thread():
+            return np.asarray(self.model_.predict_proba(points))
 
     def predict(self, X: Any) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)

@@ -181,10 +181,10 @@ def compare_policies(
         cut-off, on their scale, and a score that equals it is picked. With `decisions`, it
         is not used.
     decisions : array-like, optional
-        An existing system's decisions, coded like `y`, or as 0/1 or yes/no.
+        An existing system's decisions, coded like `y`, or else as 0/1, yes/no or True/False.
     scores : array-like, optional
         Its scores, on any scale that rises with the positive outcome. They should come from a
-        model that was not fitted to these rows and, for a rule to be blind, does not see the group.
+        model that was not fitted to these rows. If a system uses the group, so does "fair_blind".
     policies : list of str, optional
         Which of "use", "split", "hide" and "constant" to try; all by default. "ignore",
         "fair_aware", "fair_blind" and any "existing" are always there.

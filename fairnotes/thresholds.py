@@ -201,7 +201,7 @@ class FairThresholdClassifier(ThresholdShell):
         If `aware`, indexed by group: a ``threshold``, and the ``share`` of the group that faces
         it. A group has several rows only if lots are drawn.
     gap_, share_by_lot_ : float
-        The gap, and the share of people for whom a lottery decides, in the training rows.
+        The gap, and the share of people for whom a lottery decides, by the scores out of fold.
     notes_ : tuple of str
     estimator_, groups_, classes_
 

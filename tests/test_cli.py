@@ -27,6 +27,11 @@ def test_datasets_prints_the_cards(capsys):
         (["compass"], "", "Did you mean 'compas'"),
         (["german", "german"], "", "share the folder"),
         (["german", "--seed", "-1"], "", "seed must be"),
+        (["german", "--max-gap", "5"], "", "write 0.02"),
+        (["german", "--threshold", "1"], "", "threshold must lie"),
+        (["german", "--favourable", "good"], "", "must be yes or no"),
+        ([], "[a]\ndataset = bank\ncriterion = sufficiency", "Thresholds cannot"),
+        ([], "[a]\ndataset = bank\nmax-gap = 2%", "write 0.02"),
         (["german", "--jobs", "0"], "", "cannot be 0"),
         (["german", "-o", "."], "", "fairnotes did not make"),
         (["german", "-o", "settings.ini"], "", "is a file"),
@@ -56,6 +61,17 @@ def test_sections_beat_defaults_and_flags_beat_both():
     [job] = read_settings(path).jobs
     assert (job.folder, job.bundled, job.preset, job.seed) == ("my-bank", "bank", "quick", 3)
     assert read_settings(path, preset="paper").jobs[0].preset == "paper"
+
+
+def test_the_goal_reaches_the_job_and_the_rebuilding_command():
+    Path("settings.ini").write_text(
+        "[a]\ndataset = compas\nfavourable = Yes\ncriterion = equalized_odds\nmax-gap = 0\n"
+    )
+    [job] = read_settings(Path("settings.ini")).jobs
+    assert job.data.favourable is True
+    assert command(job.source(None) | job.settings()).endswith(
+        "--favourable yes --criterion equalized_odds --max-gap 0.0"
+    )
 
 
 def test_the_sites_own_settings():

@@ -25,6 +25,8 @@ import fairnotes as fn
         fn.LFRClassifier(discrete=True, random_state=0),
         fn.FairNaiveBayes(),
         fn.PrejudiceRemover(),
+        fn.FairThresholdClassifier(),
+        fn.FairThresholdClassifier(LogisticRegression(), aware=False),
     ]
 )
 @pytest.mark.filterwarnings("ignore:.*gives every training row")  # the checks fit to noise

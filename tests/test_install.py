@@ -70,7 +70,7 @@ def test_reports_and_labs(run, loans):
     run("fairnotes", "report", *own.split())
     for folder in ["fairnotes-report/german", "own/loans"]:
         pages = [page.read_text("utf-8") for page in (run.home / folder).glob("*.html")]
-        assert len(pages) == 6
+        assert len(pages) == 7
         assert not any("section could not run" in page for page in pages)
     assert run("fairnotes", "labs", "labs").count("Wrote") == 6
 

@@ -109,7 +109,9 @@ def test_the_noise_floor_is_that_of_shuffling_rows(criterion):
     rng = np.random.default_rng(0)
     s, y = np.repeat([0, 1], [200, 60]), rng.integers(2, size=260)
     p = np.where(rng.uniform(size=260) < 0.75, y, 1 - y)
-    within = {"equalized_odds": y, "sufficiency": p}.get(criterion, np.zeros(260))
+    within = {"equalized_odds": y, "equal_opportunity": y, "sufficiency": p}.get(
+        criterion, np.zeros(260)
+    )
     values = []
     for _ in range(300):
         for value in np.unique(within):

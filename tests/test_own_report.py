@@ -15,6 +15,7 @@ import psutil
 import pytest
 from browser import chromium, faults
 from pypdf import PdfReader
+from reading import Report
 
 import fairnotes as fn
 from fairnotes._core import scope
@@ -80,7 +81,16 @@ def test_pages_are_whole_and_offline_and_users_text_stays_text(built):
     site, odd, _, _ = built
     with chromium() as page:
         assert faults(page, site) == []
-        for name in ["index", "data", "decisions", "differences", "models", "hide", "method"]:
+        for name in [
+            "index",
+            "data",
+            "decisions",
+            "differences",
+            "models",
+            "costs",
+            "hide",
+            "method",
+        ]:
             page.goto((odd / f"{name}.html").as_uri())
             assert HOSTILE in page.text_content("main")
             assert "$x$ | @fig *b* 5% #panic() `c`" in page.inner_text("h1.title")
@@ -98,7 +108,15 @@ def test_pages_are_whole_and_offline_and_users_text_stays_text(built):
 def test_the_pdf_has_every_section_and_plain_text(built):
     pages = PdfReader(built[1] / "report.pdf").pages
     text = "".join("".join(page.extract_text() for page in pages).split())
-    for expected in [HOSTILE, "Summary", "Existing decisions", "Hide it?", "--preset quick"]:
+    for expected in [
+        HOSTILE,
+        "Summary",
+        "Existing decisions",
+        "Hide it?",
+        "--preset quick",
+        "Contents",
+        "what does each choice cost?",
+    ]:
         assert "".join(expected.split()) in text
     assert os.environ["HOME"] + "$" not in text
     assert sum(len(page.images) for page in pages) > 8
@@ -110,7 +128,7 @@ def test_small_groups_are_listed_and_sections_say_why_they_cannot_run(built):
     assert left_out["n"].sum() == 4
     assert set(left_out["reason"]) == {"fewer than 10 people"}
     assert len(pd.read_csv(odd / "tables/data-groups.csv")) == 6
-    for name in ["index", "models", "hide", "differences"]:
+    for name in ["index", "models", "costs", "hide", "differences"]:
         assert "two groups of at least 10" in (site / f"small/{name}.html").read_text("utf-8")
     assert "skipped" not in results(site / "small")["sections"]["data"]
 
@@ -120,7 +138,7 @@ def test_the_summary_is_in_plain_words(built):
         page.goto((built[1] / "index.html").as_uri())
         text = page.inner_text("main")
     for expected in [
-        "too few",
+        "--favourable yes",
         "criteria of fairness conflict",
         "law may also forbid",
         "under 40",
@@ -128,6 +146,11 @@ def test_the_summary_is_in_plain_words(built):
         assert expected in text
     for jargon in ["omission", "recall", "precision", "AUC", "p =", "odds", "nan"]:
         assert jargon not in text.split() and f" {jargon} " not in text
+
+
+def test_the_sentences_on_many_groups_agree_with_the_tables(built):
+    with chromium() as page:
+        Report(page, built[1]).check()
 
 
 def test_the_output_holds_no_row_and_no_path(built):
@@ -143,7 +166,7 @@ def test_the_output_holds_no_row_and_no_path(built):
 def test_each_notebook_runs_again_with_other_jobs_and_gives_the_same_numbers(built):
     odd = built[1]
     before, notebooks = results(odd), sorted(odd.glob("*.ipynb"))
-    assert len(notebooks) == 7
+    assert len(notebooks) == 8
     for path in notebooks:
         stored = json.loads(path.read_text("utf-8"))["metadata"]["papermill"]["parameters"]
         Runner().run(
@@ -190,7 +213,7 @@ def test_a_crash_keeps_the_old_site_and_the_other_sections(tmp_path, monkeypatch
     run = _run.Kernel.run
 
     def crashing(kernel, path, parameters):
-        if path.stem in ("differences", "models", "hide"):
+        if path.stem in ("differences", "models", "costs", "hide"):
             raise ReportError(f"{tmp_path} is on fire")
         return run(kernel, path, parameters)
 

@@ -38,6 +38,9 @@ def assert_kept(now, then, tolerance, where):
         for key in then:
             assert_kept(now[key], then[key], tolerance, f"{where}[{key!r}]")
     elif isinstance(then, list):
+        if then[:2] in (["aware", False], ["split", False]):  # a finding of no change
+            bounds = [bound for bound in then[2] if float(bound) < 100]  # larger is "any size"
+            then = [*then[:2], bounds]
         assert len(now) == len(then), f"{where}: {now} was {then}"
         for position, pair in enumerate(zip(now, then, strict=True)):
             assert_kept(*pair, tolerance, f"{where}[{position}]")

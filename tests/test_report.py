@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 from browser import chromium, faults
+from reading import Report
 
 import fairnotes as fn
 from fairnotes.report import build_report
@@ -18,7 +19,8 @@ pytestmark = pytest.mark.xdist_group("report")
 def site(tmp_path_factory):
     fig2 = fn.make_example("distribution", random_state=0)
     fig2 = replace(fig2, decisions=(fig2.X["x1"] > 0).astype(int))
-    return build_report(fig2, tmp_path_factory.mktemp("report") / "site", preset="quick")
+    folder = tmp_path_factory.mktemp("report") / "site"
+    return build_report(fig2, folder, preset="quick", favourable="yes")
 
 
 def test_the_summary_of_fig_two(site):
@@ -26,6 +28,7 @@ def test_the_summary_of_fig_two(site):
         page.goto((site / "distribution/index.html").as_uri())
         text = page.inner_text("main")
         assert faults(page, site) == []
+        Report(page, site / "distribution").check()
     assert "Splitting narrows the accuracy gap" in text
     assert "quick preset" in text
 
@@ -37,11 +40,21 @@ def test_results_hold_the_librarys_numbers_and_their_origin(site, fig2):
     assert results["settings"]["preset"] == "quick"
     assert results["versions"]["fairnotes"] == fn.__version__
     assert len(results["data"]["sha256"]) == 64
-    expected = fn.ks_test(fig2.X, fig2.y, sensitive="group", random_state=0).table
+    expected = fn.ks_test(fig2.X, fig2.y, sensitive="group", random_state=0).among(4).table
     stored = pd.DataFrame(results["sections"]["differences"]["tables"]["ks"])
     pd.testing.assert_frame_equal(stored, expected)
     pd.testing.assert_frame_equal(pd.read_csv(folder / "tables/differences-ks.csv"), expected)
     assert {"summary", "data", "models"} <= {path.stem for path in folder.glob("*.ipynb")}
+
+
+def test_analyse_gives_the_reports_answer(site, fig2):
+    data = replace(fig2, decisions=(fig2.X["x1"] > 0).astype(int), favourable=True)
+    stored = json.loads((site / "distribution/results.json").read_text("utf-8"))["sections"]
+    found = fn.analyse(data, preset="quick")
+    assert found.answer == stored["summary"]["findings"][0]["text"]
+    assert found.effect.table["low"][0] == pytest.approx(
+        stored["differences"]["tables"]["effect"][0]["low"]
+    )
 
 
 def test_results_keep_every_key_and_column_of_format_one(site):

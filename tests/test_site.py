@@ -7,6 +7,7 @@ import sys
 import pandas as pd
 import pytest
 from browser import chromium, faults, served
+from reading import Report
 
 from tools.export import ROOT, chapters
 
@@ -78,6 +79,24 @@ def test_no_page_holds_a_warning_a_failure_or_a_path(site):
     )
     pages = [*site.rglob("*.html"), *site.rglob("*.ipynb")]
     assert [page for page in pages if re.search(trouble, page.read_text("utf-8"))] == []
+
+
+@pytest.mark.parametrize("name", ["compas", "adult", "bank", "german"])
+def test_a_reports_sentences_agree_with_its_tables_and_figures(name, site):
+    with chromium() as page:
+        report = Report(page, site / name)
+        report.check()
+        assert len(report.text("index").partition("How to read this")[0].split()) <= 330
+
+
+def test_the_home_page_says_where_the_attribute_matters_most_and_why(site):
+    with chromium() as page:
+        page.goto((site / "index.html").as_uri())
+        lead, table = page.inner_text(".answer"), page.inner_text("main table")
+    price = pd.read_csv(site / "compas/tables/costs-price.csv")["value"][0]
+    assert f"matters most in COMPAS, where closing the gap costs {100 * price:.1f}" in lead
+    assert "the other columns guess poorly" in lead
+    assert re.search(r"Adult\s+“Female”, by 1\d.\d points\s+negligible", table)
 
 
 def test_from_disk_on_a_phone(site):

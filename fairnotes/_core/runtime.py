@@ -61,13 +61,13 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()  # slow to make: it searches the loaded libraries
 
 
+def one_thread() -> Any:
+    """Sums depend on how many threads share them, and on a busy machine threads only wait."""
+    return _thread_pools().limit(limits=1)
+
+
 def _on_one_thread(function: Callable[..., _Result], arguments: Sequence[Any]) -> _Result:
-    # Sums depend on how many threads share them, and workers would compete for the cores.
-    with (
-        _thread_pools().limit(limits=1),
-        parallel_config(backend="sequential"),
-        no_inner_bars(),
-    ):
+    with one_thread(), parallel_config(backend="sequential"), no_inner_bars():
         return function(*arguments)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.utils.validation import check_is_fitted
@@ -63,6 +64,18 @@ def check_no_threshold(estimator: Any) -> None:
             )
 
 
+def picks_positions(estimator: Any) -> bool:
+    return any(
+        np.asarray(
+            (columns.start or columns.stop) if isinstance(columns, slice) else columns
+        ).dtype.kind
+        in "iub"
+        for part in parts(estimator)
+        if isinstance(part, ColumnTransformer)
+        for _, _, columns in part.transformers
+    )
+
+
 def scoring_model(
     estimator: Any, X: pd.DataFrame, sensitive: Sensitive | None, use: str
 ) -> Any:
@@ -82,8 +95,14 @@ def scoring_model(
             "The estimator itself asks for the sensitive column, so it cannot be made blind. "
             "Take that column out of it: the group is added for you where it is wanted."
         )
+    by_position = picks_positions(estimator)
+    if by_position and X.columns[: features.shape[1]].tolist() != features.columns.tolist():
+        raise ValueError(
+            "The estimator picks columns by position, and those would shift when the sensitive "
+            "column is taken out. Pick them by name, or make the sensitive column the last."
+        )
     numbers = all(dtype.kind in "biuf" for dtype in features.dtypes)
-    as_it_is = numbers and not features.isna().any(axis=None)
+    as_it_is = by_position or (numbers and not features.isna().any(axis=None))
     return TableModel(
         estimator, sensitive=sensitive, use=use, encode=False if as_it_is else None
     )
@@ -93,7 +112,7 @@ class Prefit:
     """A fitted model, and which columns of a table it reads."""
 
     def __init__(
-        self, model: Any, features: pd.DataFrame, chosen: pd.DataFrame, labels: list[Any]
+        self, model: Any, table: pd.DataFrame, chosen: pd.Index, labels: list[Any], aware: bool
     ) -> None:
         """`labels` are the negative and the positive one."""
         try:
@@ -112,17 +131,34 @@ class Prefit:
             )
         self.model, self._positive = model, known.index(labels[1])
         self._named = hasattr(model, "feature_names_in_")
-        width = getattr(model, "n_features_in_", features.shape[1])
-        self._columns = list(model.feature_names_in_) if self._named else list(features)
-        if missing := [name for name in self._columns if name not in [*features, *chosen]]:
+        features = [name for name in table if name not in chosen]
+        width = getattr(model, "n_features_in_", len(features))
+        if not self._named and width not in (len(features), table.shape[1]):
+            raise ValueError(
+                f"The estimator was fitted on {width} unnamed columns, but X has {len(features)} "
+                "besides the sensitive ones. Give it just those, in their order."
+            )
+        unnamed = features if width == len(features) else list(table)
+        self._columns = list(model.feature_names_in_) if self._named else unnamed
+        if missing := [name for name in self._columns if name not in table]:
             raise ValueError(
                 f"X lacks {listing(map(repr, missing))}, which the estimator reads."
             )
-        self._whole = not self._named and width != features.shape[1]
-        self.sees_group = self._whole or bool(set(self._columns) & set(chosen))
+        self._fillers: dict[Any, Any] = {}
+        if not aware and (given := [name for name in chosen if name in self._columns]):
+            real = self.predict_proba(table)  # a pipeline may be given the group, and drop it
+            self._fillers = {name: table[name].iloc[:1] for name in given}
+            if not np.allclose(real, self.predict_proba(table), rtol=0, atol=1e-12):
+                raise ValueError(
+                    "The fitted estimator reads the sensitive column, so no rule on top of it "
+                    "can be blind. Fit it without that column, or pass aware=True."
+                )
 
     def predict_proba(self, table: pd.DataFrame) -> Floats:
-        rows = table if self._whole else table[self._columns]
+        rows = table.copy() if self._fillers else table
+        for name, one in self._fillers.items():
+            rows[name] = one.repeat(len(table)).set_axis(table.index)
+        rows = rows[self._columns]
         scores = scores_of(self.model, rows if self._named else rows.to_numpy(), self._positive)
         return np.column_stack([1 - scores, scores])
 

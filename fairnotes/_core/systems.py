@@ -46,17 +46,26 @@ class SystemScore(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     _reads_tables = True
 
     def __init__(
-        self, decisions: str | None, scores: str | None, cutoff: float, positive: Any
+        self, decisions: str | None, scores: str | None, cutoff: float, labels: Any
     ) -> None:
         self.decisions = decisions
         self.scores = scores
         self.cutoff = cutoff
-        self.positive = positive
+        self.labels = labels  # the decisions that stand for no and for yes
 
     def picks(self, X: pd.DataFrame) -> Ints:
         if self.decisions is None:
             return (_as_scores(X[str(self.scores)]) >= self.cutoff).astype(np.intp)
-        return np.asarray(X[self.decisions] == self.positive, dtype=np.intp)
+        column = X[self.decisions]
+        no, yes = (
+            (column == label).to_numpy(dtype=bool, na_value=False) for label in self.labels
+        )
+        if not (no | yes).all():
+            raise ValueError(
+                f"Column {self.decisions!r} holds {column[~(no | yes)].tolist()[0]!r}, but the "
+                f"system's decisions were {self.labels[0]!r} and {self.labels[1]!r}."
+            )
+        return np.asarray(yes, dtype=np.intp)
 
     def fit(self, X: pd.DataFrame, y: Ints) -> Self:
         self.classes_ = np.array([0, 1])
@@ -115,12 +124,17 @@ class System:
             X=table, **{name: part for name, part in given.items() if part is not None}
         )
         names: dict[str, Any] = dict.fromkeys(given)
+        labels = None
         if decisions is not None:
-            labels = pd.unique(np.ravel(np.asarray(decisions))).tolist()
-            positive = positive if positive in labels else None
-            (picked,) = binary_labels(decisions=decisions, pos_label=positive)
             values = np.ravel(np.asarray(decisions))
-            positive = values[picked.argmax()] if picked.any() else None
+            flags = values.dtype == bool and not isinstance(positive, bool | np.bool_)
+            like_y = (
+                not flags and positive in pd.unique(values).tolist()
+            )  # else yes or True counts
+            (picked,) = binary_labels(
+                decisions=decisions, pos_label=positive if like_y else None
+            )
+            labels = tuple(values[[picked.argmin(), picked.argmax()]].tolist())
             names["decisions"] = free_name("decision", table)
             table = _with_column(table, names["decisions"], values)
         if scores is not None:
@@ -129,8 +143,9 @@ class System:
             names["scores"] = free_name("score", table)
             table = _with_column(table, names["scores"], _as_scores(scores))
             _check_direction(y, table[names["scores"]])
-        system = cls(table, SystemScore(**names, cutoff=cutoff, positive=positive))
-        if np.ptp(picks := system.model.picks(table)) == 0:
+        system = cls(table, SystemScore(**names, cutoff=cutoff, labels=labels))
+        picks = system.model.picks(table) if decisions is None else picked
+        if np.ptp(picks) == 0:
             how = f" at threshold={cutoff}. Give the cut-off that it uses" * (decisions is None)
             raise UnsuitableData(
                 f"The system picks {'everybody' if picks[0] else 'nobody'}{how}."

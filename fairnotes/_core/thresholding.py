@@ -7,14 +7,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import check_cv
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..groups import Floats, Groups, Ints, Sensitive, separate
-from ..learner import DefaultLearner, folds, out_of_fold
+from ..learner import folds, out_of_fold
 from ..metrics import CRITERIA
 from .adapters import weight_option, without_groups
 from .engine import Entry, Split
@@ -27,6 +27,7 @@ from .estimators import (
     two_classes,
 )
 from .goals import Goal, People, check_sizes, gaps_of
+from .guesser import Guesser
 from .lots import lots, twins_matter
 from .runtime import Seed, check_whole, seeds
 from .scoring import Prefit, guess_target, per_cell, scoring_model
@@ -88,7 +89,7 @@ class ThresholdShell(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # typ
         )
         seed, self._seed = seeds(self.random_state, 2)
 
-        people = self._learn(table, labels, groups, weights, seed)
+        own, people = self._learn(table, labels, groups, weights, seed)
         known = ~np.isnan(people.scores)  # a splitter of the user's may not hold out everyone
         people = people.take(known)
         self._rule = self._choose(people, goal)
@@ -99,7 +100,9 @@ class ThresholdShell(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # typ
         seen = (table if self.aware else features)[known]
         self._by_index = bool(drawn.any()) and twins_matter(seen, chances, people.codes)
         self.thresholds_ = self._rule.table(self.groups_) if self.aware else None
-        self.notes_ = self._notes()
+        self.notes_ = self._notes(
+            gaps_of(own, self.criterion, self._rule.chances(own) @ own.cells)
+        )
         return self
 
     def _labels(self, target: NDArray[Any]) -> Ints:
@@ -116,53 +119,46 @@ class ThresholdShell(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # typ
 
     def _learn(
         self, table: pd.DataFrame, y: Ints, groups: Groups, weights: Floats | None, seed: int
-    ) -> People:
-        """Fit the models, and return what they say of people whom they have not seen."""
+    ) -> tuple[People, People]:
+        """Fit the models. Return these people with the final scores, and with unbiased ones."""
         features, chosen = separate(table, self.sensitive)
-        rates, entries = CRITERIA[self.criterion].rates, {}
-
-        def fitted(entry: Entry) -> Any:
-            model = seeded(entry.estimator, seed, overwrite=False)
-            options = {} if weights is None else weight_option(model, weights)
-            return model.fit(entry.X, y if entry.target is None else entry.target, **options)
-
         if self._prefit:
-            model = getattr(self.estimator, "estimator", None)
-            model = model if isinstance(self.estimator, FrozenEstimator) else self.estimator
-            self._scorer = Prefit(model, features, chosen, self._no_and_yes.tolist())
-            self.estimator_ = model
-            if self._scorer.sees_group and not self.aware:
-                raise ValueError(
-                    "The fitted estimator reads the sensitive column, so no rule on top of it "
-                    "can be blind. Fit it without that column, or pass aware=True."
-                )
+            model = self.estimator
+            self.estimator_ = model.estimator if isinstance(model, FrozenEstimator) else model
+            labels = self._no_and_yes.tolist()
+            self._scorer = Prefit(self.estimator_, table, chosen.columns, labels, self.aware)
         else:
-            model = scoring_model(
-                self.estimator, table, self.sensitive, "aware" if self.aware else "blind"
-            )
-            entries["scores"] = Entry(model, table, weights=weights)
-            self.estimator_ = self._scorer = fitted(entries["scores"])
+            use = "aware" if self.aware else "blind"
+            model = scoring_model(self.estimator, table, self.sensitive, use)
+            model = seeded(model, seed, overwrite=False)
+            options = {} if weights is None else weight_option(model, weights)
+            self.estimator_ = self._scorer = clone(model).fit(table, y, **options)
         self._guesser = None
         if not self.aware and len(groups.labels) > 1:
-            target = guess_target(groups.codes, y, rates)
-            entries["guesses"] = Entry(
-                DefaultLearner(), features, target=target, weights=weights
-            )
-            self._guesser = fitted(entries["guesses"])
+            target = guess_target(groups.codes, y, CRITERIA[self.criterion].rates)
+            self._guesser = Guesser(seed).fit(features, target, weights)
+        own = replace(
+            self._people(table if self.aware else features, groups.codes),
+            y=y,
+            sample_weight=weights,
+        )
+        if self._prefit or (len(groups.labels) == 1 and self.selection_rate is None):
+            return own, own
+        entries = {"scores": Entry(model, table, weights=weights)}
+        unseen = out_of_fold(entries, y, self._splits(table, own, seed), self.n_jobs)["scores"][
+            :, 1
+        ]
+        return own, own if _coarse_and_honest(own, unseen) else replace(own, scores=unseen)
 
-        scores = self._scorer.predict_proba(table)[:, 1]
-        people = People(scores, groups.codes, y, None, weights)
-        if not entries or (len(groups.labels) == 1 and self.selection_rate is None):
-            return people
-        found = out_of_fold(entries, y, self._splits(table, people, seed), self.n_jobs)
-        if "guesses" in found:
-            people = replace(people, guesses=per_cell(found["guesses"], people.n_groups, rates))
-        if "scores" in found and not _coarse_and_honest(people, found["scores"][:, 1]):
-            people = replace(people, scores=found["scores"][:, 1])
-        return people
+    def _people(self, table: pd.DataFrame, codes: Ints | None) -> People:
+        guesses = None
+        if self._guesser is not None:
+            rates = CRITERIA[self.criterion].rates
+            guesses = per_cell(self._guesser.predict_proba(table), len(self.groups_), rates)
+        return People(self._scorer.predict_proba(table)[:, 1], codes, None, guesses)
 
     def _splits(self, table: pd.DataFrame, people: People, seed: int) -> list[Split]:
-        cells, cv = 2 * people.codes + people.y, 5 if self._prefit else self.cv
+        cells, cv = 2 * people.codes + people.y, self.cv
         if isinstance(cv, str | float):
             raise ValueError(
                 f"cv must be a number of folds, a splitter or 'prefit', not {cv!r}."
@@ -176,12 +172,17 @@ class ThresholdShell(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # typ
             for train, test in check_cv(cv).split(table, cells)
         ]
 
-    def _notes(self) -> tuple[str, ...]:
+    def _notes(self, own_gap: Floats) -> tuple[str, ...]:
         notes = []
         if self.gap_ > self.max_gap + 1e-6:
             notes.append(
                 f"The model was left alone. Its gap of {points(self.gap_)} points is not shown to "
                 "exceed max_gap by more than chance, and closing it blindly would cost accuracy."
+            )
+        if own_gap > self.gap_ + 0.05:
+            notes.append(
+                f"On its own training rows the gap is {points(float(own_gap))} points, because the "
+                "estimator remembers them. The rule is set for new people, so judge it on those."
             )
         if self.share_by_lot_:
             notes.append(
@@ -202,13 +203,7 @@ class ThresholdShell(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # typ
             codes = known_groups(separate(table, self.sensitive)[1], self.groups_)
         else:
             table, codes = without_groups(self, X, self._features, self._chosen), None
-        guesses = None
-        if self._guesser is not None:
-            guesses = np.zeros((len(table), self._guesser.classes_.max() + 1))
-            guesses[:, self._guesser.classes_] = self._guesser.predict_proba(table)
-            guesses = per_cell(guesses, len(self.groups_), CRITERIA[self.criterion].rates)
-        scores = self._scorer.predict_proba(table)[:, 1]
-        return table, self._rule.chances(People(scores, codes, None, guesses))
+        return table, self._rule.chances(self._people(table, codes))
 
     def chance_of_positive(self, X: Any) -> Floats:
         """Each row's chance of the positive *decision*. It is 0 or 1, unless a lottery decides."""
@@ -238,4 +233,4 @@ def _coarse_and_honest(people: People, unseen: Floats) -> bool:
     """
     own, new = (np.nanmean((people.y - scores) ** 2) for scores in (people.scores, unseen))
     commonest = np.unique(people.scores, return_counts=True)[1].max() / len(people.y)
-    return bool(commonest > 0.05 and own > 0.95 * new)
+    return bool(commonest > 0.05 and own > 0.85 * new)

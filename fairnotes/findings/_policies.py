@@ -21,6 +21,7 @@ class Contrast:
     more: pd.Series
     fewer: pd.Series
     shown: bool  # whether the gap is shown to exceed the allowed one
+    rates: list[str]  # all that the criterion has
 
     @classmethod
     def of(cls, result: Policies, policy: str) -> Self:
@@ -31,7 +32,19 @@ class Contrast:
         rates = CRITERIA[result.settings["criterion"]].rates
         found = [(rate, a, b) for rate in rates for a, b in permutations(rows, 2)]
         found = [(rate, a, b) for rate, a, b in found if a[rate] >= b[rate]]
-        return cls(*max(found, key=lambda c: c[1][c[0] + low] - c[2][c[0] + high]), shown)
+        return cls(
+            *max(found, key=lambda c: c[1][c[0] + low] - c[2][c[0] + high]), shown, rates
+        )
+
+    @property
+    def mixed(self) -> bool:
+        """Whether the criterion's other rate runs the other way, by over a quarter as much."""
+        gaps = [self.more[rate] - self.fewer[rate] for rate in self.rates]
+        return bool(min(gaps) < -max(gaps) / 4)
+
+    def blames(self, favourable: bool | None) -> bool:
+        """Whether one group can be called disadvantaged."""
+        return self.shown and favourable is not None and not self.mixed
 
     def ordered(self, favourable: bool | None) -> tuple[pd.Series, pd.Series]:
         """The group that fares worse, and the other. If nobody has said, the less picked first."""
@@ -61,7 +74,14 @@ def who_is_picked(
     )
     first, second = (percent(row[found.rate]) for row in (worse, other))
     group, rest = named(worse["group"]), named(other["group"])
-    blamed = found.shown and favourable is not None
+    if found.mixed:
+        hit, wrong = ([percent(row[rate]) for row in (worse, other)] for rate in found.rates)
+        return (
+            f"{subject} rightly pick{s} {hit[0]} of {group} and {hit[1]} of {rest}, among "
+            f"people with {outcome}. Among the rest, {it} wrongly pick{s} {wrong[0]} and "
+            f"{wrong[1]}. The two gaps run opposite ways."
+        )
+    blamed = found.blames(favourable)
     picks = f"pick{s} {first} of {'that group' if blamed else group}"
     if found.rate == "selection_rate":
         picks, among = f"{picks} as likely to have {outcome}, against {second} of {rest}", ""

@@ -164,7 +164,10 @@ class Summary:
             + f"; to close it is to aim for at most {allowed(result)}."
         )
         if base == "existing":
-            text += " All rows but the last pick about as many people in all as today."
+            text += (
+                " Every row but the last picks about as many people as today. The two that close "
+                "the gap adjust today's decisions, and inherit any use those make of the group."
+            )
         groups = list(result.by_group["group"].unique())
         if len(groups) > MOST_COLUMNS:
             text += f" The gap covers all {len(groups)} groups, of which two are shown."

@@ -98,8 +98,8 @@ def in_a_row(results: dict[str, Any]) -> dict[str, str]:
         return dict.fromkeys(["Disadvantaged", "Price of blindness"], "not worked out")
     found, price = Contrast.of(result, base := result.settings["baseline"]), result.price
     gap = f"{points(result.summary['gap'][base])} points"
-    who = f"unknown, in a gap of {gap}" if found.shown else f"not shown (a gap of {gap})"
-    if found.shown and summary.favourable is not None:
+    who = f"unclear, in a gap of {gap}" if found.shown else f"not shown (a gap of {gap})"
+    if found.blames(summary.favourable):
         who = f"{named(found.ordered(summary.favourable)[0]['group'])}, by {gap}"
     cost = (
         f"about {points(price.value)} points" if price.verdict == "detected" else price.verdict

@@ -147,6 +147,10 @@ class Policies(Displayed):
 
 def _notes(task: Task, summary: pd.DataFrame) -> Iterator[str]:
     if task.system:
+        yield (
+            "The rule that ignores the attribute starts from the system's own output. If the "
+            "system uses the attribute, then so does that rule, and the price is too low."
+        )
         picks = percent(summary["selection_rate"]["existing"])
         if task.system.model.decisions is None:
             yield f"The system picks whoever scores {task.threshold:g} or more: {picks} of people."

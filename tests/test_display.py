@@ -1,0 +1,57 @@
+"""How results look in a notebook, and what a user's text may do to a page."""
+
+import nbformat
+import pandas as pd
+import pytest
+
+import fairnotes as fn
+from fairnotes._core.words import named
+from fairnotes.findings import describe
+from fairnotes.report import _results, _text
+from fairnotes.report._kernel import Runner
+
+
+def test_findings_and_tests_show_the_strongest_first(load):
+    test = fn.ks_test(load("german"), random_state=0)
+    strongest = test.table.sort_values(
+        ["pvalue_adjusted", "statistic"], ascending=[True, False]
+    )
+    assert strongest["feature"].iloc[0] in repr(test).splitlines()[2]
+    found = describe(load("german"), test)
+    assert [finding.detected for finding in found] == [False, False, True]
+    assert repr(found).splitlines()[0] == f"▶ {found[2].text}"
+
+
+def test_every_test_plots_itself(fig2):
+    for test in [fn.ks_test, fn.multivariate_ks_test, fn.energy_test, fn.n2_test]:
+        assert test(fig2, n_resamples=99, random_state=0).plot().get_suptitle().endswith("?")
+
+
+def test_a_code_is_called_a_group():
+    assert [named(one) for one in (4, "Female", (1, 2))] == [
+        "group “4”",
+        "“Female”",
+        "group “1 & 2”",
+    ]
+
+
+def test_control_characters_reach_no_page_and_no_csv(tmp_path):
+    name = "a\u202eb\x1b[2J"
+    _results.store_table(tmp_path / "t.csv", pd.DataFrame({"group": [name], name: [1]}))
+    for text in [(tmp_path / "t.csv").read_text("utf-8"), named(name)]:
+        assert "a‹U+202E›b‹U+001B›[2J" in text
+        assert not {"\u202e", "\x1b"} & set(text)
+    assert "&#8238;" not in _text.escape(name)
+
+
+@pytest.mark.slow
+def test_a_progress_bar_shows_in_a_notebook_and_leaves_no_line(tmp_path):
+    code = (
+        "import sys, time; from fairnotes._core.runtime import run_all\n"
+        "red = []; sys.stderr.write = red.append\n"
+        "run_all(time.sleep, [[0.4]] * 8, n_jobs=1, label='Naps'); assert not red"
+    )
+    cell = nbformat.v4.new_code_cell(f"import os; os.environ.pop('TQDM_DISABLE')\n{code}")
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), tmp_path / "a.ipynb")
+    [output] = Runner().run(tmp_path / "a.ipynb", cwd=tmp_path).cells[-1].outputs
+    assert output["data"] == {"text/plain": ""}
