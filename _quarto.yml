@@ -43,6 +43,7 @@ website:
       contents:
         - docs/own-data.md
         - docs/reports.md
+        - docs/policies.md
         - docs/settings.md
         - docs/templates.md
         - docs/methods.md
