@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 import fairnotes as fn
 from benchmarks.policies import coverage_run, judged, mean, random_run, world
+from fairnotes._core.goals import Goal, People, shown_to_exceed
 from fairnotes._core.systems import System
 from fairnotes.findings import describe
 from fairnotes.findings._summary import Summary
@@ -130,6 +131,13 @@ def test_error_rates_that_run_opposite_ways_blame_nobody(result):
     assert "disadvantage" not in text
     assert "rightly picks 95.0% of group “1” and 75.0% of group “0”" in text
     assert "wrongly picks 5.0% and 45.0%" in text
+
+
+def test_one_clear_gap_in_errors_shows_the_measure_although_the_other_is_in_doubt():
+    y, codes = np.tile(np.arange(300) < 6, 2).astype(int), np.repeat([0, 1], 300)
+    picked = np.where(y, np.arange(600) % 2, np.arange(600) % 10 < 1 + 2 * codes)
+    assert shown_to_exceed(People(picked, codes, y), picked, Goal("equalized_odds"))
+    assert not shown_to_exceed(People(picked, codes, y), picked, Goal("equal_opportunity"))
 
 
 def test_true_is_a_yes_whichever_outcome_is_positive(table):

@@ -135,9 +135,15 @@ def gaps_of(people: People, criterion: str, picked: Floats) -> Floats:
     return np.asarray(np.max(spreads or [np.zeros(picked.shape[:-1])], axis=0))
 
 
+def sums_of(criterion: str) -> Floats:
+    """The signed sums, and each of several rates alone: one clear gap shows the measure too."""
+    signs = signs_of(criterion)
+    return signs if len(signs) == 1 else np.vstack([signs, np.eye(signs.shape[1])])
+
+
 def contrasts(rates: Floats, criterion: str) -> Floats:
     """The signed gaps of every ordered pair of groups. The largest is the criterion's measure."""
-    levels = rates @ signs_of(criterion).T
+    levels = rates @ sums_of(criterion).T
     return np.asarray(levels[:, None] - levels[None, :])[~np.eye(len(rates), dtype=bool)]
 
 
@@ -148,7 +154,7 @@ def contrast_margins(
 
     `hits` and `n` have a row per group and a column per rate. The contrasts share the `level`.
     """
-    signs, rates = signs_of(criterion), hits / n
+    signs, rates = sums_of(criterion), hits / n
     low, high = wilson(hits, n, 1 - level / n_contrasts(len(n), criterion))
     down, up = (rates - low) ** 2, (high - rates) ** 2
     falls = down @ (signs > 0).T + up @ (signs < 0).T
@@ -161,7 +167,7 @@ def contrast_margins(
 
 
 def n_contrasts(n_groups: int, criterion: str) -> int:
-    return n_groups * (n_groups - 1) // 2 * len(signs_of(criterion))
+    return n_groups * (n_groups - 1) // 2 * len(sums_of(criterion))
 
 
 def shown_to_exceed(people: People, chances: Floats, goal: Goal) -> bool:

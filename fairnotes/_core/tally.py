@@ -16,7 +16,7 @@ from scipy import stats
 from ..groups import Floats
 from ..inference import wilson
 from ..metrics import AUDIT_LEVEL, CRITERIA, count_table, fraction, rate_table
-from .goals import AMONG, contrast_margins, contrasts, n_contrasts
+from .goals import AMONG, contrast_margins, contrasts, n_contrasts, sums_of
 from .recipes import Task
 
 
@@ -87,7 +87,8 @@ class Tally:
         criterion, values = self.task.goal.criterion, self._contrasts(policy)
         parts = [fraction(self.rates[policy], rate) for rate in CRITERIA[criterion].rates]
         hits, n = (np.column_stack(part) for part in zip(*parts, strict=True))
-        level = AUDIT_LEVEL if policy == "existing" else 0.05  # so that the audit says the same
+        as_audited = AUDIT_LEVEL * len(sums_of(criterion))  # so that the audit says the same
+        level = as_audited if policy == "existing" else 0.05
         below, above = contrast_margins(hits, n, criterion, level)
         spread = self._spread(lambda t: t._contrasts(policy), policy)
         # The lower end has to hold for whichever pair of groups chance has put farthest apart.

@@ -50,6 +50,8 @@ def _no_change(subject: str, rows: pd.DataFrame, *, other: bool) -> str:
 def _extremes(values: pd.Series) -> str:
     """The highest and the lowest of some groups' rates."""
     ranked = values.dropna().sort_values(ascending=False, kind="stable")
+    if ranked.max() == 0:
+        return "0.0% of every group"
     ends = list(ranked.items())[:: max(1, len(ranked) - 1)]
     told = [f"{percent(value)} of {named(group)}" for group, value in ends]
     return " down to ".join(told) if len(ranked) > 2 else joined(told)

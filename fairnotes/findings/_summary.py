@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.results.policies import Policies
+from .._core.results.policies import LEFT_OPEN, Policies, left_open
 from .._core.words import POLICY_TITLES, group_name, named, percent, points, quoted
 from ..metrics import CRITERIA
 from ._policies import Contrast, allowed, closing, gap_in_doubt, price, who_is_picked
@@ -53,7 +53,9 @@ class Summary:
         )
         found, lead = Contrast.of(result, base), (0, who_is_picked(result, base, *words))
         if not found.shown:
-            used = "use" in result.summary.index and Contrast.of(result, "use").shown
+            used = "use" in result.summary.index and self._in_the_table(
+                Contrast.of(result, "use")
+            )
             more = who_is_picked(result, "use", *words) if used else self._base_rates()
             return [
                 lead,
@@ -72,6 +74,15 @@ class Summary:
             (2, unsure),
             (4, self._moved(result, found)),
         ]
+
+    def _in_the_table(self, found: Contrast) -> bool:
+        """Whether a gap is shown, and the reader can find its two rates beneath the answer."""
+        options, pair = self.figure_options(), [found.more["group"], found.fewer["group"]]
+        return (
+            found.shown
+            and found.rate == options["rate"]
+            and set(pair) <= set(options["groups"])
+        )
 
     def _base_rates(self) -> str:
         if self.groups is None or len(self.groups) < 2:
@@ -168,6 +179,8 @@ class Summary:
                 " Every row but the last picks about as many people as today. The two that close "
                 "the gap adjust today's decisions, and inherit any use those make of the group."
             )
+        if left_open(result.summary, base, result.settings["max_gap"]):
+            text += f" {LEFT_OPEN}"
         groups = list(result.by_group["group"].unique())
         if len(groups) > MOST_COLUMNS:
             text += f" The gap covers all {len(groups)} groups, of which two are shown."

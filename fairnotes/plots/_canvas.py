@@ -121,7 +121,9 @@ def canvas(
 def label(value: object, *, width: int = 30) -> str:
     """A user's text, wrapped and short enough for an axis, and not read as mathematics."""
     text = " ".join(visible(group_name(value)).split())
-    lines = wrap(text if len(text) <= 30 else f"{text[:16]}…{text[-13:]}", width)
+    text = text if len(text) <= 30 else f"{text[:16]}…{text[-13:]}"
+    lines = wrap(text, width)
+    lines = lines if len(lines) <= 2 else [text[:17], text[17:]]
     return "\n".join(lines).replace("$", r"\$")
 
 

@@ -135,7 +135,7 @@ def plot_differences(comparison: Comparison, /) -> Figure:
     colours = colours_of(comparison.models[1:], MODEL_COLOURS)
     question = "What changes when the model uses the group?"
     alt = "Changes from the blind model in each gap and in accuracy, with intervals."
-    height = 0.8 + 0.1 * len(table)
+    height = 0.8 + 0.11 * len(table)
     with canvas(question, alt, 2, columns=1, height=height) as (figure, panels):
         panels[0].get_gridspec().set_height_ratios([len(gaps), len(accuracy)])  # type: ignore[union-attr]
         for ax, (title, part) in zip(panels, parts.items(), strict=True):

@@ -3,6 +3,7 @@
 import html
 import re
 import shutil
+import struct
 import tempfile
 from datetime import date
 from pathlib import Path
@@ -63,13 +64,21 @@ def _verbatim(found: re.Match[str]) -> str:
     return f"`{html.unescape(found[1]).translate(str.maketrans('{}`', '❴❵ˋ'))}`"
 
 
-def _for_print(page: str) -> str:
+def _sized(found: re.Match[str], folder: Path) -> str:
+    """A figure at a width at which it fits the page's height."""
+    width, height = struct.unpack(
+        ">II", (folder / found[1]).read_bytes()[16:24]
+    )  # a PNG's header
+    return f"![]({found[1]}){{width={min(88, 140 * width // height)}%}}"
+
+
+def _for_print(page: str, folder: Path) -> str:
     """A page without its header, and without what only a browser can use."""
     page = page.split("\n---\n", 1)[1]
     page = re.sub(r"<div class='downloads.*?</div>", "", page, flags=re.S)
     page = re.sub(r"^\[!\[\]\(.*?\)\{\.plot \.phone .*$", "", page, flags=re.M)
     page = re.sub(r"^\|.*", _breakable, page, flags=re.M)
-    page = re.sub(r"\[(!\[\]\(.*?\))\{.*\}\]\(.*?\)", r"\1{width=88%}", page)
+    page = re.sub(r"\[!\[\]\((.*?)\)\{.*\}\]\(.*?\)", lambda found: _sized(found, folder), page)
     page = re.sub(r"(?<!!)\[([^\]]+)\]\([^)]*\)", r"\1", page)
     page = re.sub(r"<span class='detected'>(.*?)</span>", r"▶ \1", page)
     page = re.sub(r"<code>(.*?)</code>", _verbatim, page)
@@ -90,7 +99,7 @@ def _for_print(page: str) -> str:
 def write_pdf(job: Job, folder: Path) -> None:
     """Write `report.pdf` into the folder that holds the job's pages."""
     parts = [
-        f"# {escape_title(one.title)}\n{_for_print((folder / one.page).read_text('utf-8'))}"
+        f"# {escape_title(one.title)}\n{_for_print((folder / one.page).read_text('utf-8'), folder)}"
         for one in job.pages
     ]
     attribute = joined([quoted(name) for name in column_names(job.data.sensitive)])

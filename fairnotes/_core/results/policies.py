@@ -11,6 +11,10 @@ from ..recipes import Task
 from ..runtime import check_choice
 from ..words import POLICY_TITLES, percent, points, quoted
 
+LEFT_OPEN = (
+    "A gap that may be chance is closed without the attribute only if that is nearly free."
+)
+
 
 @dataclass(frozen=True)
 class Price:
@@ -145,6 +149,12 @@ class Policies(Displayed):
         } | notes
 
 
+def left_open(summary: pd.DataFrame, baseline: str, max_gap: float) -> bool:
+    """Whether the gap may be chance, and the blind rule has not closed it."""
+    doubted = summary["gap_low"][baseline] <= max_gap
+    return bool(doubted and summary["gap"]["fair_blind"] > max_gap + 0.02)
+
+
 def _notes(task: Task, summary: pd.DataFrame) -> Iterator[str]:
     if task.system:
         yield (
@@ -161,6 +171,8 @@ def _notes(task: Task, summary: pd.DataFrame) -> Iterator[str]:
             f"With a threshold of {task.threshold:g}, the models do not aim for the highest "
             "accuracy. Read each group's rates beside it."
         )
+    if left_open(summary, task.baseline, task.goal.max_gap):
+        yield LEFT_OPEN
     for policy, share in summary["by_lot"].items():
         if share >= 0.0005:
             title = quoted(POLICY_TITLES[str(policy)])
