@@ -5,9 +5,11 @@ Every choice is made on validation rows, and every printed score is from test ro
 
 import argparse
 import time
+from dataclasses import replace
 
 import pandas as pd
 from sklearn.pipeline import make_pipeline
+from threadpoolctl import threadpool_limits
 
 import fairnotes as fn
 
@@ -57,9 +59,57 @@ def representations() -> None:
     print(pd.DataFrame(rows).round(4).to_string(index=False))
 
 
+def _certified(model, data, seed: int) -> dict[str, float]:
+    options = {"sensitive": data.sensitive, "holdout": data.holdout, "random_state": seed}
+    found = fn.leakage(model, data.X, data.y, **options)
+    new = data.take(found.holdout)
+    promise = fn.certify(found.model, new.X, sensitive=data.sensitive, y=new.y, method="exact")
+    auc = found.table["boosted_auc"]["representation"]
+    return {"accuracy": promise.accuracy, "bound": promise.bound, "probe": auc}
+
+
+def balanced() -> None:
+    """Balanced codes on Adult's test rows, for income alone and for transfer, with ten seeds."""
+    data, rows = fn.load_dataset("adult-complete"), []
+    ageless = replace(data, X=data.X.drop(columns="age"))
+    plain = fn.BalancedCodes(sensitive="sex")
+    rich = fn.BalancedCodes(sensitive="sex", n_codes=32, feature_weight=1)
+    for seed in range(10):
+        moved = fn.transfer(rich, data, new_target="age", random_state=seed)
+        rows.append(
+            _certified(plain, data, seed)
+            | {f"32: {key}": value for key, value in _certified(rich, ageless, seed).items()}
+            | {"age: share lost": moved.accuracy_loss / moved.table["accuracy"]["raw"]}
+            | {"age: gap gone": moved.discrimination_reduction}
+        )
+    print(pd.DataFrame(rows).round(4).to_string(), moved.table.round(3), sep="\n")
+    for model in (plain, rich):
+        with threadpool_limits(1):
+            start = time.process_time()
+            model.fit(data.X[~data.holdout], data.y[~data.holdout])
+        print(f"{model}: {time.process_time() - start:.1f} s on one core")
+
+
+def codes(name: str) -> None:
+    """Four balanced codes beside four of discrete LFR, as means over five splits."""
+    data = fn.load_dataset(name)
+    bits = fn.TableEncoder(sensitive=data.sensitive, numeric="binary")
+    lfr = fn.LFRClassifier(sensitive=data.sensitive, n_prototypes=4, discrete=True)
+    models = {
+        "balanced": fn.BalancedCodes(sensitive=data.sensitive),
+        "LFR": make_pipeline(bits, lfr),
+    }
+    means = {
+        kind: pd.DataFrame(_certified(model, data, seed) for seed in range(5)).mean()
+        for kind, model in models.items()
+    }
+    print(name, pd.DataFrame(means).round(4), sep="\n")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python make.py hiding", description=__doc__)
-    default = ["german", "adult-complete", "representations"]
+    default = ["german", "adult-complete", "representations", "balanced"]
+    default += ["codes:compas", "codes:bank", "codes:german"]
     parser.add_argument(
         "parts", nargs="*", default=default, help=f"{default}, or another dataset"
     )
@@ -67,6 +117,10 @@ def main() -> None:
         start = time.monotonic()
         if part == "representations":
             representations()
+        elif part == "balanced":
+            balanced()
+        elif part.startswith("codes:"):
+            codes(part.removeprefix("codes:"))
         else:
             study(part)
         print(f"{time.monotonic() - start:.0f} s\n", flush=True)

@@ -9,6 +9,7 @@ from ._core.results.analysis import Analysis
 from ._core.results.effect import Effect
 from ._core.results.policies import Policies, Price
 from .analysis import analyse
+from .balanced import BalancedCodes
 from .baselines import FairNaiveBayes, PrejudiceRemover
 from .certificate import Certificate, certify
 from .comparison import Comparison, compare_models
@@ -34,6 +35,7 @@ __version__ = "0.2.0"
 __all__ = [
     "Analysis",
     "Audit",
+    "BalancedCodes",
     "Certificate",
     "Comparison",
     "Dataset",

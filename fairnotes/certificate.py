@@ -6,6 +6,7 @@
 __all__ = ["Certificate", "certify"]
 
 # %% ../nbs/19_certificate.ipynb #5f30b17b
+import warnings
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -13,23 +14,40 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+from fairnotes.groups import (
+    Floats,
+    Groups,
+    Sensitive,
+    as_table,
+    binary_labels,
+    check_aligned,
+    find_groups,
+    separate,
+)
 
 from ._core.binary import row_marks
 from ._core.errors import UnsuitableData
-from ._core.runtime import check_share
+from ._core.margins import exact_margin
+from ._core.runtime import check_choice, check_share
 from ._core.words import group_name, listing
-from .groups import Floats, Groups, Sensitive, as_table, find_groups, separate
 
 
 # %% ../nbs/19_certificate.ipynb #3cdc85e7
-def _bound(counts: Floats, confidence: float) -> tuple[float, float]:
+def _bound(counts: Floats, confidence: float, exact: bool = False) -> tuple[float, float]:
     """The largest observed distance and its upper bound, from a row of code counts per group."""
-    observed, bound = 0.0, 0.0
+    pairs = []
     for a, b in combinations(counts, 2):
         distance = np.abs(a / a.sum() - b / b.sum()).sum() / 2
         margin = np.sqrt(-np.log1p(-confidence) / 2 * (1 / a.sum() + 1 / b.sum()))
-        observed, bound = max(observed, distance), max(bound, distance + margin)
-    return float(observed), float(min(bound, 1))
+        pairs.append([distance, margin, *sorted([a.sum(), b.sum()])])
+    for pair in sorted(pairs, key=lambda pair: -pair[0] - pair[1])[
+        : 6 * exact
+    ]:  # the worst six
+        pair[1] = exact_margin(int(pair[2]), int(pair[3]), 1 - confidence, pair[1])
+    distances, margins = np.array(pairs)[:, :2].T
+    return float(distances.max()), float(min((distances + margins).max(), 1))
 
 
 # %% ../nbs/19_certificate.ipynb #10de46b3
@@ -51,6 +69,9 @@ class Certificate:
     n : int
         The rows in the sample. The smallest group decides the margin.
     confidence : float
+    accuracy, constant_accuracy : float or None
+        If `certify` was given the outcomes: how often this same model is right on these rows, and
+        how often one answer for all is.
 
     Examples
     --------
@@ -67,15 +88,15 @@ class Certificate:
     observed: float
     n: int
     confidence: float
+    accuracy: float | None = None
+    constant_accuracy: float | None = None
 
 
-def _check_fresh(model: Any, table: pd.DataFrame) -> None:
+def _check_fresh(seen: Any, table: pd.DataFrame) -> None:
     """Refuse rows that have the index labels and the values of training rows.
 
     Different people can match by chance, so we compare with the matches of a shifted index.
     """
-    if (seen := getattr(model, "_seen_rows", None)) is None:
-        return
     shifted = table.set_axis(table.index[np.roll(np.arange(len(table)), 1)])
     matches, chance = (np.isin(row_marks(rows), seen).sum() for rows in (table, shifted))
     if matches > chance + 5 * np.sqrt(chance + 1):
@@ -83,6 +104,45 @@ def _check_fresh(model: Any, table: pd.DataFrame) -> None:
             f"{matches:,} of these {len(table):,} rows were used in fitting, which would make the "
             "bound too low. Certify on rows that were held out."
         )
+
+
+def _check_rows(fitted: Any, X: Any, rows: Any, fitted_on: Any) -> None:
+    """`rows` are those of `X` as they reach the last step."""
+    steps = [step for _, step in fitted.steps] if isinstance(fitted, Pipeline) else [fitted]
+    if fitted_on is not None:
+        table, known = as_table(X), as_table(fitted_on)
+        if set(known) != set(table):
+            raise ValueError(
+                "fitted_on must be the training table, with the same columns as X."
+            )
+        _check_fresh(row_marks(known[table.columns]), table)
+    if hasattr(steps[-1], "_seen_rows"):
+        _check_fresh(steps[-1]._seen_rows, as_table(rows))
+    elif fitted_on is None and any(map(_learns, steps)):
+        warnings.warn(
+            "certify cannot tell whether this transformer was fitted on these rows, which would "
+            "make the bound too low. Pass its training table as fitted_on.",
+            stacklevel=3,
+        )
+
+
+def _learns(step: Any) -> bool:
+    if step is None or isinstance(step, str):
+        return False
+    return not hasattr(step, "__sklearn_tags__") or bool(get_tags(step).requires_fit)
+
+
+def _accuracies(fitted: Any, X: Any, y: Any) -> list[float]:
+    """The model's own accuracy, and that of one answer for all."""
+    if y is None:
+        return []
+    if not hasattr(fitted, "predict"):
+        raise ValueError(
+            "This transformer makes no decisions, so it has no accuracy. Leave out y."
+        )
+    check_aligned(X=X, y=y)
+    truth, decided = binary_labels(y=y, decisions=fitted.predict(X), warn=False)
+    return [float(np.mean(truth == decided)), float(max(truth.mean(), 1 - truth.mean()))]
 
 
 def _check_complete(model: Any, groups: Groups) -> None:
@@ -96,21 +156,36 @@ def _check_complete(model: Any, groups: Groups) -> None:
 
 # %% ../nbs/19_certificate.ipynb #3f772e75
 def certify(
-    fitted: Any, X: Any, *, sensitive: Sensitive, confidence: float = 0.95
+    fitted: Any,
+    X: Any,
+    *,
+    sensitive: Sensitive,
+    confidence: float = 0.95,
+    y: Any = None,
+    fitted_on: Any = None,
+    method: str = "hoeffding",
 ) -> Certificate:
     """Bound the parity gap of every classifier that sees only a discrete representation.
 
     Parameters
     ----------
     fitted : estimator
-        A fitted ``LFRClassifier(discrete=True)``, a pipeline that ends in one, or any transformer
-        whose output is one-hot.
+        A fitted `BalancedCodes` or ``LFRClassifier(discrete=True)``, a pipeline that ends in one,
+        or any transformer whose output is one-hot.
     X : DataFrame or array
         Rows that were used neither to fit the model nor to choose it. Training rows are refused
         where their index gives them away, but that check cannot be complete.
     sensitive : str, int or list
         The sensitive column of `X`, or several.
     confidence : float
+    y : array-like, optional
+        The outcomes of these rows. The result then has the accuracy of this same model.
+    fitted_on : DataFrame or array, optional
+        The table that a transformer of your own was fitted on, so that its rows can be refused.
+        Without it there is a warning.
+    method : {"hoeffding", "exact"}
+        "exact" is about a fifth tighter where a group has at most 200 rows and the other at most
+        20,000, and takes a second. For other sizes it is the same.
 
     Returns
     -------
@@ -126,18 +201,23 @@ def certify(
     True
     """
     check_share("confidence", confidence)
+    check_choice("method", method, ["hoeffding", "exact"])
     groups = find_groups(separate(X, sensitive)[1], at_least=2)
     piped = isinstance(fitted, Pipeline)
     model = fitted[-1] if piped else fitted
     rows = fitted[:-1].transform(X) if piped and len(fitted) > 1 else X
-    released = np.asarray(model.transform(rows), dtype=float)
+    released = model.transform(rows)
+    released = np.asarray(
+        released.toarray() if hasattr(released, "toarray") else released, float
+    )
     one_hot = np.isin(released, [0, 1]).all() and (released.sum(axis=1) == 1).all()
     if not one_hot or not getattr(model, "discrete", True):
         raise ValueError(
             "Only a discrete representation can be certified: one code per person. Soft "
-            "memberships can reveal the group. Fit LFRClassifier with discrete=True."
+            "memberships can reveal the group. Use BalancedCodes, or LFR with discrete=True."
         )
-    _check_fresh(model, as_table(rows))
+    _check_rows(fitted, X, rows, fitted_on)
     _check_complete(model, groups)
-    observed, bound = _bound(np.eye(len(groups.labels))[groups.codes].T @ released, confidence)
-    return Certificate(bound, observed, len(released), confidence)
+    counts = np.eye(len(groups.labels))[groups.codes].T @ released
+    observed, bound = _bound(counts, confidence, method == "exact")
+    return Certificate(bound, observed, len(released), confidence, *_accuracies(fitted, X, y))

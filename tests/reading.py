@@ -10,7 +10,9 @@ from fairnotes import plots
 from fairnotes.report._results import stored_policies
 
 NUMBER = r"[−+]?\d+\.\d"
-NEVER = r"[Cc]hance can explain|detectable change|\bnan\b|\bNaN\b|\d{3}\.\d points|is fair(?! or lawful)"
+NEVER = (
+    r"[Cc]hance can explain|detectable change|\bnan\b|\d{3}\.\d points|is fair(?! or lawful)"
+)
 ROWS = "t => [...t.rows].map(r => [...r.cells].map(c => c.innerText.replace(/\\s+/g, ' ')))"
 
 

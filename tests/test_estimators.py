@@ -26,6 +26,8 @@ import fairnotes as fn
         fn.FairNaiveBayes(),
         fn.PrejudiceRemover(),
         fn.FairThresholdClassifier(),
+        fn.BalancedCodes(random_state=0),
+        fn.BalancedCodes(estimator=LogisticRegression(), feature_weight=1, random_state=0),
         fn.FairThresholdClassifier(LogisticRegression(), aware=False),
     ]
 )

@@ -24,7 +24,10 @@ PAGES = {  # page: its title, and the modules whose public objects it lists
     "tests": ("Tests", ["distributions", "complexity", "inference", "proxies", "effect"]),
     "models": ("Models", ["split", "comparison"]),
     "policies": ("Closing a gap", ["thresholds", "policies", "analysis"]),
-    "hiding": ("Hiding the group", ["lfr", "baselines", "study", "probes", "certificate"]),
+    "hiding": (
+        "Hiding the group",
+        ["lfr", "baselines", "study", "balanced", "probes", "certificate"],
+    ),
     "plots": ("Plots", ["plots"]),
     "reports": ("Findings, reports and labs", ["findings", "report", "errors", "course"]),
 }

@@ -73,7 +73,10 @@ def _results() -> dict[str, Any]:
     models: list[Any] = [lfr, bayes, fn.PrejudiceRemover(sensitive="group"), fn.TableEncoder()]
     models.append(fn.GroupSplitClassifier(fn.FairNaiveBayes(), sensitive="group"))
     policies = fn.compare_policies(**given, policies=[])
-    models.append(fn.FairThresholdClassifier(sensitive="group"))
+    models += [
+        fn.FairThresholdClassifier(sensitive="group"),
+        fn.BalancedCodes(sensitive="group"),
+    ]
     return {
         "attribute_effect": fn.attribute_effect(**given),
         "compare_policies": policies,

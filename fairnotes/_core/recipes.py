@@ -7,12 +7,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.dummy import DummyClassifier
-from sklearn.pipeline import make_pipeline
 
-from ..encoding import TableEncoder
+from ..balanced import BalancedCodes
 from ..groups import Groups, Ints, Sensitive, as_table, prepare, separate
 from ..learner import DefaultLearner
-from ..lfr import LFRClassifier
 from ..metrics import CRITERIA
 from ..thresholds import FairThresholdClassifier
 from .engine import Entry
@@ -73,9 +71,9 @@ class Task:
 
     def _model(self, name: str) -> Entry:
         if name == "hide":
-            bits = TableEncoder(sensitive=self.sensitive, numeric="binary")
-            code = LFRClassifier(sensitive=self.sensitive, n_prototypes=4, discrete=True)
-            return Entry(make_pipeline(bits, code), self.table)
+            return Entry(
+                BalancedCodes(sensitive=self.sensitive, estimator=self.estimator), self.table
+            )
         if name in _USES:
             return Entry(
                 scoring_model(self.estimator, self.table, self.sensitive, _USES[name]),

@@ -14,7 +14,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..groups import Floats, Groups, Ints, Sensitive, separate
-from ..learner import folds, out_of_fold
+from ..learner import DefaultLearner, folds, out_of_fold
 from ..metrics import CRITERIA
 from .adapters import weight_option, without_groups
 from .engine import Entry, Split
@@ -27,8 +27,8 @@ from .estimators import (
     two_classes,
 )
 from .goals import Goal, People, check_sizes, gaps_of
-from .guesser import Guesser
 from .lots import lots, twins_matter
+from .routed import Routed
 from .runtime import Seed, check_whole, seeds
 from .scoring import Prefit, guess_target, per_cell, scoring_model
 from .splits import seeded
@@ -136,7 +136,10 @@ class ThresholdShell(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # typ
         self._guesser = None
         if not self.aware and len(groups.labels) > 1:
             target = guess_target(groups.codes, y, CRITERIA[self.criterion].rates)
-            self._guesser = Guesser(seed).fit(features, target, weights)
+            # The rule magnifies small differences between guesses, so they must not remember.
+            self._guesser = Routed(DefaultLearner(), seed).fit(
+                features, target, weights, self.n_jobs
+            )
         own = replace(
             self._people(table if self.aware else features, groups.codes),
             y=y,

@@ -56,14 +56,27 @@ def describe_leakage(result: Leakage) -> Finding:
 
 def describe_certificate(result: Certificate) -> Finding:
     bound = np.ceil(1000 * result.bound) / 1000  # a bound is rounded up
-    return Finding(
-        "certificate",
-        f"With {100 * result.confidence:g}% confidence, no classifier that sees only the released "
-        f"code has a gap in positive decisions above {points(bound)} points. Of these, "
-        f"{points(result.observed)} were observed in {result.n:,} held-out rows, and the rest is "
-        "the margin for sampling.",
-        brief=f"If each person is reduced to one of a few codes, no model that sees only the code "
-        f"has a gap above {points(bound)} points, with {100 * result.confidence:g}% confidence."
-        if bound < 0.3
-        else "The data are too few, or the groups too different, to certify that they are hidden.",
+    sure, right = f"{100 * result.confidence:g}% confidence", ""
+    if result.accuracy is not None and result.constant_accuracy is not None:
+        right = (
+            f" Decisions from this same code are right for {percent(result.accuracy)} of people, "
+            f"and one answer for all for {percent(result.constant_accuracy)}."
+        )
+    brief = (
+        "If each person is reduced to one of a few codes, no model that sees only the code has a "
+        f"gap above {points(bound)} points, with {sure}."
     )
+    if bound >= 0.3:
+        brief = (
+            "The people are too few, or too different, to certify that a code hides the group."
+        )
+    limit = f"a gap in positive decisions above {points(bound)} points"
+    claim = (
+        f"With {sure}, no classifier that sees only the released code has {limit}. Of these,"
+    )
+    if bound >= 1:
+        claim = "No bound can be certified on the gap of a classifier that sees only the code:"
+    margin = ", and the rest is the margin for sampling" * bool(bound < 1)
+    seen = f"{points(result.observed)} {'were' if bound < 1 else 'points were'} observed"
+    text = f"{claim} {seen} in {result.n:,} held-out rows{margin}.{right}"
+    return Finding("certificate", text, brief=brief + right)

@@ -2,7 +2,7 @@
 
 from ._audit import plot_audit
 from ._data import plot_groups, plot_proxies
-from ._leakage import plot_leakage, plot_transfer
+from ._leakage import plot_certificates, plot_leakage, plot_transfer
 from ._models import plot_differences, plot_discrimination, plot_flips, plot_rates
 from ._plane import plot_example, plot_prototypes
 from ._policies import plot_effect, plot_moves, plot_policies, plot_price
@@ -11,6 +11,7 @@ from ._tests import plot_ks, plot_n2, plot_test
 
 __all__ = [
     "plot_audit",
+    "plot_certificates",
     "plot_consistency",
     "plot_differences",
     "plot_discrimination",

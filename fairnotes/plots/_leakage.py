@@ -1,14 +1,19 @@
 """Figures of what a representation reveals."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from .._core.words import (
     listing,
+    percent,
+    points,
 )
+from ..certificate import Certificate
 from ..probes import Leakage, Transfer
 from ..study import METHODS
 from ._canvas import (
@@ -87,4 +92,44 @@ def plot_transfer(result: Transfer, /) -> Figure:
         percent_axis(panels[0], "Accuracy")
         points_axis(panels[1], "Discrimination")
         label_rows_once(panels)
+    return figure
+
+
+@redrawable
+def plot_certificates(results: Mapping[object, Certificate], /) -> Figure:
+    """Each model's accuracy against its own certified bound.
+
+    Parameters
+    ----------
+    results : mapping
+        Certificates under the names of their models, from `certify` with ``y``.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> old, new = (fn.make_example("boundary", random_state=seed) for seed in (0, 1))
+    >>> model = fn.BalancedCodes(sensitive="group", random_state=0).fit(old.X, old.y)
+    >>> found = fn.certify(model, new.X, sensitive="group", y=new.y)
+    >>> figure = fn.plots.plot_certificates({"4 codes": found})
+    """
+    table = pd.DataFrame([vars(one) | {"name": label(name)} for name, one in results.items()])
+    if table.empty or table["accuracy"].isna().any():
+        raise ValueError("This plot needs each model's accuracy. Pass y to certify.")
+    told = table["name"] + ", " + table["accuracy"].map(percent)
+    alt = f"Accuracy and bound: {listing(told + ' and ' + table['bound'].map(points))}."
+    with canvas("What does the guarantee cost?", alt, 1, height=3.0) as (figure, [ax]):
+        ax.plot(table["bound"], table["accuracy"], "o-", color=METHODS["lfr"].colour)
+        style: dict[str, Any] = {"textcoords": "offset points", "size": 9}
+        for place, row in enumerate(table.to_dict("records")):
+            spot = (row["bound"], row["accuracy"])
+            ax.annotate(row["name"], spot, (0, 8 if place % 2 else -15), ha="center", **style)
+        ax.axhline(
+            floor := table["constant_accuracy"].iloc[0], color=INK, linestyle="--", linewidth=1
+        )
+        ax.annotate("One answer for all", (0, floor), (3, 4), **style)
+        points_axis(ax, "", "Certified bound on any gap, in points")
+        ax.margins(y=0.15)
+        ax.set(xlim=(0, 1.15 * table["bound"].max()), ylabel="Accuracy")
+        ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
     return figure

@@ -30,6 +30,7 @@ class Sheet:
 
         A field may name a style, as in ``{gap:points}``: ``percent``, ``points``, ``signed``
         (points with their sign), ``gap`` (points, or "any size" from 100), ``pvalue``,
+        ``bound`` (points, rounded up),
         ``quoted``, ``group``, ``yes`` (yes or no),
         ``title`` (of a rate, criterion or method), ``policy`` (its title), or any of Python's, such
         as ``.2f``. Write a brace twice to show it.

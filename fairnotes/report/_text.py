@@ -5,6 +5,7 @@ defeats all of these in paragraphs and tables. Titles and attributes are read a 
 there the dangerous characters are replaced with ones that look like them.
 """
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -40,6 +41,7 @@ _STYLES: dict[str, Callable[[Any], str]] = {
     "percent": percent,
     "points": points,
     "gap": lambda value: points(value) if abs(value) < 1 else "any size",
+    "bound": lambda value: points(math.ceil(1000 * value) / 1000) if value < 0.999 else "none",
     "signed": partial(points, signed=True),
     "pvalue": pvalue_text,
     "quoted": quoted,
