@@ -45,12 +45,18 @@ def _steps(
         four: list[Any] = [ks_test, multivariate_ks_test, energy_test, n2_test]
         return {test.__name__: test(rows(), **options).among(len(four)) for test in four}
 
+    def effect() -> Any:
+        some = rows(slow=True)
+        rates = scope.base_rates(some).sort_values("base_rate", kind="stable")
+        lower = rates["group"].iloc[0] if len(rates) == 2 else None  # as in a report
+        return attribute_effect(some, reference=lower, **options)
+
     asked = {"criterion": goal.criterion, "max_gap": goal.max_gap, "threshold": goal.threshold}
     return {
         "proxies": lambda: find_proxies(rows(), **options),
         "audit": lambda: None if data.decisions is None else decisions(),
         "tests": tests,
-        "effect": lambda: attribute_effect(rows(slow=True), **options),
+        "effect": effect,
         "models": lambda: compare_models(
             rows(), estimator=work.learner, n_repeats=work.n_repeats, **options
         ),

@@ -49,6 +49,11 @@ class _Trial:
             self.scores[task.source(policy)][:, 1], task.groups.codes, task.y, guesses
         )
 
+    def is_coarse(self) -> bool:
+        """Whether the models have so few scores that one fold's cut-offs may not fit another's."""
+        scores = self.people("ignore").scores
+        return not self.task.system and len(np.unique(scores[self.splits[0].test])) < 10
+
     def gap_is_shown(self, max_gap: float) -> bool:
         before, goal = self.decide(self.task.baseline), replace(self.task.goal, max_gap=max_gap)
         return shown_to_exceed(self.people("ignore"), before, goal)
@@ -66,7 +71,8 @@ class _Trial:
                 people.take(split.train),
                 replace(task.goal_for(split.train), max_gap=max_gap),
             )
-            rule: Any = left_alone(others, goal)
+            # A share of people is held on the fold's own scores, which needs no outcome.
+            rule: Any = left_alone(people.take(split.test), goal)
             if policy.startswith("fair_"):
                 rule = choose_rule(others, goal, aware=policy == "fair_aware", shown=shown)
             chances[split.test] = rule.chances(people.take(split.test))
@@ -227,4 +233,6 @@ def compare_policies(
     price = Price(
         value, low, high, verdict(low, high, summary["gap_low"][task.baseline] > max_gap)
     )
-    return Policies._of(task, summary, whole.by_group(), price, _frontier(trial))
+    return Policies._of(
+        task, summary, whole.by_group(), price, _frontier(trial), trial.is_coarse()
+    )

@@ -49,6 +49,7 @@ class Report:
         self.check_summary()
         self.check_figure()
         self.check_tests()
+        self.check_hiding()
         if "decisions" in self.results["pages"]:
             self.check_decisions()
 
@@ -125,6 +126,15 @@ class Report:
         assert pvalue in [
             f"{max(p, 0.001):.3f}" for p in self.csv("differences-energy")["pvalue_adjusted"]
         ]
+
+    def check_hiding(self):
+        """The guarantee stands beside the accuracy of the same model, on both pages."""
+        [found] = self.csv("hide-by_codes").query("n_codes == 4").to_dict("records")
+        for text in map(self.text, ["hide", "index"]):
+            assert f"this same code are right for {found['accuracy']:.1%}" in text
+            if found["bound"] < 0.3:
+                [bound] = numbers(re.search(r"above \S+ points", text)[0])
+                assert 0 <= bound - 100 * found["bound"] < 0.1001
 
     def check_decisions(self):
         """A gap has one interval: in the sentence, in the CSV, and on the page of costs."""

@@ -170,13 +170,18 @@ def test_a_system_is_the_start_and_its_approval_rate_holds(given, table):
     approved = np.where(score >= 630, "yes", "no")
     system = {"decisions": approved, "scores": score}
     system = system if given == "both" else {given: system[given]}
-    options = LIGHT | system | ({"threshold": 630} if given == "scores" else {})
+    options = (
+        LIGHT
+        | system
+        | {"policies": ["hide"] * (given == "decisions")}
+        | ({"threshold": 630} if given == "scores" else {})
+    )
     found = fn.compare_policies(X, y, **options)
     whole, rate = found.summary, np.mean(score >= 630)
     assert whole.loc["existing", ["accuracy", "gap"]].tolist() == pytest.approx(
         judged(y, score >= 630, X["s"])
     )
-    assert whole["selection_rate"].tolist() == pytest.approx([rate] * 4, abs=0.015)
+    assert whole["selection_rate"].tolist() == pytest.approx([rate] * len(whole), abs=0.015)
     assert whole["gap"][["fair_aware", "fair_blind"]].max() < 0.05
     moved = found.by_group.query("policy == 'fair_aware'")
     assert moved[["gained", "lost"]].min(axis=1).tolist() == [0, 0]  # each group moves one way
@@ -190,7 +195,7 @@ def test_a_system_is_the_start_and_its_approval_rate_holds(given, table):
             ValueError, match="holds True, but the system's decisions were 'no'"
         ):
             found.fit("fair_aware").predict(new.assign(decision=True))
-    loose = fn.compare_policies(X, y, max_gap=1, **options).by_group
+    loose = fn.compare_policies(X, y, max_gap=1, **options | {"policies": []}).by_group
     assert (
         loose[loose["policy"].str.startswith("fair")][["gained", "lost"]].eq(0).all(axis=None)
     )

@@ -10,10 +10,7 @@ from ._finding import Finding
 def _verdict(result: Effect, attribute: str) -> str:
     table = result.table.dropna(subset="pvalue")
     if result.pvalue <= 0.05:
-        claim = f"Beyond the other columns, {attribute} tells something about the outcome"
-        if (table["pvalue"] <= 0.05).any():
-            return claim
-        return f"{claim}, though not the same for all people, and no difference is shown on average"
+        return f"Beyond the other columns, {attribute} tells something about the outcome"
     if table[["low", "high"]].abs().to_numpy().max() < 0.01:
         return f"Beyond the other columns, {attribute} adds under a point, on average"
     return (
@@ -26,8 +23,11 @@ def describe_effect(result: Effect, attribute: str, outcome: str) -> Iterator[Fi
     table = result.table.dropna(subset="pvalue").sort_values("pvalue", kind="stable")
     if len(table):
         verdict, sign = _verdict(result, attribute), "" if result.pvalue < 0.001 else "= "
-        text = f"{verdict} (p {sign}{pvalue_text(result.pvalue)})."
-        yield Finding("effect", text, result.pvalue <= 0.05, brief=f"{verdict}.")
+        cancels = result.pvalue <= 0.05 < table["pvalue"].min()
+        more = " What it tells varies from person to person, and no difference is shown on average."
+        text = f"{verdict} (p {sign}{pvalue_text(result.pvalue)}).{more * bool(cancels)}"
+        brief = f"{verdict}.{more * bool(cancels)}"
+        yield Finding("effect", text, result.pvalue <= 0.05, brief=brief)
     for row in table.to_dict("records"):
         raw, left, low, high = (
             points(row[name], signed=True)

@@ -100,6 +100,7 @@ class Policies(Displayed):
         by_group: pd.DataFrame,
         price: Price,
         frontier: pd.DataFrame,
+        coarse: bool,
     ) -> "Policies":
         settings = {
             "criterion": task.goal.criterion,
@@ -109,7 +110,13 @@ class Policies(Displayed):
             "baseline": task.baseline,
         }
         return cls(
-            summary, by_group, price, frontier, settings, tuple(_notes(task, summary)), task
+            summary,
+            by_group,
+            price,
+            frontier,
+            settings,
+            tuple(_notes(task, summary, coarse)),
+            task,
         )
 
     def fit(self, policy: str) -> Any:
@@ -155,7 +162,12 @@ def left_open(summary: pd.DataFrame, baseline: str, max_gap: float) -> bool:
     return bool(doubted and summary["gap"]["fair_blind"] > max_gap + 0.02)
 
 
-def _notes(task: Task, summary: pd.DataFrame) -> Iterator[str]:
+def _notes(task: Task, summary: pd.DataFrame, coarse: bool) -> Iterator[str]:
+    if coarse:
+        yield (
+            "The model gives only a few different scores, and other ones in each fold. So the "
+            "rules here may close the gap less well than one that is fitted to all rows."
+        )
     if task.system:
         yield (
             "The rule that ignores the attribute starts from the system's own output. If the "
