@@ -27,13 +27,13 @@ def shares_of(distances: Floats, offsets: Floats, blur: float) -> Floats:
 
 # %% ../nbs/21_balanced.ipynb #83f18097
 def sinkhorn(
-    distances: Floats, codes: Ints, offsets: Floats, blur: float, rounds: int
+    distances: Floats, groups: Ints, offsets: Floats, blur: float, rounds: int
 ) -> Floats:
     """Raise a group's offset for each code that it fills too little, and lower the others."""
-    means = np.eye(codes.max() + 1)[codes].T / np.bincount(codes)[:, None]
+    means = np.eye(groups.max() + 1)[groups].T / np.bincount(groups)[:, None]
     for _ in range(rounds):
-        filled = np.log(means @ shares_of(distances, offsets[codes], blur) + 1e-12)
-        wanted = np.average(filled, axis=0, weights=np.bincount(codes))
+        filled = np.log(means @ shares_of(distances, offsets[groups], blur) + 1e-12)
+        wanted = np.average(filled, axis=0, weights=np.bincount(groups))
         offsets = offsets + blur * (wanted - filled).clip(-5, 5)
     return offsets
 
@@ -60,22 +60,22 @@ def _exactly(distances: Floats, wanted: Floats, start: Floats, blur: float) -> F
 BLURS = np.geomspace(0.1, 0.004, 15)
 
 
-def balance(places: Floats, codes: Ints, n_codes: int, seed: int) -> tuple[Floats, Floats]:
+def balance(places: Floats, groups: Ints, n_codes: int, seed: int) -> tuple[Floats, Floats]:
     """Prototypes, and a row of offsets for each group with which all fill the codes alike."""
     enough = np.resize(places, (max(len(places), n_codes), places.shape[1]))
     prototypes = kmeans_plusplus(enough, n_codes, random_state=seed)[0]
-    offsets = np.zeros((codes.max() + 1, n_codes))
+    offsets = np.zeros((groups.max() + 1, n_codes))
     for blur in BLURS:
         distances = cdist(places, prototypes, "sqeuclidean")
-        offsets = sinkhorn(distances, codes, offsets, blur, rounds=8)
-        shares = shares_of(distances, offsets[codes], blur)
+        offsets = sinkhorn(distances, groups, offsets, blur, rounds=8)
+        shares = shares_of(distances, offsets[groups], blur)
         prototypes = (shares.T @ places + 1e-9 * prototypes) / (
             shares.sum(axis=0)[:, None] + 1e-9
         )
     distances, wanted = cdist(places, prototypes, "sqeuclidean"), shares.mean(axis=0)
     offsets = np.array(
         [
-            _exactly(distances[codes == g], wanted, start, blur)
+            _exactly(distances[groups == g], wanted, start, blur)
             for g, start in enumerate(offsets)
         ]
     )
@@ -148,9 +148,9 @@ class BalancedCodes(CodeShell):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _balance(self, places: Floats, codes: Ints, seed: int) -> tuple[Floats, Floats]:
-        return balance(places, codes, self.n_codes, seed)
+    def _balance(self, places: Floats, groups: Ints, seed: int) -> tuple[Floats, Floats]:
+        return balance(places, groups, self.n_codes, seed)
 
-    def _shares(self, places: Floats, codes: Ints) -> Floats:
+    def _shares(self, places: Floats, groups: Ints) -> Floats:
         distances = cdist(places, self.prototypes_, "sqeuclidean")
-        return shares_of(distances, self.offsets_.to_numpy()[codes], BLURS[-1])
+        return shares_of(distances, self.offsets_.to_numpy()[groups], BLURS[-1])

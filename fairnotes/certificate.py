@@ -185,7 +185,7 @@ def certify(
         Without it there is a warning.
     method : {"hoeffding", "exact"}
         "exact" is about a fifth tighter where a group has at most 200 rows and the other at most
-        20,000, and takes a second. For other sizes it is the same.
+        20,000, and takes a second. For other sizes, and beyond the six worst pairs, it is the same.
 
     Returns
     -------

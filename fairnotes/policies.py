@@ -166,7 +166,7 @@ def compare_policies(
 ) -> Policies:
     """What ignoring, using and hiding the attribute cost each group, and what closing the gap does.
 
-    Every person is decided by models and rules that were fitted on other people, in five folds.
+    Every person gets a score out of fold, and a decision by a rule that was set on other folds.
     The intervals come from repeating all of that on parts of the table.
 
     Given a system's `decisions` or `scores`, the two rules that close the gap change that system,

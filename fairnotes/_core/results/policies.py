@@ -49,8 +49,8 @@ class Policies(Displayed):
     """What each way of treating the attribute gives each group, on people who were held out.
 
     "ignore", "use" and "split" are models that pay no heed to the gap. "fair_aware" and
-    "fair_blind" close it, with and without the attribute. "hide" decides from one of four
-    `BalancedCodes`, and "constant" gives everyone one answer. Where a lottery decides, a person
+    "fair_blind" close it, with and without the attribute. "hide" decides from the four codes
+    of `BalancedCodes`, and "constant" gives everyone one answer. Where a lottery decides, a person
     counts by their chance. All intervals are at 95%, each on its own.
 
     It holds the table's rows, for `fit`. To share the results, share its DataFrames.
