@@ -102,7 +102,7 @@ class BalancedCodes(CodeShell):
         From 2 to 256. More codes keep more about each person, and get a looser certificate.
     feature_weight : float
         At 0 a code keeps only what predicts ``y``. At 1, which is best for codes that other tasks
-        will use, the features count as much as the score does.
+        will use, the features count about as much as the score.
     estimator : classifier, optional
         It scores each person out of fold, and sees the group. Small boosted trees by default.
     random_state, n_jobs : int, optional

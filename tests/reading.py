@@ -10,9 +10,7 @@ from fairnotes import plots
 from fairnotes.report._results import stored_policies
 
 NUMBER = r"[−+]?\d+\.\d"
-NEVER = (
-    r"[Cc]hance can explain|detectable change|\bnan\b|\d{3}\.\d points|is fair(?! or lawful)"
-)
+NEVER = r"[Cc]hance can explain|detectable change|\bnan\b|up to \d{3}|is fair(?! or lawful)"
 ROWS = "t => [...t.rows].map(r => [...r.cells].map(c => c.innerText.replace(/\\s+/g, ' ')))"
 
 
@@ -122,7 +120,7 @@ class Report:
         marked = ks[ks["pvalue_adjusted"] <= 0.05]["feature"].nunique()  # the filled dots
         said = re.search(r"the groups differ in (\d+) of", text)
         assert (int(said[1]) if said else 0) == marked
-        pvalue = re.search(r"The energy test.*?adjusted p [=≤<] (0\.\d+)", text)[1]
+        pvalue = re.search(r"The energy test.*?adjusted p [=≤<] (\d\.\d+)", text)[1]
         assert pvalue in [
             f"{max(p, 0.001):.3f}" for p in self.csv("differences-energy")["pvalue_adjusted"]
         ]

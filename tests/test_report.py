@@ -1,6 +1,7 @@
 """Whole reports, built once and then read as files and in a browser."""
 
 import json
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -30,6 +31,9 @@ def test_the_summary_of_fig_two(site):
         assert faults(page, site) == []
         Report(page, site / "distribution").check()
     assert "Splitting narrows the accuracy gap" in text
+    assert re.search(
+        r"Merely using “group” raises .* for “minority” from \d\d.\d% to 9\d", text
+    )
     assert "quick preset" in text
 
 

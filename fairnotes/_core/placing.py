@@ -21,6 +21,7 @@ from .runtime import Seed, check_weight, check_whole, one_thread, seeds
 from .scoring import scoring_model
 
 _COMPONENTS, _MOST_CODES = 16, 256
+_BLEND = 1.2  # the features' spread beside the score's; chosen on part of Adult's training rows
 
 
 class Places:
@@ -52,7 +53,7 @@ class Places:
         places = self.transform(table)
         spreads = np.resize(spread, places.shape[1])
         spreads[:2] = places[:, :2].std(axis=0)
-        weights = np.r_[1, self._weight / 2, np.repeat(self._weight, _COMPONENTS)][
+        weights = np.r_[1, self._weight / 2, np.repeat(_BLEND * self._weight, _COMPONENTS)][
             : len(spreads)
         ]
         self._units = weights / np.where(spreads > 1e-9, spreads, np.inf)

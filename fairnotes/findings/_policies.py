@@ -144,6 +144,28 @@ def price(result: Policies, attribute: str) -> str:
     return f"So the attribute matters: it is worth {size} of accuracy ({span})."
 
 
+def gain_from_use(result: Policies, attribute: str) -> str:
+    """What a model gains by merely seeing the attribute, if that is clearly over a point."""
+    table = result.summary
+    if "use" not in table.index:
+        return ""
+    least = table["accuracy_low"]["use"] - table["accuracy_high"]["ignore"]
+    if result.settings["baseline"] == "ignore":  # the paired interval is the sharper one
+        least = table["change_low"]["use"]
+    if least <= 0.01:
+        return ""
+    before, after = (
+        result.by_group[result.by_group["policy"] == one] for one in ["ignore", "use"]
+    )
+    most = int((after["accuracy"].to_numpy() - before["accuracy"].to_numpy()).argmax())
+    return (
+        f"Merely using {attribute} raises a model's accuracy from "
+        f"{percent(table['accuracy']['ignore'])} to {percent(table['accuracy']['use'])}, and for "
+        f"{named(after['group'].iloc[most])} from {percent(before['accuracy'].iloc[most])} to "
+        f"{percent(after['accuracy'].iloc[most])}."
+    )
+
+
 def moves(result: Policies, policy: str) -> list[str]:
     """For each group, how many people a policy newly picks, and how many it no longer does."""
     return [
@@ -177,6 +199,8 @@ def describe_policies(
     verdict = price(result, attribute)
     told = f"{closing(result, attribute)} {verdict}" if shown else verdict
     yield Finding("price", told, result.price.verdict == "detected")
+    if gain := gain_from_use(result, attribute):
+        yield Finding("use", gain, detected=True)
     if "constant" in result.summary.index:
         right = percent(result.summary["accuracy"]["constant"])
         yield Finding(

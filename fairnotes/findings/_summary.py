@@ -8,7 +8,15 @@ import pandas as pd
 from .._core.results.policies import LEFT_OPEN, Policies, left_open
 from .._core.words import POLICY_TITLES, group_name, named, percent, points, quoted
 from ..metrics import CRITERIA
-from ._policies import Contrast, allowed, closing, gap_in_doubt, price, who_is_picked
+from ._policies import (
+    Contrast,
+    allowed,
+    closing,
+    gain_from_use,
+    gap_in_doubt,
+    price,
+    who_is_picked,
+)
 
 MOST_WORDS = 90
 MOST_COLUMNS = 4
@@ -52,6 +60,7 @@ class Summary:
             (self.attribute, self.outcome, self.favourable),
         )
         found, lead = Contrast.of(result, base), (0, who_is_picked(result, base, *words))
+        gain = (5, gain_from_use(result, self.attribute))
         if not found.shown:
             used = "use" in result.summary.index and self._in_the_table(
                 Contrast.of(result, "use")
@@ -60,6 +69,7 @@ class Summary:
             return [
                 lead,
                 (1, gap_in_doubt(result)),
+                gain,
                 (3, more),
                 (2, price(result, self.attribute)),
             ]
@@ -70,6 +80,7 @@ class Summary:
         return [
             lead,
             (3, cost),
+            gain,
             (1, self._errors(found)),
             (2, unsure),
             (4, self._moved(result, found)),

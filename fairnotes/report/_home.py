@@ -61,7 +61,7 @@ def write_home(project: Path, folders: Sequence[str], failed: Sequence[str], pdf
     for title in failed:
         page.notice("The report on {title} could not be built.", title=title)
     if any(results["settings"]["preset"] == "quick" for results in reports.values()):
-        page.notice("The **quick** preset was used here. It detects less.")
+        page.notice("The **quick** preset was used here, which tries few splits.")
     titled = {results["title"]: results for results in reports.values()}
     links = [
         f"[{_text.escape(one['title'])}]({folder}/index.qmd)" for folder, one in reports.items()
