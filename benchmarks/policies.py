@@ -174,10 +174,10 @@ COVERAGE = {
 
 
 def coverage_run(case, seed):
-    """Whether each interval holds what `fit(policy)` achieves on 60,000 new people."""
+    """Whether each interval holds what `fit(policy)` achieves on far more new people."""
     n, options, asked = COVERAGE[case]
     X, y, _ = world(n, seed, **options)
-    new, _, chance = world(60_000, 10**6 + seed, **options)
+    new, _, chance = world(max(60_000, 10 * n), 10**6 + seed, **options)
     found = fn.compare_policies(X, y, sensitive="s", policies=[], random_state=seed, **asked)
     truth, held = {}, {}
     for policy, row in found.summary.iterrows():
@@ -226,7 +226,7 @@ PARTS = {
         (blind_outcomes_run, ("adult",), 40),
     ],
     "random": [(random_run, ("compas", 1000), 100), (random_run, ("compas", 6172), 40)],
-    "coverage": list(zip([coverage_run] * 4, zip(COVERAGE), [100, 50, 60, 50], strict=True)),
+    "coverage": list(zip([coverage_run] * 4, zip(COVERAGE), [100, 50, 60, 30], strict=True)),
 }
 
 

@@ -233,7 +233,7 @@ class Transfer(Displayed):
     >>> import fairnotes as fn
     >>> data = fn.make_example("boundary", random_state=0)
     >>> model = fn.LFRClassifier(sensitive="group", random_state=0)
-    >>> result = fn.transfer(model, data.X, data.y, sensitive="group", new_target="x2")
+    >>> result = fn.transfer(model, data, new_target="x2", random_state=0)
     >>> result.table.columns.tolist()
     ['accuracy', 'discrimination']
     """
@@ -310,7 +310,7 @@ def transfer(
     --------
     >>> from fairnotes import LFRClassifier, load_dataset
     >>> data, model = load_dataset("german"), LFRClassifier(sensitive="age", random_state=0)
-    >>> transfer(model, data.X, data.y, sensitive="age", new_target="amount").table.index.tolist()
+    >>> transfer(model, data, new_target="amount", random_state=0).table.index.tolist()
     ['raw', 'representation', 'constant']
     """
     X, target = _take_target(X, new_target, sensitive)

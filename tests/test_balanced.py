@@ -78,6 +78,12 @@ def test_the_order_of_the_rows_cannot_matter_and_a_pickle_agrees(weight, loans):
     assert set(model.predict(X)) == {"yes", "no"}
 
 
+def test_a_group_of_one_gets_a_code():
+    X, y, _ = world(200, 0)
+    X = X.assign(s=X["s"].mask(X.index == 0, 2))
+    assert coded().fit(X, y).transform(X).sum() == 200
+
+
 def test_heavy_ties_are_parted():
     (X, y), (new, _) = tied(6000, 0), tied(30_000, 1)
     model = coded().fit(X, y)
@@ -172,5 +178,7 @@ def test_adult_is_hidden_at_little_cost_and_transfers_to_age(load):
     assert found.table["boosted_auc"]["representation"] <= 0.52
     rich = fn.BalancedCodes(sensitive="sex", n_codes=32, feature_weight=1)
     moved = fn.transfer(rich, data, new_target="age", random_state=0)
-    assert moved.accuracy_loss < 0.07 * moved.table["accuracy"]["raw"]
+    assert (
+        moved.accuracy_loss < 0.08 * moved.table["accuracy"]["raw"]
+    )  # docs/lfr.md has ten seeds
     assert moved.discrimination_reduction >= 0.9

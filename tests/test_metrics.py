@@ -117,7 +117,9 @@ def test_the_noise_floor_is_that_of_shuffling_rows(criterion):
         for value in np.unique(within):
             s[within == value] = rng.permutation(s[within == value])
         values.append(fn.discrimination(y, p, sensitive_features=s, criterion=criterion))
-    ours = fn.audit(y, p, sensitive_features=s, random_state=0).measures.loc[criterion]
+    ours = fn.audit(
+        y, p, sensitive_features=s, criteria=[criterion], random_state=0
+    ).measures.loc[criterion]
     assert ours["noise_mean"] == pytest.approx(np.mean(values), rel=0.12)
     assert ours["noise_floor"] == pytest.approx(np.quantile(values, 0.95), rel=0.15)
 

@@ -37,7 +37,7 @@ class Places:
     def fit_transform(
         self, table: pd.DataFrame, y: Ints, codes: Ints, n_jobs: int | None
     ) -> Floats:
-        self._model.fit(table, y, n_jobs=n_jobs)
+        self._model.fit(table, y, n_jobs=n_jobs, groups=codes)
         spread = 0.0
         if self._weight:
             features = separate(table, self._sensitive)[0]

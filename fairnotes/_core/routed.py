@@ -40,12 +40,15 @@ class Routed:
         target: Ints,
         weights: Floats | None = None,
         n_jobs: int | None = None,
+        groups: Ints | None = None,
     ) -> Self:
+        """A label or one of the `groups` that a copy would never see is shown to it after all."""
         marks, tasks = lots(table, self._seed, by_index=False), []
         _, kinds, twins = np.unique(marks, return_inverse=True, return_counts=True)
         for k in range(_N_MODELS):
             rows = (self._route(marks) != k) | (twins[kinds] >= _COMMON)
-            rows |= len(np.unique(target[rows])) < 2
+            for needed in [target] if groups is None else [target, groups]:
+                rows |= ~np.isin(needed, needed[rows])
             weighed = None if weights is None else weights[rows]
             tasks.append((clone(self._model), table[rows], target[rows], weighed))
         self._models = run_all(_fitted, tasks, n_jobs=n_jobs, label="Folds")

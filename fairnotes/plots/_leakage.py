@@ -81,7 +81,7 @@ def plot_transfer(result: Transfer, /) -> Figure:
     >>> import fairnotes as fn
     >>> data = fn.make_example("boundary", random_state=0)
     >>> model = fn.LFRClassifier(sensitive="group", random_state=0)
-    >>> result = fn.transfer(model, data.X, data.y, sensitive="group", new_target="x2")
+    >>> result = fn.transfer(model, data, new_target="x2", random_state=0)
     >>> figure = fn.plots.plot_transfer(result)
     """
     alt = "Bars for the raw features, the representation and the constant."
