@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_validate
@@ -33,6 +34,8 @@ import fairnotes as fn
 )
 @pytest.mark.filterwarnings("ignore:.*gives every training row")  # the checks fit to noise
 def test_scikit_learns_checks(estimator, check):
+    if sklearn.__version__.startswith("1.6.") and "weight_equivalence" in repr(check):
+        pytest.skip("1.6 merges three classes into two differently for the two fits")
     check(estimator)
 
 

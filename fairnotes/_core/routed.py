@@ -25,10 +25,12 @@ class Routed:
     """Five copies of a model. A row's own values say which predicts it, and that one never saw it.
 
     So whatever is balanced on the training rows is balanced on new ones, and the other way round.
-    A row that ten people share is learned by all five, since its mix of labels is no accident.
+    A row that ten people share, and at least the `common` share of all, is learned by all five:
+    without it, a table with few kinds of row would teach them nothing.
     """
 
-    def __init__(self, model: Any, seed: int) -> None:
+    def __init__(self, model: Any, seed: int, common: float = 0.0) -> None:
+        self._common = common
         self._model, self._seed = seeded(model, seed, overwrite=False), seed
 
     def _route(self, marks: Floats) -> Ints:
@@ -46,7 +48,9 @@ class Routed:
         marks, tasks = lots(table, self._seed, by_index=False), []
         _, kinds, twins = np.unique(marks, return_inverse=True, return_counts=True)
         for k in range(_N_MODELS):
-            rows = (self._route(marks) != k) | (twins[kinds] >= _COMMON)
+            rows = (self._route(marks) != k) | (
+                twins[kinds] >= max(_COMMON, self._common * len(table))
+            )
             for needed in [target] if groups is None else [target, groups]:
                 rows |= ~np.isin(needed, needed[rows])
             weighed = None if weights is None else weights[rows]

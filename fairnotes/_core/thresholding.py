@@ -137,7 +137,7 @@ class ThresholdShell(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # typ
         if not self.aware and len(groups.labels) > 1:
             target = guess_target(groups.codes, y, CRITERIA[self.criterion].rates)
             # The rule magnifies small differences between guesses, so they must not remember.
-            self._guesser = Routed(DefaultLearner(), seed).fit(
+            self._guesser = Routed(DefaultLearner(), seed, common=0.02).fit(
                 features, target, weights, self.n_jobs
             )
         own = replace(
