@@ -18,6 +18,7 @@ from ._core.runtime import Seed, check_choice, whole_seed
 from .comparison import compare_models
 from .complexity import n2_test
 from .data import Dataset
+from .data._gate import admit
 from .distributions import energy_test, ks_test, multivariate_ks_test
 from .effect import attribute_effect
 from .groups import separate
@@ -112,6 +113,9 @@ def analyse(
         )
     check_choice("preset", preset, PRESETS)
     goal, notes, found = Goal(criterion, max_gap, threshold), list[str](), dict[str, Any]()
+    admitted = admit(dataset)
+    dataset = admitted.data
+    notes += scope.left_out_words(scope.left_out(admitted))
     scope.comparable(dataset)  # with no two groups to compare, no step could run
     options = {"random_state": whole_seed(random_state), "n_jobs": n_jobs}
     for name, step in _steps(dataset, PRESETS[preset], goal, notes, **options).items():

@@ -67,7 +67,7 @@ def balance(places: Floats, groups: Ints, n_codes: int, seed: int) -> tuple[Floa
     offsets = np.zeros((groups.max() + 1, n_codes))
     for blur in BLURS:
         distances = cdist(places, prototypes, "sqeuclidean")
-        offsets = sinkhorn(distances, groups, offsets, blur, rounds=8)
+        offsets = sinkhorn(distances, groups, offsets, blur, rounds=2)
         shares = shares_of(distances, offsets[groups], blur)
         prototypes = (shares.T @ places + 1e-9 * prototypes) / (
             shares.sum(axis=0)[:, None] + 1e-9

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import expit, logit, rel_entr
 from sklearn.naive_bayes import BernoulliNB
 
+from ._core.arrays import moments
 from ._core.binary import GroupClassifier
 from ._core.runtime import check_weight, check_whole
 from ._core.walk import walk
@@ -175,15 +176,17 @@ class PrejudiceRemover(GroupClassifier):
         members = [groups.codes == g for g in range(shape[0])]
         blocks = [(X[rows] - centre, y[rows]) for rows in members]  # centring speeds the search
 
+        spread = moments(X)[1]  # amounts of money need smaller steps than columns of 0 and 1
+        step = np.append(1 / np.where(spread > 5, spread, 1), 1)
+
         def loss_and_slope(flat: Floats) -> tuple[float, Floats]:
-            loss, slope = _prejudice_loss(
-                flat.reshape(shape), blocks, self.fairness_weight, self.C
-            )
-            return loss, slope.ravel()
+            weights = flat.reshape(shape) * step
+            loss, slope = _prejudice_loss(weights, blocks, self.fairness_weight, self.C)
+            return loss, (slope * step).ravel()
 
         found = walk(loss_and_slope, np.zeros(shape).ravel(), self.max_iter, tol=1e-5)
         self._finish(found)
-        self.coef_ = found.x.reshape(shape)[:, :-1]
+        self.coef_ = found.x.reshape(shape)[:, :-1] * step[:-1]
         self.intercept_ = found.x.reshape(shape)[:, -1] - self.coef_ @ centre
 
     def _scores(self, X: Floats, codes: Ints) -> Floats:

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from . import __version__
+from ._core.words import visible
 from .data._bundled import LOADERS, card
 from .report._jobs import Job, Options
-from .report._keys import RUN_KEYS, TABLE_KEYS, Key
+from .report._keys import RUN_KEYS, TABLE_KEYS, Key, choice
 from .report._templates import write_templates
 
 
@@ -23,7 +24,7 @@ def _add_keys(parser: Any, keys: Mapping[str, Key]) -> None:
         parser.add_argument(
             f"--{name.replace('_', '-')}",
             action="append" if key.many else "store",
-            type=key.convert,
+            type=choice if key.choices else key.convert,
             choices=key.choices,
             metavar=key.metavar,
             help=key.help + "; repeatable" * bool(key.many) + default,
@@ -43,7 +44,8 @@ def _parser() -> argparse.ArgumentParser:
         description="Build a report website. With nothing named, build every section of "
         "./settings.ini or, without that file, the bundled data.",
         epilog="A RULE is a value (yes), a comparison ('>=10'), a range with both ends (25..65), "
-        "or 'not' before one of these.",
+        "several of these with commas, or 'not' before any. --protected 'A vs B' keeps only "
+        "those two groups.",
     )
     add = report.add_argument
     add("sources", nargs="*", metavar="FILE|DATASET", help=f"a table, or {', '.join(LOADERS)}")
@@ -134,7 +136,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe lacks most characters
         sys.stdout.reconfigure(errors="replace")
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # end as on Ctrl-C
+    endings = [getattr(signal, name) for name in ["SIGTERM", "SIGHUP"] if hasattr(signal, name)]
+    previous = {  # end as on Ctrl-C; but under nohup, go on
+        one: signal.signal(one, signal.default_int_handler)
+        for one in endings
+        if signal.getsignal(one) != signal.SIG_IGN
+    }
     try:
         commands = {
             "report": _report,
@@ -145,10 +152,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         }
         return commands[args.command](args)
     except (ValueError, OSError) as error:
-        print(f"fairnotes: {error}", file=sys.stderr)
+        print(f"fairnotes: {visible(str(error))}", file=sys.stderr)
         return 2 if isinstance(error, ValueError) else 1
     except KeyboardInterrupt:
-        print("fairnotes: interrupted. Earlier output is as it was.", file=sys.stderr)
+        print("fairnotes: interrupted. Nothing is left half written.", file=sys.stderr)
         return 1
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for one, handler in previous.items():
+            signal.signal(one, handler)

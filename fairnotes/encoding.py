@@ -19,6 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ._core.errors import UnsuitableData
 from ._core.estimators import checked_table
+from ._core.frames import places
 from ._core.runtime import check_choice
 from .groups import Floats, Sensitive, column_names, column_positions, separate
 
@@ -41,9 +42,10 @@ def as_numbers(column: pd.Series) -> Floats:
         raise ValueError(
             f"Column {column.name!r} held numbers in fitting, but no longer does: {error}"
         ) from None
-    if np.isinf(values).any():
+    if (huge := np.abs(values) > 1e150).any():  # their squares would overflow
         raise UnsuitableData(
-            f"Column {column.name!r} holds inf. Replace it with a number or NaN."
+            f"Column {column.name!r} holds {values[huge][0]:g}, which is too large to compute "
+            "with. Replace it with a smaller number or NaN."
         )
     return values
 
@@ -108,7 +110,7 @@ class _OneHot:
         return [f"{name}={level}" for level in self.levels] + missing
 
     def apply(self, column: pd.Series) -> Floats:
-        codes = self.levels.get_indexer(pd.Index(column, dtype=object))
+        codes = places(self.levels, column)
         codes[column.isna().to_numpy()] = len(self.levels)
         return np.eye(len(self.levels) + 2)[codes, : len(self.levels) + self.flag_missing]
 

@@ -33,6 +33,7 @@ from numpy.typing import NDArray
 from pandas.api.types import is_numeric_dtype
 
 from ._core.errors import UnsuitableData
+from ._core.frames import plain_frame
 from ._core.words import count, group_name, listing, suggest
 
 Ints: TypeAlias = NDArray[np.intp]
@@ -74,7 +75,7 @@ def _as_columns(values: Any) -> pd.DataFrame:
             f"Expected each person's group, but got {values!r}. "
             "Pass the column itself, as in sensitive_features=X['sex']."
         )
-    if isinstance(values, pd.DataFrame):
+    if isinstance(values := plain_frame(values), pd.DataFrame):
         return values.infer_objects()
     if isinstance(values, pd.Series):
         name = "group" if values.name is None else values.name
@@ -229,6 +230,10 @@ def binary_labels(*, pos_label: Any = None, warn: bool = True, **columns: Any) -
 # %% ../nbs/01_groups.ipynb #87603fef
 def check_aligned(**columns: Any) -> None:
     """Refuse inputs of different lengths, and pandas inputs with different indexes."""
+    columns = {
+        name: plain_frame(one) if isinstance(one, dict) else one
+        for name, one in columns.items()
+    }
     lengths = {name: len(values) for name, values in columns.items()}
     if len(set(lengths.values())) > 1:
         told = ", ".join(f"{name} has {length:,}" for name, length in lengths.items())
@@ -245,7 +250,7 @@ def check_aligned(**columns: Any) -> None:
 # %% ../nbs/01_groups.ipynb #0cc63556
 def as_table(X: Any) -> pd.DataFrame:
     """Any table as a DataFrame, in which columns of numbers have a numeric type."""
-    if not isinstance(X, pd.DataFrame):
+    if not isinstance(X := plain_frame(X), pd.DataFrame):
         array = np.asarray(X, dtype=None if hasattr(X, "dtype") else object)
         if array.ndim != 2:
             raise ValueError(f"X must be a table of rows and columns, not {array.shape}.")

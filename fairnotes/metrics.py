@@ -491,6 +491,15 @@ class _FairnessScorer:
         gap = discrimination(y, decided, sensitive_features=groups, criterion=self.criterion)
         return self.accuracy_weight * float(np.mean(decided == np.ravel(y))) - gap
 
+    @property
+    def _score_func(self) -> None:
+        raise AttributeError(
+            "TunedThresholdClassifierCV does not show X to its scorer, so this one cannot find the "
+            "groups. Use FairThresholdClassifier. Or enable scikit-learn's metadata routing, and "
+            "score with make_scorer(fairnotes.discrimination, greater_is_better=False)"
+            ".set_score_request(sensitive_features=True)."
+        )
+
 
 def make_fairness_scorer(
     *, sensitive: Sensitive, criterion: str = "independence", accuracy_weight: float = 0.0

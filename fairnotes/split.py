@@ -19,8 +19,10 @@ from sklearn.utils.metaestimators import available_if
 from fairnotes._core.estimators import (
     checked_table,
     checked_target,
+    checked_weights,
     fitted_groups,
     known_groups,
+    weight_option,
 )
 
 from ._core.errors import UnsuitableData
@@ -85,21 +87,26 @@ class GroupSplitClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
         self.min_group_size = min_group_size
         self.on_small_group = on_small_group
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit a copy of the estimator to each group."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit a copy of the estimator to each group. Rows of weight 0 are left out."""
         check_choice("on_small_group", self.on_small_group, ["raise", "pool"])
         check_whole("min_group_size", self.min_group_size, least=1)
         features, chosen = separate(checked_table(self, X, reset=True), self.sensitive)
-        target, groups = checked_target(self, X, y), fitted_groups(chosen)
-        self.classes_, self.groups_ = np.unique(target), groups.labels
+        target, weights = checked_target(self, X, y), checked_weights(X, sample_weight)
+        groups = fitted_groups(chosen)
+        counted = np.full(len(target), True) if weights is None else weights > 0
+
+        def fitted(rows: NDArray[np.bool_]) -> Any:
+            options = {} if weights is None else weight_option(self.estimator, weights[rows])
+            return clone(self.estimator).fit(features[rows], target[rows], **options)
+
+        self.classes_, self.groups_ = np.unique(target[counted]), groups.labels
         self.estimators_, self.pooled_groups_ = {}, []
         for code, label in enumerate(groups.labels.tolist()):
-            rows = groups.codes == code
+            rows = counted & (groups.codes == code)
             problem = _why_too_small(target[rows], self.min_group_size)
             if not problem or self.sensitive is None:
-                self.estimators_[label] = clone(self.estimator).fit(
-                    features[rows], target[rows]
-                )
+                self.estimators_[label] = fitted(rows)
             elif self.on_small_group == "pool":
                 self.pooled_groups_.append(label)
             else:
@@ -108,8 +115,7 @@ class GroupSplitClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
                     "pass on_small_group='pool' to serve it with a model of all rows."
                 )
         if self.pooled_groups_:
-            pooled = clone(self.estimator).fit(features, target)
-            self.estimators_ |= dict.fromkeys(self.pooled_groups_, pooled)
+            self.estimators_ |= dict.fromkeys(self.pooled_groups_, fitted(counted))
         return self
 
     def _routes(self, X: Any) -> list[tuple[Any, NDArray[np.bool_], pd.DataFrame]]:
@@ -137,6 +143,18 @@ class GroupSplitClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
             columns = np.searchsorted(self.classes_, model.classes_)
             chances[np.ix_(rows, columns)] = model.predict_proba(features)
         return chances
+
+    @available_if(lambda self: hasattr(self.estimator, "decision_function"))  # type: ignore[untyped-decorator]
+    def decision_function(self, X: Any) -> Floats:
+        """Each row's score, from its group's model."""
+        routes = self._routes(X)
+        if any(len(model.classes_) < len(self.classes_) for model, _, _ in routes):
+            raise ValueError(
+                "A group lacks one of the classes, so its scores cannot be lined up."
+            )
+        scores = np.concatenate([model.decision_function(part) for model, _, part in routes])
+        order = np.concatenate([np.flatnonzero(rows) for _, rows, _ in routes])
+        return np.asarray(scores[order.argsort()])
 
     def __sklearn_tags__(self) -> Tags:
         tags, inner = super().__sklearn_tags__(), get_tags(self.estimator)

@@ -353,7 +353,8 @@ def lfr_study(
         roles = _roles(labels, groups.codes, holdout, generator(seed))
         for role, mask in zip(["training", "validation", "test"], roles, strict=True):
             check_present(groups, mask, role)
-        bits = TableEncoder(numeric="binary").fit(features[roles[0]]).transform(features)
+        encoder = TableEncoder(numeric="binary").set_output(transform="default")
+        bits = encoder.fit(features[roles[0]]).transform(features)
         bits = bits.astype(np.uint8).set_axis(plain_names(bits.columns.tolist()), axis=1)
         neighbours = Neighbours.find(bits.to_numpy(), 5, np.flatnonzero(roles[2]))
         everyone = np.ones(

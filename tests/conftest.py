@@ -74,3 +74,19 @@ def loans():
 @pytest.fixture
 def fig2():
     return fn.make_example("distribution", random_state=0)
+
+
+@pytest.fixture
+def people():
+    """A clean table of 300 made-up people, whose outcome depends on `a`."""
+    rng = np.random.default_rng(0)
+    a = rng.normal(size=300).round(3)
+    return pd.DataFrame(
+        {
+            "a": a,
+            "b": rng.normal(50, 10, 300).round(2),
+            "job": rng.choice(["cook", "nurse", "pilot"], 300),
+            "sex": rng.choice(["f", "m"], 300),
+            "y": (a + rng.normal(size=300) > 0).astype(int),
+        }
+    )

@@ -1,9 +1,11 @@
 """The labs: their checks, their copies, and grading."""
 
+import json
 import re
 import shutil
 import subprocess
 import sys
+from copy import deepcopy
 from importlib import import_module
 from pathlib import Path
 
@@ -174,3 +176,26 @@ def test_a_folder_of_submissions_becomes_a_csv(tmp_path, monkeypatch):
     assert np.isnan(grades["points"][3]) and "not a notebook" in grades["note"][3]
     assert Path("in/c.ipynb").read_bytes() == before
     assert main(["grade", "in"]) == 2  # the grades are not overwritten
+
+
+def test_grading_survives_warnings_copied_cells_and_added_checks(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in").mkdir()
+    warned, copied, added = (make_copy(masters()[0], solutions=True) for _ in range(3))
+    right = "return decided[y == 1].mean()"
+    for cell in warned.cells:
+        cell.source = cell.source.replace(
+            right, f"import warnings; warnings.warn('x'); {right}"
+        )
+    marked = [cell for cell in copied.cells if "nbgrader" in cell.metadata]
+    copied.cells += [deepcopy(cell) for cell in marked]
+    extra = deepcopy(next(cell for cell in marked if cell.metadata.nbgrader.grade))
+    extra.id, extra.metadata.nbgrader.grade_id = "extra", "bonus"
+    added.cells.append(extra)
+    for name, notebook in [("a", warned), ("b", copied), ("c", added)]:
+        Path(f"in/{name}.ipynb").write_text(json.dumps(notebook), "utf-8")
+    assert main(["grade", "in"]) == 0
+    grades = pd.read_csv("grades.csv").fillna("")
+    assert grades["points"].tolist() == [4, 4, 4], grades["note"].tolist()
+    assert grades["note"].tolist()[:2] == ["", ""]
+    assert "bonus is not the lab's" in grades["note"][2]

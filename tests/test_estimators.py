@@ -6,7 +6,13 @@ import pytest
 import sklearn
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_validate
+from sklearn.metrics import make_scorer
+from sklearn.model_selection import (
+    GridSearchCV,
+    StratifiedKFold,
+    TunedThresholdClassifierCV,
+    cross_validate,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import LinearSVC
@@ -36,6 +42,8 @@ import fairnotes as fn
 def test_scikit_learns_checks(estimator, check):
     if sklearn.__version__.startswith("1.6.") and "weight_equivalence" in repr(check):
         pytest.skip("1.6 merges three classes into two differently for the two fits")
+    if "RandomForest" in repr(estimator) and "weight_equivalence" in repr(check):
+        pytest.skip("scikit-learn's own forest fails this one")
     check(estimator)
 
 
@@ -137,3 +145,42 @@ def test_the_encoder_names_the_column_at_fault():
         fn.TableEncoder().fit(pd.DataFrame({"id": [f"p{i}" for i in range(1500)]}))
     with pytest.raises(ValueError, match="'x' held numbers"):
         fn.TableEncoder().fit(pd.DataFrame({"x": [1, 2]})).transform(pd.DataFrame({"x": ["a"]}))
+
+
+@pytest.mark.parametrize("kind", [int, float])
+def test_codes_match_whether_they_come_as_text_or_as_numbers(kind, people):
+    X = people[["a", "sex"]].assign(code=(people["y"] + 1).astype(str))
+    numbers, encoder = X.astype({"code": kind}), fn.TableEncoder().fit(X)
+    pd.testing.assert_frame_equal(encoder.transform(numbers), encoder.transform(X))
+    model = fn.FairThresholdClassifier(sensitive="sex", max_gap=1).fit(X, people["y"])
+    assert model.score(numbers, people["y"]) == 1
+
+
+def test_the_prejudice_remover_copes_with_amounts_of_money(people):
+    X = people[["a", "b", "sex"]].assign(b=people["b"] * 1e5, debt=people["a"] ** 2 * 1e4)
+    ours = fn.PrejudiceRemover(sensitive="sex", fairness_weight=0, C=1e9).fit(X, people["y"])
+    scaled = make_pipeline(StandardScaler(), LogisticRegression(C=1e9, tol=1e-8))
+    theirs = fn.GroupSplitClassifier(scaled, sensitive="sex").fit(X, people["y"])
+    np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=0.005)
+
+
+def test_a_model_per_group_passes_on_weights_and_scores(people):
+    X, y, weights = people[["a", "b", "sex"]], people["y"], np.arange(300) % 4
+    model = fn.GroupSplitClassifier(LogisticRegression(tol=1e-9), sensitive="sex")
+    scores, women = model.fit(X, y, weights).decision_function(X), X["sex"] == "f"
+    alone = LogisticRegression(tol=1e-9).fit(X[women][["a", "b"]], y[women], weights[women])
+    expected = alone.decision_function(X[women][["a", "b"]])
+    np.testing.assert_allclose(scores[women], expected, atol=1e-4)
+
+
+def test_tuning_a_threshold_names_a_way_that_works(people):
+    X, y = people[["a"]].assign(sex=people["sex"] == "f"), people["y"]
+    ours = fn.make_fairness_scorer(sensitive="sex")
+    with pytest.raises(AttributeError, match="metadata routing"):
+        TunedThresholdClassifierCV(LogisticRegression(), scoring=ours).fit(X, y)
+    with sklearn.config_context(enable_metadata_routing=True):
+        routed = make_scorer(fn.discrimination, greater_is_better=False)
+        tuned = TunedThresholdClassifierCV(
+            LogisticRegression(), scoring=routed.set_score_request(sensitive_features=True)
+        )
+        assert -0.05 < tuned.fit(X, y, sensitive_features=X["sex"]).best_score_ <= 0

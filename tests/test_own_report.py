@@ -125,7 +125,7 @@ def test_the_pdf_has_every_section_and_plain_text(built):
 def test_small_groups_are_listed_and_sections_say_why_they_cannot_run(built):
     site, odd, _, _ = built
     left_out = pd.read_csv(odd / "tables/data-left_out.csv")
-    assert left_out["n"].sum() == 4
+    assert left_out["n"].isna().all()  # four people are too few even to count
     assert set(left_out["reason"]) == {"fewer than 10 people"}
     assert len(pd.read_csv(odd / "tables/data-groups.csv")) == 6
     for name in ["index", "models", "costs", "hide", "differences"]:
@@ -190,8 +190,12 @@ def earlier_site(folder):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_build_leaves_the_old_site_and_no_kernel(stop, tmp_path):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_an_interrupted_build_leaves_the_old_site_and_no_kernel_or_row(
+    name, tmp_path, tmp_path_factory, monkeypatch
+):
+    stop, private = getattr(signal, name), tmp_path_factory.mktemp("t")
+    monkeypatch.setenv("TMPDIR", str(private))
     site, command = earlier_site(tmp_path), [*COMMAND, "german", "-o", "site"]
     # A test run in a shell's background would pass on its deafness to Ctrl-C.
     options = {"text": True, "preexec_fn": lambda: signal.signal(stop, signal.SIG_DFL)}
@@ -207,6 +211,7 @@ def test_an_interrupted_build_leaves_the_old_site_and_no_kernel(stop, tmp_path):
             assert kernel.status() == psutil.STATUS_ZOMBIE
     assert (site / "index.html").read_text() == "whole"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["old", "site"]
+    assert list(private.glob("fairnotes-*")) == []
 
 
 def test_a_crash_keeps_the_old_site_and_the_other_sections(tmp_path, monkeypatch, fig2):

@@ -282,7 +282,7 @@ def test_a_month_among_semicolons_does_not_settle_the_decimal_mark(loans, tmp_pa
     assert read(tmp_path / "t.csv", decimal="comma").X["income"].max() == 2450
 
 
-def test_names_go_even_where_people_repeat_and_lookalikes_stay(loans):
+def test_names_go_even_where_they_repeat_and_lookalikes_stay(loans):
     real = ["year_to_date_income", "Credit Index", "median_income_zip"]
     table = loans.assign(
         name=[f"P {i % 25}" for i in range(100)], account_number=np.arange(100) ** 3
@@ -290,7 +290,6 @@ def test_names_go_even_where_people_repeat_and_lookalikes_stay(loans):
     data = read(table.assign(**dict.fromkeys(real, 20_000 + np.arange(100) ** 2)))
     assert list(data.X.select_dtypes("number")) == ["age", "income", *real]
     assert "name" not in data.X
-    assert any(note.startswith("Warning: Values of 'name' repeat") for note in data.notes)
 
 
 def test_marks_that_may_or_may_not_mean_missing(loans):
@@ -301,7 +300,7 @@ def test_marks_that_may_or_may_not_mean_missing(loans):
     assert set(read(loans.assign(sex=scale)).X["sex"]) == {"M", "F"}
     table = loans.assign(age=loans["age"].mask(loans.index < 7, -999))
     notes = read(table, sensitive="age", protected="<=25").notes
-    assert any(note.startswith("Warning: 'age' is -999 in 7 rows") for note in notes)
+    assert any(note.startswith("Warning: 'age' is “-999” in 7 rows") for note in notes)
     labelled = pd.Categorical(loans["age"].astype(object).mask(loans.index < 3, "Refused"))
     with pytest.raises(ValueError, match="'age' holds numbers.*'Refused'"):
         read(loans.assign(age=labelled))

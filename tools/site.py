@@ -14,9 +14,9 @@ from fairnotes._core.presets import PRESETS
 from fairnotes.data._bundled import LOADERS, card
 from fairnotes.report import ReportError
 from fairnotes.report._build import build
-from fairnotes.report._jobs import Job, Options
+from fairnotes.report._jobs import Options
 from fairnotes.report._kernel import Runner
-from fairnotes.report._layout import menu
+from fairnotes.report._layout import Report, menu
 from fairnotes.report._markdown import front_matter
 from fairnotes.report._settings import read_settings
 
@@ -33,10 +33,10 @@ method from the beginning. Six [labs](docs/teaching.md) make a course of them, a
 """
 
 
-def configure(project: Path, jobs: Sequence[Job]) -> None:
+def configure(project: Path, reports: Sequence[Report]) -> None:
     """Add everything but the reports, which are there already."""
-    shutil.copy(ROOT / "_quarto.yml", project)
-    contents = [{"text": "Overview", "href": "index.qmd"}, *menu(jobs)]
+    shutil.copy(ROOT / "tools/site.yml", project / "_quarto.yml")
+    contents = [{"text": "Overview", "href": "index.qmd"}, *menu(reports)]
     sidebar = {"title": "Reports", "style": "docked", "collapse-level": 1, "contents": contents}
     (project / "_reports.yml").write_text(yaml.safe_dump({"website": {"sidebar": [sidebar]}}))
 
@@ -52,7 +52,7 @@ def configure(project: Path, jobs: Sequence[Job]) -> None:
     runner = Runner()
     with ThreadPoolExecutor(min(4, cpu_count())) as pool:
         try:
-            preset = jobs[0].preset
+            preset = reports[0].results["settings"]["preset"]
             running = [
                 *(
                     pool.submit(write_check, one, project / "papers", preset, runner)

@@ -21,7 +21,8 @@ from sklearn.utils.metaestimators import available_if
 from ..encoding import TableEncoder
 from ..groups import Floats, Sensitive, column_names, separate
 from ..split import GroupSplitClassifier
-from .estimators import checked_table, fitted_groups, known_groups
+from .estimators import checked_table, fitted_groups, known_groups, weight_option
+from .frames import plain_frame
 from .words import group_name, listing
 
 
@@ -135,7 +136,8 @@ class TableModel(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: i
                 "cannot be made blind. Take that column out of it: the group is added for you."
             )
         encode = not reads_tables(self.estimator) if self.encode is None else self.encode
-        self.encoder_ = TableEncoder().fit(features) if encode else None
+        encoder = TableEncoder().set_output(transform="default")
+        self.encoder_ = encoder.fit(features) if encode else None
         names = features.columns.tolist()
         if self.encoder_ is not None:
             names = plain_names(self.encoder_.get_feature_names_out())
@@ -206,6 +208,7 @@ def without_groups(
     estimator: Any, X: Any, features: pd.Index, chosen: pd.Index
 ) -> pd.DataFrame:
     """The features of a table that may have the fitted sensitive columns, or may lack them."""
+    X = plain_frame(X)
     if isinstance(X, pd.DataFrame) and len(chosen) and hasattr(estimator, "feature_names_in_"):
         if len(missing := features.difference(X.columns, sort=False)):
             raise ValueError(f"X lacks the fitted column {listing(map(repr, missing))}.")
@@ -215,11 +218,3 @@ def without_groups(
     return separate(
         checked_table(estimator, X, reset=False), column_names(estimator.sensitive)
     )[0]
-
-
-def weight_option(estimator: Any, weights: Any) -> dict[str, Any]:
-    """The argument of `fit` by which this estimator, or a pipeline's last step, takes weights."""
-    if isinstance(estimator, Pipeline):
-        name, last = estimator.steps[-1]
-        return {f"{name}__{key}": weights for key in weight_option(last, weights)}
-    return {"sample_weight": weights}

@@ -48,10 +48,11 @@ class GroupClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._names = features.columns.tolist()
         if (
             self._needs_bits
-            or (isinstance(X, pd.DataFrame) or self.sensitive is not None)
+            or (hasattr(X, "columns") or self.sensitive is not None)
             and any(dtype.kind not in "biuf" for dtype in features.dtypes)
         ):
             self._encoder = TableEncoder(numeric="binary" if self._needs_bits else "minmax")
+            self._encoder.set_output(transform="default")
             self._names = self._encoder.fit(features).get_feature_names_out().tolist()
         points = self._points(features)
         self._fit(points, labels, groups)

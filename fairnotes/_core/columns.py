@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..encoding import as_numbers, is_nominal
 from ..groups import Floats
+from .frames import places
 
 _MOST_LEVELS = 200
 
@@ -38,7 +39,7 @@ class TreeColumns:
                 points[:, j] = as_numbers(column)
             else:
                 codes, values = pd.factorize(column)
-                ranks = levels.get_indexer(pd.Index(values, dtype=object))
+                ranks = places(levels, values)
                 points[:, j] = np.append(np.where(ranks < 0, np.nan, ranks), np.nan)[codes]
         return points
 

@@ -10,8 +10,8 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from ..groups import Floats, Ints
-from .adapters import weight_option
 from .errors import ConstantModelWarning
+from .estimators import weight_option
 from .runtime import run_all
 from .splits import seeded
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.pipeline import Pipeline
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
@@ -19,6 +20,7 @@ from ..groups import (
     match_groups,
 )
 from .errors import UnsuitableData
+from .frames import plain_frame
 from .words import count, listing
 
 
@@ -26,7 +28,7 @@ def checked_table(estimator: Any, X: Any, *, reset: bool) -> pd.DataFrame:
     """`X` as a DataFrame. Unless `reset`, it must have the columns that were seen in fitting."""
     if not reset:
         check_is_fitted(estimator)
-    table = X
+    table = X = plain_frame(X)
     if isinstance(X, list | tuple):
         table = np.array(X, dtype=object)  # else one text column turns the numbers into text
     if not isinstance(X, pd.DataFrame):
@@ -98,3 +100,11 @@ def fitted_groups(chosen: pd.DataFrame) -> Groups:
 def known_groups(chosen: pd.DataFrame, labels: pd.Index) -> Ints:
     """Each row's code among the groups that `fitted_groups` found."""
     return match_groups(chosen, labels) if chosen.shape[1] else fitted_groups(chosen).codes
+
+
+def weight_option(estimator: Any, weights: Any) -> dict[str, Any]:
+    """The argument of `fit` by which this estimator, or a pipeline's last step, takes weights."""
+    if isinstance(estimator, Pipeline):
+        name, last = estimator.steps[-1]
+        return {f"{name}__{key}": weights for key in weight_option(last, weights)}
+    return {"sample_weight": weights}

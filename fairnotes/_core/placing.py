@@ -21,7 +21,7 @@ from .runtime import Seed, check_weight, check_whole, one_thread, seeds
 from .scoring import scoring_model
 
 _COMPONENTS, _MOST_CODES = 16, 256
-_BLEND = 1.2  # the features' spread beside the score's; chosen on part of Adult's training rows
+_BLEND = 1.4  # the features' spread beside the score's; chosen on part of Adult's training rows
 
 
 class Places:
@@ -41,7 +41,7 @@ class Places:
         spread = 0.0
         if self._weight:
             features = separate(table, self._sensitive)[0]
-            self._encoder = TableEncoder().fit(features)
+            self._encoder = TableEncoder().set_output(transform="default").fit(features)
             points = self._encoder.transform(features)
             within = (points - points.groupby(codes).transform("mean")).to_numpy()
             with np.errstate(invalid="ignore"):  # features that never vary

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from ..groups import Floats, Ints
-from .adapters import weight_option
+from .estimators import weight_option
 from .lots import lots
 from .runtime import run_all
 from .splits import seeded

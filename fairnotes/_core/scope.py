@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ..data import Dataset
+from ..data._gate import Admitted
+from ..data._notes import FEWEST_PEOPLE
 from ..groups import Groups, find_groups, separate
 from ..inference import wilson
 from ..metrics import count_table, fraction
@@ -13,7 +15,6 @@ from .recipes import FEWEST_TO_COMPARE
 from .runtime import generator
 from .words import listing, named
 
-FEWEST_ROWS = 10
 MOST_GROUPS = 60
 MOST_SLOW_GROUPS = 12  # for analyses that fit many models for each group
 MOST_ROWS = 50_000
@@ -31,15 +32,24 @@ def _reasons(groups: Groups) -> pd.Series:
     reasons[sizes.rank(ascending=False, method="first") > MOST_GROUPS] = (
         f"not among the {MOST_GROUPS} largest groups"
     )
-    reasons[sizes < FEWEST_ROWS] = f"fewer than {FEWEST_ROWS} people"
+    reasons[sizes < FEWEST_PEOPLE] = f"fewer than {FEWEST_PEOPLE} people"
     return reasons
 
 
-def left_out(data: Dataset) -> pd.DataFrame:
-    """The groups that are not analysed. Their outcomes are not shown: those could be a person's."""
-    groups = groups_of(data)
-    table = pd.DataFrame({"group": groups.labels.tolist(), "n": groups.sizes})
-    return table.assign(reason=_reasons(groups)).query("reason != ''")
+def left_out(admitted: Admitted) -> pd.DataFrame:
+    """The groups that are not analysed. Those that the gate kept back share a row, and no name."""
+    groups = groups_of(admitted.data)
+    rows = zip(groups.labels.tolist(), groups.sizes, _reasons(groups), strict=True)
+    hidden = ("(small groups)", admitted.n_hidden, f"fewer than {FEWEST_PEOPLE} people")
+    listed = [row for row in rows if row[2]] + [hidden] * (admitted.n_hidden != 0)
+    return pd.DataFrame(listed, columns=["group", "n", "reason"]).astype({"n": "Int64"})
+
+
+def left_out_words(table: pd.DataFrame) -> list[str]:
+    """A sentence on what `left_out` returned, if that is anything."""
+    known, few = int(table["n"].fillna(0).sum()), table["n"].isna().any()
+    how_many = f"{'a few more than ' * bool(few)}{known:,}" if known else "fewer than ten"
+    return [f"Small groups, with {how_many} people in all, are left out."] * (len(table) > 0)
 
 
 def base_rates(data: Dataset) -> pd.DataFrame:
@@ -57,7 +67,7 @@ def comparable(data: Dataset) -> Dataset:
     kept = (_reasons(groups) == "").to_numpy()
     if kept.sum() < 2:
         raise UnsuitableData(
-            f"A comparison needs two groups of at least {FEWEST_ROWS} people, and this table has "
+            f"A comparison needs two groups of at least {FEWEST_PEOPLE} people, and this table has "
             f"{kept.sum()}. Merge some groups, or collect more rows."
         )
     return data.take(kept[groups.codes])

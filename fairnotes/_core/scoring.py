@@ -19,8 +19,8 @@ from .adapters import (
     knows_groups,
     parts,
     picked_columns,
-    weight_option,
 )
+from .estimators import weight_option
 from .words import listing
 
 

@@ -25,6 +25,7 @@ from .estimators import (
     fitted_groups,
     known_groups,
     two_classes,
+    weight_option,
 )
 from .goals import Goal, People, check_sizes, gaps_of
 from .lots import lots, twins_matter

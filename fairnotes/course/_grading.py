@@ -22,9 +22,42 @@ c.ClearSolutions.enforce_metadata = False
 """
 
 
+def _grade_id(cell: Any) -> str | None:
+    mark = cell.metadata.get("nbgrader")
+    return str(mark.get("grade_id")) if isinstance(mark, dict) else None
+
+
 def _exercises(notebook: Any) -> list[str]:
-    marks = [cell.metadata.get("nbgrader", {}) for cell in notebook.cells]
-    return [mark["grade_id"] for mark in marks if mark.get("grade")]
+    marks = [cell.metadata.get("nbgrader") for cell in notebook.cells]
+    return [
+        str(one.get("grade_id")) for one in marks if isinstance(one, dict) and one.get("grade")
+    ]
+
+
+def _tidy(notebook: Any, lab: Any) -> list[str]:
+    """Leave each of the lab's marks on one cell, and no other mark. Name any added check.
+
+    Of a cell's copies, the last keeps the mark. All of them still run.
+    """
+    ours = {_grade_id(cell): cell for cell in lab.cells if _grade_id(cell)}
+    added = [name for name in dict.fromkeys(_exercises(notebook)) if name not in ours]
+    for place, cell in reversed(list(enumerate(notebook.cells))):
+        original = ours.pop(_grade_id(cell), None)
+        cell.metadata = original.metadata if original else {}
+        if "id" in cell:
+            cell.id = f"cell-{place}"
+    return added
+
+
+def _passed(graded: Path) -> set[str | None]:
+    """The checks that told the student "Correct". nbgrader would also fail one for a warning."""
+    return {
+        _grade_id(cell)
+        for cell in nbformat.read(graded, as_version=4).cells
+        if cell.get("execution_count")
+        and not any(output.output_type == "error" for output in cell.outputs)
+        and any("Correct: " in output.get("text", "") for output in cell.outputs)
+    }
 
 
 def _nbgrader(course: Path, *arguments: str) -> str:
@@ -45,36 +78,36 @@ def _put(notebook: Any, folder: Path) -> None:
 
 
 def _grade(path: Path, student: str, labs: dict[str, Any], course: Path) -> dict[str, Any]:
-    from nbgrader.api import Gradebook
-
     try:
         notebook = nbformat.read(path, as_version=4)
     except (ValueError, OSError, AttributeError, nbformat.ValidationError):
         return {"note": "This file is not a notebook that can be opened."}
     found = set(_exercises(notebook))
-    lab = next((name for name, copy in labs.items() if found & set(_exercises(copy))), None)
-    if lab is None:
+    lab = max(labs, key=lambda name: len(found & set(_exercises(labs[name]))))
+    if not found & set(_exercises(labs[lab])):
         return {"note": "This is not one of the labs, or all its checks were deleted."}
     if not (course / "source" / lab).exists():
         _put(labs[lab], course / "source" / lab)
         if problem := _nbgrader(course, "generate_assignment", lab):
             raise OSError(f"nbgrader could not prepare {lab}: {problem}")
+    added = _tidy(notebook, labs[lab])
     _put(notebook, course / "submitted" / student / lab)
     if problem := _nbgrader(course, "autograde", lab, "--student", student):
         return {"lab": lab, "note": f"nbgrader could not run it: {problem}"}
-    with Gradebook(f"sqlite:///{course / 'gradebook.db'}") as book:
-        grades = book.find_submission_notebook("lab", lab, student).grades
-        points = {grade.name: grade.score for grade in grades}
-    missed = [name for name in _exercises(labs[lab]) if not points.get(name)]
+    passed = _passed(course / "autograded" / student / lab / "lab.ipynb")
+    missed = [name for name in _exercises(labs[lab]) if name not in passed]
     deleted = [name for name in missed if name not in found]
-    note = f"The check of {', '.join(deleted)} was deleted." if deleted else ""
+    notes = [f"The check of {', '.join(deleted)} was deleted."] * bool(deleted)
+    notes += [
+        f"The graded cell {', '.join(added)} is not the lab's, and earns nothing."
+    ] * bool(added)
     total = len(_exercises(labs[lab]))
     return {
         "lab": lab,
         "points": total - len(missed),
         "out_of": total,
         "missed": " ".join(missed),
-        "note": note,
+        "note": " ".join(notes),
     }
 
 

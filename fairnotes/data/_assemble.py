@@ -7,8 +7,12 @@ import pandas as pd
 from .._core.words import WARNING, count, listing, quoted
 from ..groups import find_groups, usual_positive
 from ._dataset import Dataset
+from ._decisions import read_decisions
 from ._limits import MOST_GROUPS
-from ._rules import Selection, select
+from ._notes import FEWEST_PEOPLE, Tally, Values, note, some
+from ._people import one_row_each
+from ._placeholders import placeholders, warn_of_placeholders
+from ._rules import Selection, rule_text, select, sides
 
 _YES_OR_NO = [{"yes", "y", "true", "1"}, {"no", "n", "false", "0"}]
 
@@ -22,17 +26,27 @@ def assemble(
     protected: str | Mapping[str, str] | None = None,
     decisions: str | None = None,
     decision_rule: str | None = None,
+    id: str | None = None,
 ) -> Dataset:
     """Apply the rules, to columns that are named exactly and typed already."""
     sensitive = [sensitive] if isinstance(sensitive, str) else list(sensitive)
     outcomes, notes = [target, *([decisions] if decisions else [])], list[str]()
     table = _drop_incomplete(table, [*outcomes, *sensitive], notes)
+    rules = dict(_group_rules(protected, sensitive))
+    for column in [*outcomes, *sensitive]:
+        notes += warn_of_placeholders(table[column])
+    for column, rule in list(rules.items()):
+        if picks := sides(table[column], rule):
+            table = _only(table, column, picks, notes)
+            del rules[column]
+    if id is not None:
+        table = one_row_each(table, id, notes)
     if positive is None:
         positive = _obvious_positive(table[target])
     outcome = _cut(table[target], positive)
     notes.append(_note(table[target], positive, outcome, "Positive outcome"))
     X = table.drop(columns=outcomes)
-    for column, rule in _group_rules(protected, sensitive).items():
+    for column, rule in rules.items():
         cut = _cut(table[column], rule)
         X[column] = cut.mask.map({True: cut.inside, False: cut.outside})
         notes.append(_note(table[column], rule, cut, "Groups"))
@@ -41,20 +55,20 @@ def assemble(
             f"{listing(map(repr, sensitive))} would make {found:,} groups, and the limit is "
             f"{MOST_GROUPS}. Merge some values, or cut the column with --protected."
         )
-    for column in [target, *sensitive]:
-        _check_placeholders(table[column], notes)
     decided = None
     if decisions:
-        decided = _decisions(table[decisions], decision_rule, table[target], positive, notes)
+        decided = read_decisions(
+            table[decisions], decision_rule, table[target], positive, notes
+        )
     return Dataset(
         name="table",
         X=X,
         y=outcome.mask.astype(int),
         sensitive=sensitive[0] if len(sensitive) == 1 else sensitive,
-        positive=str(positive),
+        positive=rule_text(positive),
         notes=tuple(notes),
         decisions=decided,
-        outcome=f"“{target}: {outcome.inside}”",
+        outcome=f"“{target}: {_name_of_outcome(outcome, positive)}”",
     )
 
 
@@ -74,24 +88,53 @@ def _drop_incomplete(table: pd.DataFrame, needed: list[str], notes: list[str]) -
     return table.astype(dict.fromkeys(whole, "int64")).reset_index(drop=True).infer_objects()
 
 
+def _only(
+    table: pd.DataFrame, column: str, picks: list[Selection], notes: list[str]
+) -> pd.DataFrame:
+    """The rows on any side of a rule such as `Black vs White`, under their side's name."""
+    names = pd.Series(None, table.index, dtype=object)
+    for one in picks:
+        names[one.mask] = one.inside
+    notes.append(
+        f"Groups: kept {listing(quoted(one.inside) for one in picks)} of {column!r}, as asked, "
+        f"and dropped {count(names.isna().sum(), 'other row')}."
+    )
+    return table.assign(**{column: names})[names.notna()].reset_index(drop=True).infer_objects()
+
+
 def _obvious_positive(column: pd.Series) -> object:
     values = column.drop_duplicates().tolist()
-    positive = usual_positive(values)
+    positive = "+" if set(values) == {"+", "-"} else usual_positive(values)
     if positive is None:
         shown = sorted(map(str, values))
+        odd = [
+            f" If {one} stands for a missing value, pass --missing={one}."
+            for one in placeholders(column)
+        ]
         raise ValueError(
             f"Target {column.name!r} has {count(len(values), 'value')} ({listing(shown)}). "
-            f"Name the positive one, as in --positive {shown[0]!r}, or a rule such as '>=10'."
+            f"Name the positive one, as in --positive {shown[-1 if odd else 0]!r}, or a rule "
+            f"such as '>=10'.{''.join(odd[:1])}"
         )
     return positive
+
+
+def _name_of_outcome(cut: Selection, rule: object) -> str:
+    """A rule such as `not well` is named by the one value that it leaves, unless that is rare."""
+    text = rule_text(rule)
+    return (
+        text
+        if cut.mask.sum() < FEWEST_PEOPLE and text.lower().startswith("not ")
+        else cut.inside
+    )
 
 
 def _cut(column: pd.Series, rule: object) -> Selection:
     cut = select(column, rule)
     if cut.mask.all() or not cut.mask.any():
         raise ValueError(
-            f"The rule {str(rule)!r} picks {'every' if cut.mask.all() else 'no'} row of column "
-            f"{column.name!r}. It has to leave rows on both sides."
+            f"The rule {rule_text(rule)!r} picks {'every' if cut.mask.all() else 'no'} row of "
+            f"column {column.name!r}. It has to leave rows on both sides."
         )
     if column.dtype.kind == "O":
         inside, outside = (
@@ -110,16 +153,21 @@ def _cut(column: pd.Series, rule: object) -> Selection:
 def _note(column: pd.Series, rule: object, cut: Selection, purpose: str) -> str:
     rest = column[~cut.mask].value_counts()
     rest = rest[rest > 0]
-    detail = ""
-    if not cut.boundary and 1 < len(rest) <= 12:  # so that a misspelt value can be seen
-        told = [f"{value} in {n:,}" for value, n in rest[rest >= 10].items()]
-        if len(rare := rest[rest < 10]):  # a rare value could describe one person
-            told.append(f"{count(len(rare), 'rare value')} in {rare.sum():,}")
-        detail = ": " + listing(told, most=12)
-    return (
-        f"{purpose}: the rule “{rule}” on {column.name!r} picks {count(cut.mask.sum(), 'row')} "
-        f"(“{cut.inside}”) and leaves {rest.sum():,} (“{cut.outside}”{detail}). {cut.boundary}"
-    ).strip()
+    sizes = [int(cut.mask.sum()), int(rest.sum())]
+    listed = not cut.boundary and 1 < len(rest) <= 12  # so that a misspelt value can be seen
+    return note(
+        "{purpose}: the rule “{rule}” on {name!r} picks {picked} ({inside}) and leaves {left} "
+        "({outside}" + ": {detail}" * listed + ")." + " {boundary}" * bool(cut.boundary),
+        purpose=purpose,
+        rule=rule_text(rule),
+        name=column.name,
+        picked=some(sizes[0], "row"),
+        left=Tally(f"{sizes[1]:,}", "the rest"),
+        inside=Values({cut.inside: sizes[0]}),
+        outside=Values({cut.outside: sizes[1]}),
+        detail=Values(rest.to_dict(), most=12, counted=True),
+        boundary=cut.boundary,
+    )
 
 
 def _group_rules(
@@ -137,48 +185,3 @@ def _group_rules(
     if strays := [column for column in protected if column not in sensitive]:
         raise ValueError(f"protected names {listing(strays)}, which is not a sensitive column.")
     return protected
-
-
-def _decisions(
-    column: pd.Series, rule: str | None, target: pd.Series, positive: object, notes: list[str]
-) -> pd.Series:
-    """Decisions as 0 and 1: by their own rule, or coded like the target, or as yes and no."""
-    values, doubt = column.drop_duplicates().tolist(), ""
-    meaning = select(target, positive).mask.groupby(target, observed=True).first()
-    known = {str(value).casefold(): picked for value, picked in meaning.items()}
-    alike = all(str(value).casefold() in known for value in values)
-    usual = usual_positive(values)
-    advice = f"Say which decision is positive, as in --decisions '{column.name}: {values[0]}'."
-    if rule is not None:
-        picked = select(column, rule).mask
-    elif alike and (usual is None or len(known) == 2):
-        picked = column.astype(str).str.casefold().map(known).astype(bool)
-        if usual is not None and (picked != column.eq(usual)).any():
-            doubt = f" They were read like the target. If that is wrong: {advice}"
-    elif usual is not None:
-        picked = column.eq(usual)
-    else:
-        raise ValueError(
-            f"The decisions in {column.name!r} ({listing(values)}) are coded neither like the "
-            f"target {target.name!r} nor as yes/no or 0/1. {advice}"
-        )
-    which = (
-        f"the rule “{rule}”" if rule else listing(map(quoted, column[picked].unique()), most=3)
-    )
-    notes.append(
-        f"{WARNING * bool(doubt)}Existing decisions: {count(picked.sum(), 'row')} of "
-        f"{column.name!r} count as positive{f' ({which})' * bool(which)}.{doubt}"
-    )
-    return picked.astype(int)
-
-
-def _check_placeholders(column: pd.Series, notes: list[str]) -> None:
-    """Warn of a number such as -999, far from the others, which a rule would take at its word."""
-    if column.dtype.kind in "if" and column.nunique() > 5:
-        real = column[~column.isin([-9999, -999, -99, -9, -1, 999, 9999])]
-        odd = column[((column < 0) & (real.min() > 1)) | (column > 2 * abs(real.max()))]
-        if len(odd):
-            notes.append(
-                f"{WARNING}{column.name!r} is {listing(odd.unique())} in {count(len(odd), 'row')}. "
-                "If that stands for a missing value, empty these cells."
-            )

@@ -50,7 +50,8 @@ def _separator(start: str, wanted: Sequence[str]) -> str:
         found = max((names_found(row, wanted) for row in rows[:50]), default=0)
         return found, max(widths.values(), default=0)
 
-    return max(_SEPARATORS, key=merit)
+    best = max(_SEPARATORS, key=merit)
+    return " " if merit(" ")[0] > merit(best)[0] or not merit(best)[1] else best
 
 
 def _check_rows(lines: Iterator[list[str]], header: list[str]) -> Iterator[list[str]]:
@@ -75,7 +76,7 @@ def read_delimited(
 ) -> tuple[pd.DataFrame, str]:
     """Every cell as text, and the separator."""
     text = re.sub(r"\A\"?sep=.\"?\n", "\n", decode(content, notes))  # Excel's hint
-    start = text[:2_000_000]
+    start, cell_limit = text[:2_000_000], csv.field_size_limit(2**31 - 1)
     try:
         separator = _separator(start, wanted)
         top = list(islice(_rows(start, separator), 200))
@@ -87,14 +88,14 @@ def read_delimited(
         while chunk := list(islice(rows, 50_000)):
             chunks.append(pd.DataFrame(chunk, dtype=object).apply(_share_strings))
     except csv.Error as error:
-        raise ValueError(
-            f"It cannot be read as CSV: {error}. Look for an unclosed quote."
-        ) from None
+        raise ValueError(f"It cannot be read as CSV: {error}.") from None
+    finally:
+        csv.field_size_limit(cell_limit)
     if not chunks or chunks[-1].iloc[-1, 0] != _END:
         raise ValueError("A quote is opened and never closed, so the last rows cannot be read.")
     body = pd.concat(chunks, ignore_index=True).iloc[:-1]
     above = sum(any(cell.strip() for cell in row) for row in top[:at])
-    return below_header(top[at], body, above, notes), separator
+    return below_header(top[at], body, above, wanted, notes), separator
 
 
 def _share_strings(column: pd.Series) -> pd.Series:

@@ -1,21 +1,20 @@
-"""Open a file of any supported kind. Its content decides the kind, and not its name."""
+"""Open a file of any supported kind. Its content decides the kind, where it can."""
 
 import bz2
 import gzip
 import lzma
 import struct
-import warnings
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from .._core.words import listing, suggest
-from . import _limits
+from . import _formats, _limits
 from ._delimited import read_delimited
 from ._workbook import read_workbook
 
@@ -38,12 +37,18 @@ def read_file(
     path: Path, sheet: str | int | None, wanted: Sequence[str], notes: list[str]
 ) -> tuple[pd.DataFrame, str]:
     """The file's table as it stands, and its separator if it has one."""
-    if not path.is_file():
+    if path.is_dir() and not any(path.rglob("*.parquet")):
+        raise ValueError(
+            f"{str(path)!r} is a folder, with no Parquet files. Name a table in it."
+        )
+    if not path.exists():
         near = suggest(path.name, [other.name for other in path.parent.glob("*.*")])
         raise ValueError(f"There is no file {str(path)!r}.{near}")
     try:
-        _limits.check_bytes(path.stat().st_size)
-        return _read(path, sheet, wanted, notes)
+        if path.is_dir():
+            return _formats.parquet(path), ""
+        _limits.check_bytes(size := path.stat().st_size)
+        return _read(path, size, sheet, wanted, notes)
     except (*_DAMAGED, OSError) as error:
         cause = getattr(error, "strerror", None) or error
         raise ValueError(f"{path.name} cannot be read: {cause}.") from None
@@ -52,39 +57,35 @@ def read_file(
 
 
 def _read(
-    path: Path, sheet: str | int | None, wanted: Sequence[str], notes: list[str]
+    path: Path,
+    size: int,
+    sheet: str | int | None,
+    wanted: Sequence[str],
+    notes: list[str],
+    layers: int = 0,
 ) -> tuple[pd.DataFrame, str]:
+    """`size` is that of the user's file, from which `path` may have been unpacked."""
     with path.open("rb") as file:
-        start = file.read(16)
+        start = file.read(4096)
     zipped = start.startswith(b"PK\x03\x04")
-    if start.startswith(b"\xd0\xcf\x11\xe0") or (zipped and _is_workbook(path)):
-        return read_workbook(path, sheet, wanted, notes), ""
+    if start.startswith(b"\xd0\xcf\x11\xe0") or (zipped and _is_workbook(path, size)):
+        return read_workbook(path, size, sheet, wanted, notes), ""
+    if zipped or start.startswith(tuple(_PACKED)):
+        if layers == 2:
+            raise ValueError("It holds archives within archives. Unpack the table.")
+        with tempfile.TemporaryDirectory() as scratch:
+            inner = _unpack(path, start, size, Path(scratch))
+            return _read(inner, size, sheet, wanted, notes, layers + 1)
     if sheet is not None:
         raise ValueError("A sheet was named, but this is not a workbook.")
-    if start.startswith(b"PAR1") and path.suffix.lower() not in (".csv", ".tsv", ".txt"):
-        return _parquet(path), ""
-    if start.startswith(b"<stata_dta>") or path.suffix.lower() == ".dta":
-        return _stata(path), ""
-    if zipped:
-        return read_delimited(_only_member(path), wanted, notes)
-    opener = next((opener for mark, opener in _PACKED.items() if start.startswith(mark)), open)
-    with opener(path, "rb") as stream:
-        _limits.check_bytes(_unpacked_size(stream))
-        stream.seek(0)
-        return read_delimited(stream.read(), wanted, notes)
+    if reader := _formats.reader_for(start, path.suffix.lower()):
+        return reader(path, size), ""
+    return read_delimited(path.read_bytes(), wanted, notes)
 
 
-def _unpacked_size(stream: Any) -> int:
-    """Count the bytes without keeping them, and stop once past the limit."""
-    size = 0
-    while size <= _limits.MOST_BYTES and (block := stream.read(2**22)):
-        size += len(block)
-    return size
-
-
-def _is_workbook(path: Path) -> bool:
+def _is_workbook(path: Path, size: int) -> bool:
     with zipfile.ZipFile(path) as archive:
-        _limits.check_bytes(sum(member.file_size for member in archive.infolist()))
+        _limits.check_bytes(sum(member.file_size for member in archive.infolist()), size)
         if not {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
             return False
         if archive.testzip():  # also finds a member that is larger than it claims
@@ -92,7 +93,19 @@ def _is_workbook(path: Path) -> bool:
     return True
 
 
-def _only_member(path: Path) -> bytes:
+def _unpack(path: Path, start: bytes, size: int, folder: Path) -> Path:
+    """Write out the one file in an archive, and stop once past the limit."""
+    opener = next((opener for mark, opener in _PACKED.items() if start.startswith(mark)), None)
+    name, stream = (path.stem, opener(path, "rb")) if opener else _only_member(path)
+    inner = folder / f"table{Path(name).suffix[:12]}"
+    with stream, inner.open("wb") as file:
+        while block := stream.read(2**22):
+            _limits.check_bytes(file.tell() + len(block), size)
+            file.write(block)
+    return inner
+
+
+def _only_member(path: Path) -> tuple[str, Any]:
     with zipfile.ZipFile(path) as archive:
         names = [name for name in archive.namelist() if not name.endswith("/")]
         names = [name for name in names if not Path(name).name.startswith(".")]
@@ -100,25 +113,4 @@ def _only_member(path: Path) -> bytes:
             raise ValueError(
                 f"It holds {len(names)} files ({listing(names)}). Unpack the table."
             )
-        with archive.open(names[0]) as member:
-            return member.read(archive.getinfo(names[0]).file_size)
-
-
-def _parquet(path: Path) -> pd.DataFrame:
-    if not find_spec("pyarrow"):
-        raise ValueError("Parquet needs pyarrow. Install it with `pip install pyarrow`.")
-    from pyarrow.parquet import read_metadata
-
-    about = read_metadata(path)
-    _limits.check_shape(about.num_rows, about.num_columns)
-    _limits.check_bytes(
-        sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
-    )
-    return pd.read_parquet(path)
-
-
-def _stata(path: Path) -> pd.DataFrame:
-    with warnings.catch_warnings(
-        action="ignore"
-    ):  # about its encoding, which pandas then mends
-        return pd.read_stata(path, order_categoricals=False)
+        return names[0], archive.open(names[0])

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from .._core.words import count, listing, suggest
+from ._numbers import read_number
 
 _TOTALS = {"total", "totals", "grand total", "sum"}
 
@@ -43,6 +44,14 @@ def names_found(row: Sequence[object], wanted: Sequence[str]) -> int:
     return len({_key(cell) for cell in row} & {_key(name) for name in wanted})
 
 
+def split_at_column(text: str, columns: Sequence[Any]) -> tuple[str | None, str]:
+    """The two parts of `COLUMN: REST`; or None and the whole text, if it starts with no column."""
+    for at in (i for i, char in enumerate(text) if char == ":"):
+        if names_found(columns, [text[:at]]):
+            return find_column(text[:at], columns), text[at + 1 :].strip()
+    return None, text
+
+
 def header_row(rows: Sequence[Sequence[object]], wanted: Sequence[str]) -> int:
     """The first row with the most wanted names, among those that are too wide for a title."""
     filled = [sum(bool(clean_text(cell)) for cell in row) for row in rows]
@@ -54,7 +63,11 @@ def header_row(rows: Sequence[Sequence[object]], wanted: Sequence[str]) -> int:
 
 
 def below_header(
-    header: Sequence[object], body: pd.DataFrame, above: int, notes: list[str]
+    header: Sequence[object],
+    body: pd.DataFrame,
+    above: int,
+    wanted: Sequence[str],
+    notes: list[str],
 ) -> pd.DataFrame:
     """A file's cells as a table, without the rows that are not people."""
     if above:
@@ -68,7 +81,30 @@ def below_header(
     if len(body) > 1 and _is_total(body):
         notes.append("Dropped 1 row of totals at the end.")
         body = body.iloc[:-1]
+    _check_is_header(names, body, wanted)
     return body.set_axis(names, axis=1).reset_index(drop=True)
+
+
+def _check_is_header(names: list[str], body: pd.DataFrame, wanted: Sequence[str]) -> None:
+    """Refuse a first row that is a person: it would be lost, and its values taken for names."""
+    top, like_data, recurring = body.head(500), [], set()
+    for j, name in enumerate(names):
+        cells = {_key(f"{cell:.15g}" if isinstance(cell, float) else cell) for cell in top[j]}
+        if name and _key(name) in cells:
+            recurring.add(name)
+        if name:
+            like_data.append(name in recurring or read_number(name) is not None)
+    numbered = [name for name in names if name] in (
+        [str(j + start) for j in range(len(like_data))] for start in (0, 1)
+    )
+    unnamed = not names_found(
+        [name for name in names if name not in recurring and not read_number(name)], wanted
+    )
+    if not numbered and unnamed and recurring and sum(like_data) > 0.6 * len(like_data):
+        raise ValueError(
+            f"There seems to be no header: the first row ({listing(names, most=4)}) looks like a "
+            "person. Add a first line that names the columns."
+        )
 
 
 def _rows_like(body: pd.DataFrame, cells: dict[int, str]) -> pd.Series:

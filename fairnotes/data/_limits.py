@@ -7,11 +7,22 @@ MOST_CELLS = 200_000_000
 MOST_GROUPS = 500
 
 
-def check_bytes(size: int) -> None:
+def room_for(packed: int) -> int:
+    """The bytes to which a file of this size may expand. Tables of people pack far less well."""
+    return min(MOST_BYTES, max(2**24, 100 * packed))
+
+
+def check_bytes(size: int, packed: int | None = None) -> None:
     if size > MOST_BYTES:
         raise ValueError(
             f"It holds more than {MOST_BYTES:,} bytes once unpacked, which is the limit. "
             "Keep fewer columns, or a random sample of the rows."
+        )
+    if packed is not None and size > room_for(packed):
+        raise ValueError(
+            f"Its {packed:,} bytes expand to more than {room_for(packed):,}, which is the limit "
+            "for a file of this size. It holds very long or very repetitive cells. Remove those, "
+            "or save the table as a CSV file that is not compressed."
         )
 
 

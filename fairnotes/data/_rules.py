@@ -1,9 +1,11 @@
-"""Rules pick rows by one column: `yes`, `>=10`, `25..65`, or `not` before any of these."""
+"""Rules pick rows by one column: `yes`, `>=10`, `25..65`, a list of these, or `not` before any."""
 
+import csv
 import operator
 import re
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
@@ -31,19 +33,56 @@ class Selection:
     boundary: str = ""
 
 
+def rule_text(rule: object) -> str:
+    """A rule as one types it. A list of rules gets commas."""
+    if not isinstance(rule, list | tuple | set):
+        return str(rule).strip()
+    parts = sorted(map(str, rule)) if isinstance(rule, set) else map(str, rule)
+    return ", ".join(
+        '"{}"'.format(one.replace('"', '""')) if "," in one else one for one in parts
+    )
+
+
+def sides(column: pd.Series, rule: object) -> list[Selection]:
+    """The groups of a rule such as `Black vs White`; none for a rule of any other kind."""
+    text = rule_text(rule)
+    parts = re.split(r"(?i)\s+vs\.?\s+", text)
+    if len(parts) < 2 or _by_value(column, text):
+        return []
+    picks = [select(column, one) for one in parts]
+    counted = sum(one.mask.to_numpy(dtype=int) for one in picks)
+    if np.max(counted) > 1 or not all(one.mask.any() for one in picks):
+        raise ValueError(
+            f"Each side of the rule {text!r} has to pick rows of {column.name!r}, and no row may "
+            "be on two sides."
+        )
+    return picks
+
+
 def select(column: pd.Series, rule: object) -> Selection:
     """Apply a rule to a column that has no missing values. Nothing is evaluated as code."""
-    text = str(rule).strip()
+    text = rule_text(rule)
     found = _by_value(column, text) or _by_number(column, text)
     if found:
         return found
     if text.lower().startswith("not "):
         opposite = select(column, text[4:])
         return Selection(~opposite.mask, opposite.outside, opposite.inside, opposite.boundary)
+    parts = [
+        one
+        for one in next(csv.reader([text.replace("\n", ",")], skipinitialspace=True), [])
+        if one
+    ]
+    if parts and parts != [text] and not re.fullmatch(r"[<>=≤≥ ]+[-\d.]+,\d+", text):
+        picks = [select(column, one) for one in parts]
+        mask = pd.concat([one.mask for one in picks], axis=1).any(axis=1)
+        inside = " or ".join(dict.fromkeys(one.inside for one in picks))
+        return Selection(mask, inside, _name_of_rest(column, mask, inside))
     values = sorted(column.astype(str).unique())
     raise ValueError(
         f"Column {column.name!r} has no value {text!r}.{suggest(text, values)} Its values are "
-        f"{listing(values)}. A rule is a value, a comparison (>=10) or a range (25..65)."
+        f"{listing(values)}. A rule is a value, a comparison (>=10), a range (25..65), or "
+        "several of these with commas between them."
     )
 
 
@@ -61,9 +100,14 @@ def _by_value(column: pd.Series, text: str) -> Selection | None:
     if not mask.any():
         return None
     text = str(column[mask].iloc[0])
+    return Selection(mask, text, _name_of_rest(column, mask, text))
+
+
+def _name_of_rest(column: pd.Series, mask: pd.Series, inside: str) -> str:
     rest = column[~mask].astype(str).unique()
-    other = f"not {text}" if text == "other" else "other"
-    return Selection(mask, text, str(rest[0]) if len(rest) == 1 else other)
+    if len(rest) == 1:
+        return str(rest[0])
+    return f"not {inside}" if "other" in inside.casefold().split(" or ") else "other"
 
 
 def _by_number(column: pd.Series, text: str) -> Selection | None:

@@ -1,89 +1,89 @@
 """Set aside the columns that a model should not learn from, and say why."""
 
-import re
-
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from .._core.words import WARNING, count, percent
+from .._core.words import WARNING
+from . import _kinds
+from ._notes import Tally, note, some
+from ._people import warn_of_repeats
+from ._placeholders import warn_of_placeholders
 
-_ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(u?u?id|key|unnamed|ssn|phone)($|[\W_])|^(index|row)$"
-    r"|(account|case|client|customer|employee|patient|person|student|user)[\W_]?(id|no|nr|number)$)"
-    r"|[a-z]I[Dd]$"
-)
-_PERSON_NAME = re.compile(
-    r"(?i)^((full|first|last|sur|given|family|client|customer|patient|student|employee|applicant)"
-    r"[\W_]?)?(name|e-?mail|address)$"
-)
-_DATE_NAME = re.compile(
-    r"(?i)^(date|dob|timestamp)($|[\W_])|(?<!to)[\W_]date$"
-)  # may count days
 _MOST_LEVELS = 50
 _FEWEST_ROWS = 5
+_LARGEST = 1e30  # the squares and sums of larger numbers overflow
 
 
 def screen(
-    features: pd.DataFrame, y: pd.Series, codes: list[str], notes: list[str]
+    features: pd.DataFrame,
+    y: pd.Series,
+    groups: pd.DataFrame,
+    codes: list[str],
+    notes: list[str],
+    *,
+    find_repeats: bool,
 ) -> pd.DataFrame:
     """The columns that are worth keeping, with their rare categories pooled."""
-    kept = {}
+    kept, ids = {}, []
     for name, column in features.items():
+        check_finite(column)
         if reason := _useless(column, declared=name in codes):
-            notes.append(f"Left out {name!r}: {reason}.")
-            if (
-                reason.startswith("it looks like an id")
-                and column.dropna().duplicated().mean() > 0.2
-            ):
-                notes.append(
-                    f"{WARNING}Values of {name!r} repeat. If people appear in several rows, the "
-                    "intervals are too narrow. Keep one row for each."
-                )
-            continue
-        if column.dtype.kind == "f" and np.isinf(column).any():
-            raise ValueError(
-                f"Column {name!r} holds inf. Empty these cells, or drop the column."
-            )
-        column = _pool_rare(column, notes)
-        wrong = _errors_from(column, y)
-        if wrong == 0 and column.nunique(dropna=False) == 2:
-            notes.append(
-                f"{WARNING}Left out {name!r}: it copies the target in {len(y):,} rows."
-            )
-            continue
-        if wrong <= min(0.02 * len(y), 0.1 * y.value_counts().min()):
-            notes.append(
-                f"{WARNING}{name!r} alone gives the target away in {percent(1 - wrong / len(y))} "
-                "of the rows. If it copies the target or is known only afterwards, drop it."
-            )
-        kept[name] = column
-    return pd.DataFrame(kept, index=features.index)
+            everyone = Tally(f"all {len(column):,} rows", "all rows")
+            notes.append(note(f"Left out {{name!r}}: {reason}.", name=name, all=everyone))
+        elif kind := name not in codes and _kinds.looks_like_id(column, y):
+            ids.append(name)
+            sizes = f", with {column.nunique():,} different values in {column.count():,} rows"
+            text = "Left out {name!r}: it looks like {kind}{sizes}."
+            notes.append(note(text, name=name, kind=kind, sizes=Tally(sizes, "")))
+        elif _copies(column, y):
+            text = WARNING + "Left out {name!r}: it copies the target in {n}."
+            notes.append(note(text, name=name, n=Tally(f"{len(y):,} rows", "all rows")))
+        else:
+            kept[name] = _pool_rare(_amounts_or_codes(column, notes), notes)
+    table = pd.DataFrame(kept, index=features.index)
+    if find_repeats:
+        named = [str(name) for name in ids if _kinds.ID_NAME.search(str(name))]
+        serials = [str(name) for name in ids if is_numeric_dtype(features[name])]
+        notes += warn_of_repeats(features[ids], groups, table, [*named, *serials])
+    return table
+
+
+def check_finite(column: pd.Series) -> None:
+    if column.dtype.kind == "f" and (largest := column.abs().max()) > _LARGEST:
+        raise ValueError(
+            f"Column {column.name!r} holds {largest:g}, which is too large to compute with. Empty "
+            "these cells, or drop the column."
+        )
 
 
 def _useless(column: pd.Series, *, declared: bool) -> str:
-    known = column.dropna()
-    distinct, named_like_id = known.nunique(), bool(_ID_NAME.search(str(column.name)))
-    serial = is_numeric_dtype(column) and _DATE_NAME.search(str(column.name)) and not declared
-    if column.dtype.kind in "mM" or (serial and known.astype(float).min() > 10_000):
+    if column.dtype.kind in "mM" or (not declared and _kinds.holds_dates(column)):
         return "it holds dates or times. To use them, add a column of numbers such as an age"
     if column.nunique(dropna=False) <= 1:
-        return f"it is {'the same' if distinct else 'empty'} in all {len(column):,} rows"
-    if declared:
-        return ""
-    values = f"{count(distinct, 'different value')} in {count(len(known), 'row')}"
-    if not is_numeric_dtype(column):
-        many = distinct > len(known) / 2 and (distinct >= 20 or named_like_id)
-        many |= distinct >= 20 and (
-            named_like_id or bool(_PERSON_NAME.search(str(column.name)))
-        )
-        return f"it looks like an id, a name or free text, with {values}" if many else ""
-    whole = known.dtype.kind != "b" and distinct > 2 and bool((known % 1 == 0).all())
-    if whole and named_like_id and distinct > min(len(known) / 2, max(20, len(known) / 20)):
-        return f"it looks like an id, with {values}"
-    if whole and distinct == len(known) >= 20 and known.max() - known.min() < 1.5 * distinct:
-        return f"it looks like a row number, with {values}"
+        return f"it is {'the same' if column.count() else 'empty'} in {{all}}"
     return ""
+
+
+def _copies(column: pd.Series, y: pd.Series) -> bool:
+    if column.nunique(dropna=False) != 2 or y.value_counts().min() < 10:
+        return False
+    return len(np.unique(2 * pd.factorize(column)[0] + y)) == 2
+
+
+def _amounts_or_codes(column: pd.Series, notes: list[str]) -> pd.Series:
+    if not is_numeric_dtype(column):
+        return column
+    if _kinds.is_named_as_code(column):
+        notes.append(f"Read {column.name!r} as codes, because of its name.")
+        return column.map("{:.0f}".format, na_action="ignore")
+    if _kinds.may_be_code(column):
+        notes.append(
+            f"Read {column.name!r} as amounts. If its numbers are codes, pass "
+            f"--categorical {column.name!r}."
+        )
+    notes += warn_of_placeholders(column)
+    return column
 
 
 def _pool_rare(column: pd.Series, notes: list[str]) -> pd.Series:
@@ -94,19 +94,11 @@ def _pool_rare(column: pd.Series, notes: list[str]) -> pd.Series:
     if len(rows) <= 10 or len(rare) < 2:
         return column
     notes.append(
-        f"Pooled {len(rare):,} rare categories of {column.name!r}, which cover "
-        f"{count(rows[rare].sum(), 'row')}, as “(rare)”."
+        note(
+            "Pooled {many} rare categories of {name!r}, which cover {n}, as “(rare)”.",
+            many=Tally(f"{len(rare):,}", "the"),
+            name=column.name,
+            n=some(rows[rare].sum(), "row"),
+        )
     )
     return column.mask(column.isin(rare), "(rare)")
-
-
-def _errors_from(column: pd.Series, y: pd.Series) -> float:
-    """The fewest errors with which one cut, or a rule per category, predicts the target."""
-    if y.value_counts().min() < 10:
-        return np.inf  # so few rows can be separated by chance
-    cells = y.groupby(column, dropna=False, observed=True).agg(["sum", "size"])
-    positive, negative = cells["sum"].to_numpy(), (cells["size"] - cells["sum"]).to_numpy()
-    if not is_numeric_dtype(column) or len(cells) <= 10:
-        return float(np.minimum(positive, negative).sum())
-    errors = positive.cumsum() + negative.sum() - negative.cumsum()
-    return float(min(errors.min(), len(y) - errors.max()))

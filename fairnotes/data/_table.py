@@ -4,17 +4,21 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from .._core.frames import plain_frame
 from .._core.runtime import check_choice
 from .._core.words import listing
 from ._assemble import assemble
 from ._dataset import Dataset, yes_or_no
+from ._declared import apply_labels, blank_missing, in_labels, read_labels
+from ._doubts import doubts
 from ._files import read_file
-from ._header import find_column, name_columns, names_found
+from ._header import find_column, name_columns, names_found, split_at_column
 from ._limits import check_shape
-from ._screen import screen
+from ._screen import check_finite, screen
 from ._values import type_columns
 
 _DECIMALS = {"point": ".", "comma": ",", ".": ".", ",": ","}
@@ -32,20 +36,25 @@ def read_table(
     categorical: str | Sequence[str] = (),
     sheet: str | int | None = None,
     decimal: str | None = None,
+    missing: object = (),
+    id: str | None = None,
+    labels: str | Sequence[str] | Mapping[str, Mapping[Any, str]] | None = None,
     favourable: bool | str | None = None,
     name: str | None = None,
 ) -> Dataset:
     """Make a `Dataset` of your own table.
 
-    A rule is a value (``yes``), a comparison (``>=10``), an inclusive range (``25..65``), or
-    ``not`` before any of these. Every row that is dropped, column that is left out and value
-    that is recoded is counted in the dataset's ``notes``. Read them.
+    A rule is a value (``yes``), a comparison (``>=10``), an inclusive range (``25..65``), several
+    of these with commas or in a list, or ``not`` before any of them. Every row that is dropped,
+    column that is left out and value that is recoded is counted in the dataset's ``notes``, and
+    so is every doubt about the table. Read them.
 
     Parameters
     ----------
     source : path or DataFrame
-        One row per person: CSV or TSV (also as gz, bz2, xz or zip), xlsx, xls, ods, Stata, or
-        Parquet if pyarrow is installed. It is not changed.
+        One row per person: CSV and its relatives, a workbook, Stata, SPSS, SAS, ARFF, JSON lines,
+        or Parquet if pyarrow is installed; also as gz, bz2, xz or zip. Or a frame of pandas or
+        Polars. It is not changed.
     target : str
         The column that holds the outcome. Case and spacing do not matter in any column's name.
     sensitive : str or list of str
@@ -54,7 +63,7 @@ def read_table(
         A rule for the positive outcome. Not needed for 0/1, -1/1, yes/no or true/false.
     protected : str or mapping, optional
         A rule that cuts the sensitive column in two, or a rule per column. Without one, each
-        value is a group.
+        value is a group. ``"A vs B"`` keeps those two groups, and drops everyone else.
     decisions : str, optional
         A column with an existing system's decisions, coded like the target or as yes/no or 0/1.
         ``"COLUMN: RULE"`` says which of its values are positive.
@@ -64,6 +73,12 @@ def read_table(
         A workbook's sheet, by name or by position from 0. By default, the one with the columns.
     decimal : {"point", "comma"}, optional
         How to read a number such as 1,234, where the table itself does not settle that.
+    missing : value or list of values
+        More marks for a missing value, such as -999. ``"COLUMN: VALUE"`` is for one column.
+    id : str, optional
+        The column that tells people apart. Of each person's rows, one is kept.
+    labels : str, list of str or mapping, optional
+        Names for codes, as in ``"sex: 1=men, 2=women"`` or ``{"sex": {1: "men", 2: "women"}}``.
     favourable : bool, "yes" or "no", optional
         Whether a positive decision helps the person. It decides who is called disadvantaged.
     name : str, optional
@@ -88,59 +103,98 @@ def read_table(
     helps = yes_or_no(favourable)
     if decimal is not None:
         check_choice("decimal", decimal, _DECIMALS)
-    column, colon, rule = str(decisions).rpartition(":")
-    needed = [target, *_names(sensitive), *_names(decisions)]
+    needed = [target, *_names(sensitive), *_names(decisions), *_names(id)]
     notes: list[str] = []
-    if isinstance(source, pd.DataFrame):
-        table, separator = source, ""
-    else:
-        table, separator = read_file(Path(source).expanduser(), sheet, needed, notes)
-        name = name or _stem(Path(source))
-    check_shape(*table.shape)
-    if len(table) == 0:
-        raise ValueError("The table has a header, but no rows.")
-    table = name_columns(table, needed, notes)
-
-    has_rule = bool(colon) and not names_found(table.columns.tolist(), needed[-1:])
-    if has_rule:
-        needed[-1] = column
+    table, separator = _open(source, sheet, needed, notes)
+    columns = table.columns.tolist()
 
     def find(names: str | Sequence[str] | None) -> list[str]:
-        return [find_column(one, table.columns.tolist()) for one in _names(names)]
+        return [find_column(one, columns) for one in _names(names)]
 
-    needed, groups, dropped, codes = map(find, (needed, sensitive, drop, categorical))
+    rule = None
+    if (
+        decisions is not None
+        and ":" in str(decisions)
+        and not names_found(columns, [decisions])
+    ):
+        found, rule = split_at_column(decisions, columns)
+        decisions = found or decisions.rpartition(":")[0]
+    [target], groups, decided, ids = map(find, (target, sensitive, decisions, id))
+    needed, dropped, codes = [target, *groups, *decided], find(drop), find(categorical)
     if not groups:
         raise ValueError("Name the sensitive column, as in --sensitive sex.")
-    if twice := [one for one in needed if [*needed, *dropped].count(one) > 1]:
+    if twice := [one for one in needed if [*needed, *ids, *dropped].count(one) > 1]:
         raise ValueError(
-            f"Column {twice[0]!r} is named twice among target, sensitive, decisions and drop."
+            f"Column {twice[0]!r} is named twice among target, sensitive, decisions, id and drop."
         )
-    if isinstance(protected, Mapping):
-        protected = {find(one)[0]: cut for one, cut in protected.items()}
-    if dropped:
+    if dropped := [one for one in dropped if one not in ids]:
         notes.append(f"Left out {listing(map(repr, dropped), most=50)}, as asked.")
+    names = {
+        key: one for key, one in read_labels(labels, columns).items() if key not in dropped
+    }
+    table = blank_missing(table.drop(columns=dropped), _names(missing), notes)
     table = type_columns(
-        table.drop(columns=dropped), codes, _DECIMALS.get(decimal or ""), separator, notes
+        table, needed, [*codes, *ids], _DECIMALS.get(decimal or ""), separator, notes
     )
-    if dates := [one for one in needed if table[one].dtype.kind in "mM"]:
-        raise ValueError(f"Column {dates[0]!r} holds dates. Use a column of labels or numbers.")
+    table = apply_labels(table, names, notes)
+    for column in needed:
+        check_finite(table[column])
+        if table[column].dtype.kind in "mM":
+            raise ValueError(
+                f"Column {column!r} holds dates. Use a column of labels or numbers."
+            )
+    if isinstance(protected, Mapping):
+        cuts = {find(one)[0]: cut for one, cut in protected.items()}
+        protected = {one: in_labels(cut, names.get(one)) for one, cut in cuts.items()}
+    else:
+        protected = in_labels(protected, names.get(groups[0]))
     data = assemble(
         table,
-        target=needed[0],
+        target=target,
         sensitive=groups,
-        positive=positive,
+        positive=in_labels(positive, names.get(target)),
         protected=protected,
-        decisions=needed[-1] if decisions is not None else None,
-        decision_rule=rule.strip() if has_rule else None,
+        decisions=decided[0] if decided else None,
+        decision_rule=in_labels(rule, names.get(decided[0])) if decided else None,
+        id=ids[0] if ids else None,
     )
     notes += data.notes
-    features = screen(data.X.drop(columns=groups), data.y, codes, notes)
+    features = screen(
+        data.X.drop(columns=groups),
+        data.y,
+        data.X[groups],
+        [*codes, *names],
+        notes,
+        find_repeats=not ids,
+    )
     if features.shape[1] == 0:
         left_out = " ".join(note for note in notes if "Left out" in note)
         raise ValueError(f"No column is left for a model to learn from. {left_out}".strip())
     X = features.join(data.X[groups])
-    X = X[[one for one in data.X if one in X]]
-    return replace(data, name=name or "table", X=X, notes=tuple(notes), favourable=helps)
+    data = replace(data, X=X[[one for one in data.X if one in X]], favourable=helps)
+    name = name or (_stem(Path(source)) if isinstance(source, str | os.PathLike) else "table")
+    return replace(data, name=name, notes=(*notes, *doubts(data)))
+
+
+def _open(
+    source: Any, sheet: str | int | None, wanted: list[str], notes: list[str]
+) -> tuple[pd.DataFrame, str]:
+    """The cells as they stand, under clean names; and the file's separator, if it has one."""
+    if isinstance(source, str | os.PathLike):
+        table, separator = read_file(Path(source).expanduser(), sheet, wanted, notes)
+    elif isinstance(table := plain_frame(source), pd.DataFrame):
+        levels = [
+            one for one in table.index.names if one not in table and names_found([one], wanted)
+        ]
+        table, separator = table.reset_index(levels) if levels else table, ""
+    else:
+        raise TypeError(
+            f"read_table needs a path or a data frame, not a {type(source).__name__}."
+        )
+    check_shape(*table.shape)
+    if len(table) == 0:
+        raise ValueError("The table has a header, but no rows.")
+    return name_columns(table, wanted, notes), separator
 
 
 def _names(columns: object) -> list[str]:
@@ -148,7 +202,7 @@ def _names(columns: object) -> list[str]:
         return []
     return (
         list(map(str, columns))
-        if isinstance(columns, list | tuple | pd.Index)
+        if isinstance(columns, list | tuple | set | pd.Index)
         else [str(columns)]
     )
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
@@ -11,6 +12,7 @@ import pandas as pd
 
 from .._core.words import count, listing, quoted
 from ._header import clean_text
+from ._notes import note, some
 from ._numbers import PLAIN, Reading, decimal_marks, read_number
 
 # "None" is not among them, because it is often a real answer.
@@ -39,7 +41,9 @@ class _Cells:
     readings: list[Reading | None]
 
     @classmethod
-    def of(cls, column: pd.Series, notes: list[str], *, literal: bool = False) -> "_Cells":
+    def of(
+        cls, column: pd.Series, notes: list[str], *, literal: bool = False, needed: bool = False
+    ) -> "_Cells":
         try:
             codes, distinct = pd.factorize(column.to_numpy(dtype=object))
         except TypeError:  # lists and the like
@@ -48,7 +52,10 @@ class _Cells:
             )
         values = [_cell(value) for value in distinct]
         cells = cls(str(column.name), codes, values, [_reading(value) for value in values])
-        cells.blank({""} if literal else _MISSING, notes)
+        words = {str(value).casefold() for value in values}
+        marks = _MISSING - ({"-", "--", "–"} if "+" in words else set())
+        only_two = needed and len(words - {""}) == 2  # as in an outcome of "x" and "-"
+        cells.blank({""} if literal else marks - {"-", "–", "—"} if only_two else marks, notes)
         return cells
 
     @property
@@ -62,15 +69,21 @@ class _Cells:
         )
         marks = {i: self.values[i] for i in np.flatnonzero(gone) if self.values[i]}
         if marks:
-            n = count(self.rows[list(marks)].sum(), "cell")
-            shown = listing(sorted(set(map(quoted, marks.values()))))
-            notes.append(f"Read {shown} as missing in {n} of {self.name!r}.")
+            notes.append(
+                read_as_missing(self.name, marks.values(), self.rows[list(marks)].sum())
+            )
         self.codes = np.append(np.where(gone, -1, np.cumsum(~gone) - 1), -1)[self.codes]
         self.values = [self.values[i] for i in np.flatnonzero(~gone)]
         self.readings = [self.readings[i] for i in np.flatnonzero(~gone)]
 
     def column(self, values: object, dtype: type) -> pd.Series:
         return pd.Series(np.append(np.array(values, dtype=dtype), np.nan)[self.codes])
+
+
+def read_as_missing(name: object, marks: Iterable[object], n: int) -> str:
+    shown = listing(sorted(set(map(quoted, marks))))
+    text = "Read {marks} as missing in {n} of {name!r}."
+    return note(text, marks=shown, n=some(n, "cell"), name=name)
 
 
 def _cell(value: object) -> str | float:
@@ -92,13 +105,18 @@ def _reading(value: str | float) -> Reading | None:
 
 
 def type_columns(
-    table: pd.DataFrame, codes: list[str], decimal: str | None, separator: str, notes: list[str]
+    table: pd.DataFrame,
+    needed: list[str],
+    codes: list[str],
+    decimal: str | None,
+    separator: str,
+    notes: list[str],
 ) -> pd.DataFrame:
     """The table with typed columns. `codes` are categories, even where they look like numbers."""
     typed = [name for name in table if table[name].dtype.kind in "biufmM" and name not in codes]
     ordered = [name for name in table if _is_clean_scale(table[name])]
     cells = {
-        name: _Cells.of(table[name], notes, literal=name in codes)
+        name: _Cells.of(table[name], notes, literal=name in codes, needed=name in needed)
         for name in table
         if name not in typed + ordered
     }
@@ -154,11 +172,12 @@ def _holds_numbers(cells: _Cells, notes: list[str]) -> bool:
         cells.blank(_NO_NUMBER, notes)
         return True
     if is_number.sum() > 10 and is_number.mean() > 0.7:
+        commonest = max(words, key=words.__getitem__)
         raise ValueError(
             f"Column {cells.name!r} holds numbers, but also text in "
             f"{count(sum(words.values()), 'row')}: {listing(map(repr, words), most=4)}. "
-            "Correct or empty these cells, or pass "
-            f"--categorical {cells.name!r} or --drop {cells.name!r}."
+            f"If that stands for a missing value, pass --missing {commonest!r}. "
+            f"Otherwise correct these cells, or pass --drop {cells.name!r}."
         )
     if is_number.mean() > 0.5:
         notes.append(f"Read {cells.name!r} as categories, because it mixes numbers and words.")
@@ -218,8 +237,13 @@ def _numbers(cells: _Cells, readings: list[Reading], mark: str, notes: list[str]
     if any(dressed):
         unit = "".join(f", without the “{unit}”" for unit in units - {""})
         notes.append(
-            f"Read {count(cells.rows[dressed].sum(), 'cell')} of {cells.name!r} as numbers with a "
-            f"decimal {'point' if mark == '.' else 'comma'}{unit}."
+            note(
+                "Read {n} of {name!r} as numbers with a decimal {mark}{unit}.",
+                n=some(cells.rows[dressed].sum(), "cell"),
+                name=cells.name,
+                mark="point" if mark == "." else "comma",
+                unit=unit,
+            )
         )
     return column
 
@@ -242,8 +266,6 @@ def _texts(cells: _Cells, notes: list[str]) -> pd.Series:
         spelling.setdefault(_plain(text), text)
     merged = [spelling[_plain(text)] for text in texts]
     if changed := cells.rows[np.array(merged, object) != np.array(texts, object)].sum():
-        n = count(changed, "cell")
-        notes.append(
-            f"Merged {n} of {cells.name!r} with values that differ only in case or a final dot."
-        )
+        text = "Merged {n} of {name!r} with values that differ only in case or a final dot."
+        notes.append(note(text, n=some(changed, "cell"), name=cells.name))
     return cells.column(merged, object).infer_objects()

@@ -1,6 +1,7 @@
 """Send joblib's tasks to a Dask cluster."""
 
 import pickle
+import sys
 import threading
 import time
 import warnings
@@ -43,6 +44,14 @@ def check_cluster(address: str) -> None:
             client.wait_for_workers(1, timeout=3 * _PATIENCE)
         except TimeoutError:
             raise ReportError(f"The Dask scheduler at {address} has no workers.") from None
+        # Functions travel as bytecode, on which another version of Python would crash.
+        for worker, about in client.get_versions()["workers"].items():
+            theirs = ".".join(about["host"]["python"].split(".")[:2])
+            if theirs != (ours := "{}.{}".format(*sys.version_info)):
+                raise ReportError(
+                    f"The Dask worker {worker} runs Python {theirs}, and this machine {ours}. "
+                    "Start it with the same version."
+                )
         digests = client.run(_worker_digest(), on_error="return")
     if others := [worker for worker, digest in digests.items() if digest != code_digest()]:
         raise ReportError(

@@ -1,85 +1,171 @@
-"""Put a finished site in place, without losing the previous one or anybody's files."""
+"""Put a finished site in place, without losing anybody's files or their permissions.
+
+The folder itself is never moved or replaced, since it may be a mount point. New files wait in a
+hidden folder inside it until all are written, and then take their places one by one.
+"""
 
 import hashlib
 import json
+import os
 import shutil
+import sys
 import tempfile
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
 
-_MANIFEST = ".fairnotes-files.json"
+from filelock import FileLock, Timeout
+
+_MANIFEST, _WAITING, _LOCK = ".fairnotes-files.json", ".fairnotes-new", ".fairnotes-lock"
+_NOT_CONTENT = {_WAITING, _LOCK, "lost+found", ".DS_Store"}
+_ROOM = 20 * 2**20  # the bytes that a site with one report needs, with some to spare
+
+
+def is_report(folder: Path) -> bool:
+    return (folder / _MANIFEST).is_file() or (folder / _WAITING / _MANIFEST).is_file()
+
+
+def has_content(folder: Path) -> bool:
+    return folder.exists() and any(one.name not in _NOT_CONTENT for one in folder.iterdir())
 
 
 def check_output(output: Path) -> None:
-    """Refuse a place that is neither new, nor empty, nor made by fairnotes."""
+    """Refuse a place that is neither new, nor empty, nor made by fairnotes, or cannot be used."""
     if output.exists() and not output.is_dir():
         raise ValueError(f"{output} is a file. Name a folder for the report.")
-    if output.exists() and any(output.iterdir()) and not is_report(output):
+    if has_content(output) and not is_report(output):
         raise ValueError(
             f"The folder {output} holds files that fairnotes did not make, and is left as it is. "
             "Name a new or empty folder."
         )
-    if output.resolve() in (Path.cwd(), *Path.cwd().parents):
+    nearest = next(one for one in [output.resolve(), *output.resolve().parents] if one.exists())
+    check_room(nearest, "Name another folder with -o.")
+    for folder in {(output / name).parent for name in made_files(output)}:
+        if folder.is_dir() and not os.access(folder, os.W_OK):
+            raise ValueError(f"Nothing can be written to {folder}, which is read-only.")
+
+
+def check_room(folder: Path, advice: str) -> None:
+    try:
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+            probe.write(bytes(4096))
+        free = shutil.disk_usage(folder).free
+    except OSError as error:
         raise ValueError(
-            "The report replaces its folder, so it cannot go into the one you are working in. "
-            "Name a folder inside it."
+            f"Nothing can be written to {folder}: {error.strerror}. {advice}"
+        ) from None
+    if free < _ROOM:
+        raise ValueError(
+            f"The disk that holds {folder} is nearly full: it has {free // 2**20} MB free, and a "
+            f"report needs {_ROOM // 2**20}. {advice}"
         )
 
 
-def is_report(folder: Path) -> bool:
-    return (folder / _MANIFEST).is_file()
+@contextmanager
+def locked(output: Path) -> Iterator[None]:
+    """Keep other builds from changing the folder, and finish what one has left half done."""
+    output.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(output / _LOCK)
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        print(f"Waiting for another build to finish with {output}", file=sys.stderr)
+        lock.acquire()
+    try:
+        _move_in(output)
+        yield
+    finally:
+        lock.release()
 
 
-def _files(folder: Path) -> set[str]:
-    paths = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
-    return {path.relative_to(folder).as_posix() for path in paths}
-
-
-def publish(source: Path, output: Path) -> None:
-    """Replace `output` with a copy of `source`. What a user added or edited there is kept."""
-    check_output(output)
-    output = output.resolve()
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".fairnotes-", dir=output.parent) as scratch:
-        new, old = Path(scratch) / "new", Path(scratch) / "old"
-        shutil.copytree(source, new)
-        made = {name: _digest(new / name) for name in sorted(_files(new))}
-        (new / _MANIFEST).write_text(json.dumps(made), "utf-8")
-        if (output / _MANIFEST).exists():
-            _carry_over(output, new)
-        try:
-            if output.exists():
-                output.rename(old)
-            new.rename(output)
-        finally:
-            if old.exists() and not output.exists():
-                old.rename(output)
+def made_files(site: Path) -> dict[str, str]:
+    """The files that builds have put there, each with the digest that it had then."""
+    try:
+        made = dict(json.loads((site / _MANIFEST).read_text("utf-8")))
+    except (OSError, ValueError, TypeError):
+        return {}
+    paths = {name: PurePosixPath(name.replace("\\", "/")) for name in made}
+    return {
+        name: made[name]
+        for name, path in paths.items()
+        if not path.is_absolute() and ".." not in path.parts
+    }
 
 
 def _digest(path: Path) -> str:
-    return "" if path.is_symlink() else hashlib.sha256(path.read_bytes()).hexdigest()
+    plain = path.is_file() and not path.is_symlink()
+    return hashlib.sha256(path.read_bytes()).hexdigest() if plain else ""
 
 
 def untouched(site: Path, start: str, endings: tuple[str, ...]) -> list[str]:
     """The files that a build made with such names; or none, if any was edited or removed since."""
+    made = made_files(site)
+    names = [name for name in made if name.startswith(start) and name.endswith(endings)]
+    return names if all(made[name] == _digest(site / name) for name in names) else []
+
+
+def publish(
+    source: Path, output: Path, spare: Callable[[str], bool] = lambda name: False
+) -> None:
+    """Make our files in `output` those of `source`. The caller holds the lock.
+
+    What a user added or edited there is kept, and so is any file of ours that `spare` picks.
+    """
+    waiting, before = output / _WAITING, made_files(output)
+    made = {name: digest for name, digest in before.items() if spare(name)}
     try:
-        made = json.loads((site / _MANIFEST).read_text("utf-8"))
-        names = [name for name in made if name.startswith(start) and name.endswith(endings)]
-        whole = all(".." not in name and made[name] == _digest(site / name) for name in names)
-    except (OSError, ValueError):
-        return []
-    return names if whole else []
+        for path in sorted(path for path in source.rglob("*") if path.is_file()):
+            name = path.relative_to(source).as_posix()
+            (waiting / name).parent.mkdir(parents=True, exist_ok=True)
+            made[name] = _digest(Path(shutil.copyfile(path, waiting / name)))
+            if name in before and made[name] == _digest(output / name):
+                made[name] = before[name]  # a user's edit that we carried along is still theirs
+        waiting.mkdir(parents=True, exist_ok=True)
+        (waiting / f"{_MANIFEST}~").write_text(json.dumps(made), "utf-8")
+        (waiting / f"{_MANIFEST}~").replace(waiting / _MANIFEST)
+        _move_in(output)
+    except BaseException:
+        _move_in(output)
+        raise
 
 
-def _carry_over(old: Path, new: Path) -> None:
-    made = json.loads((old / _MANIFEST).read_text("utf-8"))
-    for folder in old.rglob("*"):  # git, for one, needs its empty folders
-        if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
-            (new / folder.relative_to(old)).mkdir(parents=True, exist_ok=True)
-    for name in sorted(_files(old) - {_MANIFEST}, key=made.__contains__):
-        if name in made and made[name] == _digest(old / name):
-            continue
-        target = new / name
-        while target.exists():  # the new site has a file of this name too
-            target = target.with_stem(f"{target.stem}-yours")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(old / name, target, follow_symlinks=False)
+def _move_in(output: Path) -> None:
+    """Move the waiting files into place if they are complete, and else discard them."""
+    waiting = output / _WAITING
+    if (waiting / _MANIFEST).exists():
+        before, now = made_files(output), made_files(waiting)
+        for name in before.keys() - now.keys():
+            if not _is_blocked(output, name) and before[name] == _digest(output / name) != "":
+                (output / name).unlink()
+                with suppress(OSError):  # the first folder that still holds something ends this
+                    for folder in PurePosixPath(name).parents[:-1]:
+                        (output / folder).rmdir()
+        for name in (name for name in now if (waiting / name).exists()):
+            _place(waiting / name, output, name, before.get(name))
+        (waiting / _MANIFEST).replace(output / _MANIFEST)
+    shutil.rmtree(waiting, ignore_errors=True)
+
+
+def _is_blocked(output: Path, name: str) -> Path | None:
+    """A file or link of the user's where one of our folders should be."""
+    folders = (output / one for one in PurePosixPath(name).parents[-2::-1])
+    return next((one for one in folders if one.is_symlink() or one.is_file()), None)
+
+
+def _place(new: Path, output: Path, name: str, ours: str | None) -> None:
+    target = output / name
+    if blocking := _is_blocked(output, name):
+        _set_aside(blocking)
+    if found := _digest(target):
+        shutil.copymode(target, new)
+    if os.path.lexists(target) and not (found and found in (ours, _digest(new))):
+        _set_aside(target)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    new.replace(target)
+
+
+def _set_aside(path: Path) -> None:
+    free = path
+    while os.path.lexists(free):
+        free = free.with_stem(f"{free.stem}-yours")
+    path.rename(free)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from .. import plots
 from . import _results, _text
+from ._layout import Report
 from ._markdown import write_page
 from ._overview import in_a_row, summary_of, where_it_matters
 from ._sheet import Sheet
@@ -56,8 +57,9 @@ def _side_by_side(page: _Home, reports: Mapping[str, Any], links: Sequence[str])
         page.show(plots.plot_price(priced))
 
 
-def write_home(project: Path, folders: Sequence[str], failed: Sequence[str], pdf: bool) -> None:
-    reports, page = {folder: _results.read(project / folder) for folder in folders}, _Home()
+def write_home(project: Path, listed: Sequence[Report], failed: Sequence[str]) -> None:
+    reports, page = {one.path.name: one.results for one in listed}, _Home()
+    with_pdf = {one.path.name for one in listed if one.pdf}
     for title in failed:
         page.notice("The report on {title} could not be built.", title=title)
     if any(results["settings"]["preset"] == "quick" for results in reports.values()):
@@ -69,6 +71,7 @@ def write_home(project: Path, folders: Sequence[str], failed: Sequence[str], pdf
     if len(reports) > 1:
         _side_by_side(page, titled, links)
     for link, (folder, results) in zip(links, reports.items(), strict=True):
+        pdf = folder in with_pdf
         summary, also = summary_of(results), f" <a href='{folder}/report.pdf'>PDF</a>" * pdf
         page._markdown(f"## {link}")
         text = "{rows:,} people, grouped by {attribute}. {other}\n\n{answer}"

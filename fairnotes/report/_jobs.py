@@ -14,7 +14,8 @@ from .._core.presets import PRESETS
 from .._core.runtime import check_choice, check_whole
 from ..data import Dataset, load_dataset, read_table
 from ..data._bundled import title
-from ._keys import ANALYSIS_KEYS
+from ..data._gate import Admitted, admit
+from ._keys import ANALYSIS_KEYS, choice
 from ._sections import Section, choose
 
 _RESERVED = re.compile(
@@ -61,12 +62,19 @@ class Job:
     threshold: float = 0.5
 
     def __post_init__(self) -> None:
+        for key in ("preset", "criterion"):
+            object.__setattr__(self, key, choice(str(getattr(self, key))))
         check_choice("preset", self.preset, PRESETS)
         check_whole("seed", self.seed, least=0)
         Goal(self.criterion, self.max_gap, self.threshold)
         if self.favourable is not None:
             object.__setattr__(self, "data", replace(self.data, favourable=self.favourable))  # type: ignore[arg-type]
         self.pages  # noqa: B018  (a bad section is refused now)
+
+    @cached_property
+    def admitted(self) -> Admitted:
+        """All of the data that the report's sections and results may be made from."""
+        return admit(self.data)
 
     @cached_property
     def pages(self) -> list[Section]:
@@ -147,3 +155,4 @@ def check_jobs(jobs: Sequence[Job]) -> None:
                 f"{job.folder!r}. Give them different names."
             )
         taken[job.folder] = job.name
+        job.admitted  # noqa: B018  (a table of which nothing may be shown is refused now)

@@ -21,6 +21,7 @@ from nbformat import NotebookNode
 
 from ._errors import CellError, ReportError
 from ._processes import kill_tree
+from ._scratch import scratch
 
 # Kernels run side by side, and spread their own work over processes. Threads would only compete.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
@@ -31,6 +32,12 @@ logging.getLogger("papermill").addFilter(
         not re.match("Passed unknown parameter|Input notebook does not", str(record.msg))
     )
 )
+
+
+def _short_folder() -> str | None:
+    """A socket's path may have about 100 bytes, of which we need 30."""
+    too_long = len(bytes(Path(tempfile.gettempdir()).resolve())) > 70
+    return "/tmp" if too_long and os.name == "posix" else None
 
 
 class _Manager(AsyncKernelManager):
@@ -52,8 +59,8 @@ class _Manager(AsyncKernelManager):
 class Kernel:
     """Runs notebooks in turn. They share no variable, but one process, whose imports are slow."""
 
-    def __init__(self, runner: "Runner", cwd: Path, scratch: str, env: dict[str, str]) -> None:
-        self._runner, self._cwd, self._scratch, self._env = runner, cwd, scratch, env
+    def __init__(self, runner: "Runner", cwd: Path, sockets: Path, env: dict[str, str]) -> None:
+        self._runner, self._cwd, self._sockets, self._env = runner, cwd, sockets, env
         self._manager: _Manager | None = None
         self._pid = 0
 
@@ -95,8 +102,9 @@ class Kernel:
 
     def _start(self) -> _Manager:
         manager = _Manager()
-        if os.name == "posix" and len(self._scratch) < 90:  # a socket's path must be short
-            manager.transport, manager.ip = "ipc", str(Path(self._scratch) / "k")
+        manager.connection_file = str(self._sockets / "kernel.json")
+        if os.name == "posix":
+            manager.transport, manager.ip = "ipc", str(self._sockets / "k")
         # A cell's errors arrive as messages. The stream has only the kernel's chatter.
         run_sync(manager.start_kernel)(
             cwd=str(self._cwd),
@@ -125,9 +133,10 @@ class Runner:
 
     @contextmanager
     def kernel(self, cwd: Path, **environment: str) -> Iterator[Kernel]:
-        with tempfile.TemporaryDirectory(prefix="fn", ignore_cleanup_errors=True) as scratch:
-            own = {"TQDM_DISABLE": "1", "IPYTHONDIR": scratch, **_ONE_THREAD, **environment}
-            kernel = Kernel(self, cwd, scratch, dict(os.environ) | own)
+        with scratch() as private, scratch(_short_folder()) as sockets:
+            own = {"IPYTHONDIR": str(private), "JOBLIB_TEMP_FOLDER": str(private)}
+            own |= {"TQDM_DISABLE": "1", **_ONE_THREAD, **environment}
+            kernel = Kernel(self, cwd, sockets, dict(os.environ) | own)
             try:
                 yield kernel
             finally:

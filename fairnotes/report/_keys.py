@@ -25,15 +25,23 @@ class Key:
             return [one.strip() for one in next(csv.reader([text], skipinitialspace=True))]
         if self.many:
             return [_unquote(line) for line in text.splitlines() if line.strip()]
+        if self.choices:
+            return choice(_unquote(text))
         try:
             return self.convert(_unquote(text))
         except ValueError:
             return _unquote(text)
 
 
+def choice(text: str) -> str:
+    """One of a key's choices, however it was capitalised or hyphenated."""
+    return "_".join(text.lower().replace("-", " ").split())
+
+
 def _unquote(text: str) -> str:
     text = text.strip()
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+    wrapped = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
+    return text[1:-1] if wrapped and f"{text[0]}, {text[0]}" not in text else text
 
 
 SOURCE_KEYS = {
@@ -48,6 +56,9 @@ TABLE_KEYS = {  # the arguments of read_table
     "decisions": Key("COLUMN", "decisions to audit; or 'COLUMN: RULE'"),
     "drop": Key("COLUMN", "columns to leave out", "commas"),
     "categorical": Key("COLUMN", "columns of numbers that are codes", "commas"),
+    "missing": Key("WORD", "one more mark for a missing value; or 'COLUMN: WORD'", "commas"),
+    "id": Key("COLUMN", "each person's id; one row of each is kept"),
+    "labels": Key("LABELS", "names for codes, as in 'sex: 1=men, 2=women'", "lines"),
     "sheet": Key("NAME", "a workbook's sheet"),
     "decimal": Key(None, "the decimal mark, if it is ambiguous", choices=["point", "comma"]),
 }

@@ -1,41 +1,74 @@
 """A report's executed notebooks as pages and menu entries for Quarto."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import nbformat
 
 from . import _results, _text
-from ._jobs import Job
 from ._markdown import front_matter, write_page
-from ._sections import SUMMARY
+from ._sections import page_of
 from ._text import escape_title
 
+_FIRST_PAGES = {  # version 0.1.0 did not store its pages' titles
+    "summary": "Summary",
+    "data": "Data",
+    "decisions": "Existing decisions",
+    "differences": "Do the groups differ?",
+    "models": "Ignore, use or split?",
+    "hide": "Hide it?",
+    "method": "Method and limits",
+}
 
-def menu(jobs: Sequence[Job]) -> list[dict[str, Any]]:
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """A folder with results and executed notebooks, from this build or an earlier one."""
+
+    path: Path
+    results: dict[str, Any]
+    pages: dict[str, str]
+    pdf: bool
+
+    @classmethod
+    def of(cls, path: Path, *, pdf: bool) -> Self:
+        results = _results.read(path)
+        pages = results.get("pages") or {
+            name: title
+            for name, title in _FIRST_PAGES.items()
+            if name in results["sections"] or (path / f"{name}.ipynb").exists()
+        }
+        return cls(path, results, pages, pdf)
+
+    @property
+    def title(self) -> str:
+        return str(self.results["title"])
+
+
+def menu(reports: Sequence[Report]) -> list[dict[str, Any]]:
     """The reports' entries in Quarto's sidebar."""
     return [
         {
-            "section": escape_title(job.title),
+            "section": escape_title(report.title),
             "contents": [
-                {"text": escape_title(section.title), "href": f"{job.folder}/{section.page}"}
-                for section in job.pages
+                {"text": escape_title(title), "href": f"{report.path.name}/{page_of(name)}"}
+                for name, title in report.pages.items()
             ],
         }
-        for job in jobs
+        for report in reports
     ]
 
 
-def write_pages(job: Job, folder: Path, *, pdf: bool) -> None:
+def write_pages(report: Report) -> None:
     """A page for each executed notebook, and one that says why for each that could not run."""
-    stored = _results.read(folder)["sections"]
-    links = {section.name: section.page for section in job.pages}
-    for section in job.pages:
-        page, title = folder / section.page, escape_title(f"{job.title}: {section.title}")
-        if (reason := stored.get(section.name, {}).get("skipped")) is None:
-            notebook = nbformat.read(folder / f"{section.name}.ipynb", 4)
-            if pdf and section.name == SUMMARY:
+    links = {name: page_of(name) for name in report.pages}
+    for name, title in report.pages.items():
+        page, title = report.path / links[name], escape_title(f"{report.title}: {title}")
+        if (reason := report.results["sections"].get(name, {}).get("skipped")) is None:
+            notebook = nbformat.read(report.path / f"{name}.ipynb", 4)
+            if report.pdf and page.stem == "index":
                 link = _text.box(
                     "downloads top", "<a href='report.pdf'>The whole report as a PDF</a>"
                 )

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from .._core.scope import left_out_words
 from .._core.words import joined, named, points, quoted
 from ..findings._policies import Contrast
 from ..findings._summary import Summary
@@ -33,9 +34,7 @@ def cautions(results: dict[str, Any]) -> list[str]:
     costs, small = results["sections"].get("costs", {}), _table(results, "data", "left_out")
     found = list(costs.get("limits", []))
     if small is not None:
-        found.append(
-            f"Small groups, with {small['n'].sum():,} of the rows in all, are left out."
-        )
+        found += left_out_words(small.astype({"n": "Int64"}))
     if "skipped" in costs:
         found.append(f"The choices could not be compared. {costs['skipped']}")
     elif results["data"].get("favourable") is None:

@@ -14,6 +14,7 @@ from .._core.presets import PRESETS
 from .._core.words import WARNING, joined, quoted
 from ..data import Dataset
 from ..data._bundled import card
+from ..data._gate import Admitted
 from ..findings import Finding
 from ..metrics import CRITERIA, chosen_criteria
 from . import _overview, _results, _text
@@ -43,7 +44,8 @@ class Page(Sheet):
     Attributes
     ----------
     data : Dataset
-        Every row. Analyse `comparable` or `sample`, which leave out the smallest groups.
+        The rows that a report may speak of: without the groups of fewer than ten people, and
+        with "(rare)" for any category that fewer hold. Analyse `comparable` or `sample`.
     attribute, outcome : str
         The sensitive columns and the positive outcome, in words.
     preset : object
@@ -69,13 +71,15 @@ class Page(Sheet):
     def __init__(self, parameters: Mapping[str, Any]) -> None:
         self._section = check_name(parameters.get("section", "page"))
         if handed := os.environ.get(JOB_VARIABLE):
-            self._job: Job = pickle.loads(Path(handed).read_bytes())
+            job, admitted = pickle.loads(Path(handed).read_bytes())
             folder, note = Path(), ""
         else:
-            self._job = job_from_parameters(parameters)
-            folder, note = open_results(self._job)
+            job = job_from_parameters(parameters)
+            admitted, (folder, note) = job.admitted, open_results(job)
+        self._job: Job = job
+        self._admitted: Admitted = admitted
         self._folder, self._link = folder.resolve(), folder
-        self.data: Dataset = self._job.data
+        self.data: Dataset = admitted.data
         self.preset, self.seed = PRESETS[self._job.preset], self._job.seed
         self.n_jobs: int = parameters.get("n_jobs", 1)
         self.results = _results.read(folder)
@@ -122,8 +126,15 @@ class Page(Sheet):
         return scope.base_rates(self.data)
 
     def left_out(self) -> pd.DataFrame:
-        """The groups that are not: ``group``, ``n`` and the ``reason``."""
-        return scope.left_out(self.data)
+        """The groups that are not: ``group``, ``n`` and the ``reason``.
+
+        Those of fewer than ten people share one row. Its ``n`` is missing if it is under ten too.
+        """
+        return scope.left_out(self._admitted)
+
+    def who_is_left_out(self) -> list[str]:
+        """The same in a sentence, if anybody is."""
+        return scope.left_out_words(self.left_out())
 
     def warnings(self) -> list[str]:
         """Those of the data's notes that a reader must not miss."""

@@ -4,15 +4,15 @@ import html
 import re
 import shutil
 import struct
-import tempfile
 from datetime import date
 from pathlib import Path
 
 from .._core.words import joined, quoted
-from ..groups import column_names
 from . import _quarto
-from ._jobs import Job
+from ._layout import Report
 from ._markdown import front_matter
+from ._scratch import scratch
+from ._sections import page_of
 from ._text import escape_title
 
 _STYLE = """
@@ -96,21 +96,22 @@ def _for_print(page: str, folder: Path) -> str:
     return re.sub(r"</?(details|summary|div)\b[^>]*>", "", page)
 
 
-def write_pdf(job: Job, folder: Path) -> None:
-    """Write `report.pdf` into the folder that holds the job's pages."""
-    parts = [
-        f"# {escape_title(one.title)}\n{_for_print((folder / one.page).read_text('utf-8'), folder)}"
-        for one in job.pages
+def write_pdf(report: Report) -> None:
+    """Write `report.pdf` into the folder that holds the report's pages."""
+    folder = report.path
+    texts = [
+        (title, (folder / page_of(name)).read_text("utf-8"))
+        for name, title in report.pages.items()
     ]
-    attribute = joined([quoted(name) for name in column_names(job.data.sensitive)])
+    parts = [f"# {escape_title(title)}\n{_for_print(text, folder)}" for title, text in texts]
+    attribute = joined([quoted(name) for name in report.results["data"]["sensitive"]])
     header = front_matter(
         title=escape_title(f"Does {attribute} matter, and what does each choice cost?"),
-        subtitle=escape_title(f"A report on {job.title}"),
+        subtitle=escape_title(f"A report on {report.title}"),
         date=date.today().isoformat(),
         format={"typst": _FORMAT | {"date-format": "D MMMM YYYY"}},
     )
-    with tempfile.TemporaryDirectory() as scratch:
-        project = Path(scratch).resolve()
+    with scratch() as project:
         if (folder / "figures").exists():
             shutil.copytree(folder / "figures", project / "figures")
         body = "\n\n{{< pagebreak >}}\n\n".join(["", parts[0], "\n\n".join(parts[1:])])

@@ -9,6 +9,7 @@ from typing import Any
 from .._core.words import listing
 from ..data._bundled import LOADERS
 from ..data._header import names_found
+from ..data._rules import rule_text
 from ._jobs import Job, job_for, job_for_file
 from ._keys import RUN_KEYS, TABLE_KEYS
 
@@ -17,14 +18,20 @@ _DEFAULT_DATASETS = ["compas", "adult", "bank", "german"]
 
 @dataclass
 class Plan:
-    """The reports to build, and why the others could not be read."""
+    """The reports to build, and why the others could not be read.
+
+    If it is `exhaustive`, any other report in the output folder is removed.
+    """
 
     jobs: list[Job] = field(default_factory=list)
     unread: dict[str, str] = field(default_factory=dict)
+    exhaustive: bool = False
 
     def add(self, label: str, keys: Mapping[str, Any], *, section: str | None = None) -> None:
         try:
-            self.jobs.append(job_from_keys(keys, section))
+            job = job_from_keys(keys, section)
+            job.admitted  # noqa: B018  (it may be refused, and the others still built)
+            self.jobs.append(job)
         except (ValueError, OSError) as error:
             self.unread[label] = f"section [{section}]: {error}" if section else str(error)
 
@@ -86,13 +93,21 @@ def is_file(source: str, has_flags: bool) -> bool:
     return has_flags or bool(Path(source).suffix) or Path(source).is_file()
 
 
+def _typed(rule: Any) -> str:
+    """A rule, or a column's labels, as they are written on the command line."""
+    is_labels = isinstance(rule, Mapping)
+    return rule_text([f"{code}={name}" for code, name in rule.items()] if is_labels else rule)
+
+
 def command(settings: Mapping[str, Any]) -> str:
     """The command that builds a report again, from the folder that holds its file."""
     words = [Path(settings["file"]).name if "file" in settings else settings["dataset"]]
     for key in (key for key in TABLE_KEYS | RUN_KEYS if settings.get(key) is not None):
         value = settings[key]
         if isinstance(value, Mapping):
-            value = [f"{column}: {rule}" for column, rule in value.items()]
+            value = [f"{column}: {_typed(rule)}" for column, rule in value.items()]
+        if key == "positive":
+            value = rule_text(value)
         flag = f"--{key.replace('_', '-')}"
         for one in map(str, value if isinstance(value, list) else [value]):
             words += [f"{flag}={one}"] if one.startswith("-") else [flag, one]

@@ -1,10 +1,12 @@
 """Find Quarto, or install it once into the user's cache, and run it."""
 
 import os
+import platform
 import re
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -12,62 +14,96 @@ from filelock import FileLock
 from .._core.cache import cache_folder
 from ._errors import ReportError
 from ._processes import kill_tree
+from ._scratch import scratch
 
 VERSION = "1.9.38"
+OLDEST = (1, 6)  # 1.3 lets a table's text read environment variables, and 1.4 makes no PDF
 _ADVICE = (
-    "Install Quarto from https://quarto.org/docs/get-started/, or with "
-    "`conda install -c conda-forge quarto`, so that `quarto` is on your PATH. Then build again."
+    "Install Quarto 1.6 or later from https://quarto.org/docs/get-started/, so that `quarto` is on "
+    "your PATH. Then build again."
 )
 # A process of its own, because rattler needs an event loop and a notebook already runs one.
 _INSTALL = """
-import asyncio, os, sys
-from rattler import VirtualPackage, install, solve
+import asyncio, os, pathlib, sys
+from rattler import Client, Config, Gateway, VirtualPackage, install, solve
 
-async def main(spec, prefix):
-    records = await solve(["conda-forge"], [spec], virtual_packages=VirtualPackage.detect())
-    await install(records, target_prefix=prefix, show_progress=False)
+async def main(spec, prefix, downloads, settings=None):
+    client = Client.from_config(Config.load_from_files([settings])) if settings else None
+    gateway = Gateway(cache_dir=pathlib.Path(downloads, "index"), client=client)
+    system = VirtualPackage.detect()
+    records = await solve(["conda-forge"], [spec], gateway, virtual_packages=system)
+    packages = pathlib.Path(downloads, "packages")
+    await install(records, prefix, cache_dir=packages, client=client, show_progress=False)
 
 asyncio.run(main(*sys.argv[1:]))
 os._exit(0)
 """
 
 
+@cache
+def _version_of(program: str) -> tuple[int, ...]:
+    """Empty for a program that does not say."""
+    try:
+        said = subprocess.run([program, "--version"], capture_output=True, timeout=60).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return ()
+    found = re.match(rb"\s*(\d+)\.(\d+)", said)
+    return tuple(map(int, found.groups())) if found else ()
+
+
 def find_quarto() -> tuple[str, dict[str, str]]:
     """The program, and the environment that it needs."""
+    why = "Quarto was not found."
     if found := shutil.which("quarto"):
-        return found, dict(os.environ)
-    cache = cache_folder()
-    prefix = cache / f"quarto-{VERSION}"
+        if (version := _version_of(found)) >= OLDEST:
+            return found, dict(os.environ)
+        state = (
+            f"is version {'.'.join(map(str, version))}, which is too old"
+            if version
+            else "does not run"
+        )
+        why = f"The Quarto on your PATH {state}."
+    home = cache_folder()
+    prefix = home / f"quarto-{VERSION}"
     try:
         if not (prefix / "complete").exists():
-            cache.mkdir(parents=True, exist_ok=True)
-            with FileLock(cache / "quarto.lock"):
+            home.mkdir(parents=True, exist_ok=True)
+            with FileLock(home / "quarto.lock"):
                 if not (prefix / "complete").exists():
-                    _install(prefix)
+                    _install(prefix, why)
     except OSError as error:
-        raise ReportError(f"Quarto could not be installed: {error}\n{_ADVICE}") from error
+        raise ReportError(f"{why} Ours could not be installed: {error}\n{_ADVICE}") from error
     return _activate(prefix)
 
 
-def _install(prefix: Path) -> None:
+def _install(prefix: Path, why: str) -> None:
+    if sys.platform == "linux" and platform.machine() != "x86_64":
+        raise ReportError(f"{why} conda-forge has none for Linux on this processor.\n{_ADVICE}")
     print(
-        f"Quarto was not found. Installing {VERSION} from conda-forge into {prefix}. This happens "
-        "once: about 120 MB to download, and 480 MB on disk.",
+        f"{why} Installing {VERSION} from conda-forge into {prefix}. This happens once: about "
+        "120 MB to download, and 480 MB on disk.",
         file=sys.stderr,
     )
     shutil.rmtree(prefix, ignore_errors=True)
-    command = [sys.executable, "-c", _INSTALL, f"quarto=={VERSION}", str(prefix)]
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    settings = [one for one in [os.environ.get("FAIRNOTES_RATTLER_CONFIG")] if one]
+    with scratch(str(prefix.parent)) as downloads:
+        arguments = [f"quarto=={VERSION}", str(prefix), str(downloads), *settings]
+        done = subprocess.run(
+            [sys.executable, "-P", "-c", _INSTALL, *arguments],
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
     if done.returncode:
         shutil.rmtree(prefix, ignore_errors=True)
         cause = (done.stderr.strip().splitlines() or ["no reason was given"])[-1]
-        raise ReportError(f"Quarto could not be installed: {cause}\n{_ADVICE}")
+        raise ReportError(f"{why} Ours could not be installed: {cause}\n{_ADVICE}")
     (prefix / "complete").touch()
 
 
 def _activate(prefix: Path) -> tuple[str, dict[str, str]]:
     """conda's build of Quarto finds its parts through the variables of its activation scripts."""
-    env = dict(os.environ)
+    env = {key: value for key, value in os.environ.items() if not key.startswith("QUARTO_")}
     scripts = (prefix / "etc/conda/activate.d").glob("*.bat" if os.name == "nt" else "*.sh")
     for script in scripts:
         pattern = r'^\s*(?:export|@?set) "?((?:QUARTO|DENO)_\w+)="?(.*?)"?\s*$'

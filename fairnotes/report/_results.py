@@ -22,8 +22,8 @@ _LIBRARIES = ["numpy", "pandas", "scipy", "scikit-learn", "matplotlib", "seaborn
 
 def header(job: Job, source: dict[str, Any]) -> dict[str, Any]:
     """What is known before any analysis."""
-    data = job.data
-    groups = find_groups(separate(data.X, data.sensitive)[1], at_least=2)
+    data = job.admitted.data
+    groups = find_groups(separate(data.X, data.sensitive)[1])
     settings = job.settings()
     seed = settings.pop("seed")
     if job.sections is not None:
@@ -35,7 +35,7 @@ def header(job: Job, source: dict[str, Any]) -> dict[str, Any]:
         "name": job.name,
         "title": job.title,
         "data": {
-            "sha256": data.sha256(),
+            "sha256": job.data.sha256(),
             "rows": len(data.X),
             "sensitive": column_names(data.sensitive),
             "n_groups": len(groups.labels),

@@ -2,17 +2,20 @@
 
 import hashlib
 import json
+import os
 import shutil
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from .._core.cache import cache_folder
 from ._folder import untouched
 from ._jobs import Job
 
 PACKAGE = Path(__file__).parents[1]
 _KEY = ".fairnotes-key"
+STORED = (_KEY, ".ipynb", ".json", ".csv")  # the files from which a report's pages are made
 
 
 def source_files(package: Path) -> list[str]:
@@ -42,7 +45,9 @@ def build_key(header: dict[str, Any], job: Job) -> str:
     types = [repr(dtype) for dtype in job.data.X.dtypes]
     orders = [list(map(str, getattr(dtype, "categories", []))) for dtype in job.data.X.dtypes]
     templates = [hashlib.sha256(page.path.read_bytes()).hexdigest() for page in job.pages]
-    told = json.dumps([header, job.data.notes, types, orders, templates, code_digest()])
+    told = json.dumps(
+        [header, job.admitted.data.notes, types, orders, templates, code_digest()]
+    )
     return hashlib.sha256(told.encode()).hexdigest()
 
 
@@ -50,15 +55,51 @@ def mark_complete(folder: Path, key: str) -> None:
     (folder / _KEY).write_text(key, "utf-8")
 
 
+def key_of(folder: Path) -> str:
+    """The key of a complete report; empty for any other folder."""
+    return (folder / _KEY).read_text("utf-8") if (folder / _KEY).is_file() else ""
+
+
+def places_aside(output: Path, kind: str) -> list[Path]:
+    """Where unfinished work may go: beside the folder, unless that is another disk; or inside."""
+    output = output.resolve()
+    beside = [output.with_name(f"{output.name}-{kind}")] if output.name else []
+    return [*([] if os.path.ismount(output) else beside), output / f"_{kind}"]
+
+
+def stash_of(output: Path) -> Path:
+    """Where complete reports wait that could not be put into this folder."""
+    return (
+        cache_folder() / "unfinished" / hashlib.sha256(bytes(output.resolve())).hexdigest()[:16]
+    )
+
+
+def stash(project: Path, output: Path) -> list[str]:
+    """Move the complete reports to where the next build finds them, and name them."""
+    saved, place = [], stash_of(output)
+    for folder in sorted(one for one in project.iterdir() if key_of(one)):
+        try:
+            place.mkdir(mode=0o700, parents=True, exist_ok=True)
+            shutil.rmtree(place / folder.name, ignore_errors=True)
+            shutil.move(folder, place / folder.name)
+            saved.append(folder.name)
+        except OSError:
+            shutil.rmtree(place / folder.name, ignore_errors=True)
+    return saved
+
+
 def reuse(folder: Path, key: str, output: Path) -> bool:
     """Copy in the notebooks and results of an earlier build with this key, finished or not."""
-    output = output.resolve()
-    for ending in ["", "-partial", "-notebooks"]:
-        site = output.with_name(output.name + ending)
-        names = untouched(site, f"{folder.name}/", (_KEY, ".ipynb", ".json", ".csv"))
-        if f"{folder.name}/{_KEY}" in names and (site / folder.name / _KEY).read_text() == key:
-            for name in names:
-                (folder.parent / name).parent.mkdir(exist_ok=True)
-                shutil.copyfile(site / name, folder.parent / name)
+    sites = [output, *places_aside(output, "partial"), *places_aside(output, "notebooks")]
+    for site in [*sites, stash_of(output)]:
+        if key_of(site / folder.name) != key:
+            continue
+        found = (path.relative_to(site).as_posix() for path in (site / folder.name).rglob("*"))
+        names = [name for name in found if name.endswith(STORED)]
+        names = untouched(site, f"{folder.name}/", STORED) if site in sites else names
+        for name in names:
+            (folder.parent / name).parent.mkdir(exist_ok=True)
+            shutil.copyfile(site / name, folder.parent / name)
+        if names:
             return True
     return False

@@ -1,12 +1,12 @@
-"""Run the templates for each dataset, into a folder of pages that is ready for Quarto."""
+"""Run the templates for each dataset, into a folder of executed notebooks and results."""
 
 import itertools
 import pickle
 import sys
-import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +17,11 @@ from .._core.errors import UnsuitableData
 from . import _results
 from ._cluster import SCHEDULER_VARIABLE
 from ._errors import CellError, ReportError
-from ._home import write_home
 from ._jobs import Job, Options
 from ._kernel import Kernel, Runner
-from ._layout import write_pages
 from ._page import JOB_VARIABLE
 from ._reuse import build_key, mark_complete, reuse
+from ._scratch import scratch
 from ._sections import SUMMARY, Section
 
 
@@ -33,8 +32,8 @@ class Run:
         self._jobs, self._project, self._output, self._how = jobs, project, output, how
         self._runner, self._step, self._start = Runner(), itertools.count(1), time.monotonic()
 
-    def all(self, unread: Sequence[str]) -> list[str]:
-        """Write each job's folder and the home page. Return what crashed."""
+    def all(self) -> list[str]:
+        """Write each job's folder. Return what crashed."""
         keys = {job: self._begin(job) for job in self._jobs}
         stale = [job for job in self._jobs if not self._reused(job, keys[job])]
         stale.sort(key=lambda job: -job.data.X.size)  # so that the longest does not start last
@@ -48,10 +47,6 @@ class Run:
                 )
             finally:
                 self._runner.stop()
-        for job in self._jobs:
-            write_pages(job, self._project / job.folder, pdf=self._how.pdf)
-        folders, failed = [job.folder for job in self._jobs], [Path(one).name for one in unread]
-        write_home(self._project, folders, failed, self._how.pdf)
         return [crash for found in crashes for crash in found]
 
     def _begin(self, job: Job) -> str:
@@ -71,8 +66,9 @@ class Run:
         summary_last = sorted(job.pages, key=lambda section: section.name == SUMMARY)
         source = {"dataset": None} | job.source(self._output)
         parameters = source | job.settings() | {"n_jobs": n_jobs}
-        with tempfile.TemporaryDirectory() as private:  # the rows must not reach the output
-            (path := Path(private) / "job.pickle").write_bytes(pickle.dumps(job))
+        with scratch() as private:  # the rows must not reach the output
+            admitted = (replace(job, data=job.admitted.data), job.admitted)
+            (path := private / "job.pickle").write_bytes(pickle.dumps(admitted))
             handed = {JOB_VARIABLE: str(path), SCHEDULER_VARIABLE: self._how.scheduler or ""}
             handed["FAIRNOTES_PHONE_FIGURES"] = "1"
             with self._runner.kernel(folder, **handed) as kernel:

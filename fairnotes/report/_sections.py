@@ -28,7 +28,11 @@ class Section:
 
     @property
     def page(self) -> str:
-        return "index.qmd" if self.name == SUMMARY else f"{self.name}.qmd"
+        return page_of(self.name)
+
+
+def page_of(section: str) -> str:
+    return "index.qmd" if section == SUMMARY else f"{check_name(section)}.qmd"
 
 
 def check_name(name: object) -> str:

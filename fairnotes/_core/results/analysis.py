@@ -14,7 +14,6 @@ from ...groups import column_names
 from ...inference import GroupTestResult
 from ...metrics import Audit
 from ..errors import UnsuitableData
-from ..scope import left_out
 from ..words import WARNING, joined, quoted
 from .comparison import Comparison
 from .effect import Effect
@@ -28,6 +27,7 @@ class Analysis:
     Attributes
     ----------
     data : Dataset
+        As a report sees it: without groups of fewer than ten people, or names of rare categories.
     groups : DataFrame
         Each ``group`` with its size ``n`` and its ``base_rate``.
     proxies : DataFrame
@@ -84,13 +84,7 @@ class Analysis:
         return plots.plot_policies(self.policies, **self._summary().figure_options())
 
     def _warnings(self) -> list[str]:
-        small = left_out(self.data)["n"].sum()
-        lost = [f"Small groups, with {small:,} of the rows in all, are left out."] * bool(small)
-        return [
-            *(one for one in self.data.notes if one.startswith(WARNING)),
-            *lost,
-            *self.notes,
-        ]
+        return [*(one for one in self.data.notes if one.startswith(WARNING)), *self.notes]
 
     def __repr__(self) -> str:
         summary = self._summary()

@@ -1,0 +1,72 @@
+"""Read the decisions of an existing system."""
+
+import numpy as np
+import pandas as pd
+
+from .._core.words import WARNING, listing
+from ..groups import usual_positive
+from ._notes import FEWEST_PEOPLE, Values, note, some
+from ._rules import select
+
+
+def read_decisions(
+    column: pd.Series, rule: str | None, target: pd.Series, positive: object, notes: list[str]
+) -> pd.Series:
+    """Decisions as 0 and 1: by their own rule, or coded like the target, or as yes and no."""
+    values, doubt = column.drop_duplicates().tolist(), ""
+    outcome = select(target, positive).mask
+    meaning = outcome.groupby(target, observed=True).first()
+    known = {str(value).casefold(): picked for value, picked in meaning.items()}
+    alike = all(str(value).casefold() in known for value in values)
+    usual = usual_positive(values)
+    if rule is not None:
+        picked = select(column, rule).mask
+    elif alike and (usual is None or len(known) == 2):
+        picked = column.astype(str).str.casefold().map(known).astype(bool)
+        if usual is not None and (picked != column.eq(usual)).any():
+            doubt = "They were read like the target, which may be wrong."
+    elif usual is not None:
+        picked = column.eq(usual)
+    else:
+        raise ValueError(
+            f"The decisions in {column.name!r} ({listing(values)}) are coded neither like the "
+            f"target {target.name!r} nor as yes/no or 0/1. Say which decision is positive, as in "
+            f"--decisions '{column.name}: {values[0]}'."
+        )
+    if runs_backwards(picked, outcome):
+        doubt = (
+            "They do far worse than a coin at predicting the outcome, so they are probably read "
+            "backwards: a positive decision is one that predicts the positive outcome."
+        )
+    which = f"the rule “{rule}”" if rule else Values.of(column[picked], most=3)
+    notes.append(
+        note(
+            WARNING * bool(doubt)
+            + "Existing decisions: {n} of {name!r} count as positive"
+            + " ({which})" * bool(str(which))
+            + "."
+            + " {doubt} To turn them, pass --decisions '{name}: {turned}'." * bool(doubt),
+            n=some(picked.sum(), "row"),
+            name=column.name,
+            which=which,
+            doubt=doubt,
+            turned=_turned(column[~picked], rule),
+        )
+    )
+    return picked.astype(int)
+
+
+def runs_backwards(values: pd.Series, outcome: pd.Series) -> bool:
+    """Whether higher values go with the negative outcome, clearly and beyond chance."""
+    if values.nunique() < 2 or outcome.nunique() < 2:
+        return False
+    link = np.corrcoef(values.rank(), outcome.astype(float))[0, 1]
+    return bool(link < -max(0.1, 3 / np.sqrt(len(values))))
+
+
+def _turned(others: pd.Series, rule: str | None) -> str:
+    """The rule that picks the other rows."""
+    if rule:
+        return rule[4:] if rule.lower().startswith("not ") else f"not {rule}"
+    held = others.value_counts()
+    return listing(held.index[held >= FEWEST_PEOPLE]) or "VALUE"

@@ -1,0 +1,98 @@
+"""Warnings about what a table seems to say, each from how its columns behave."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from .._core.words import WARNING, joined, percent
+from ..groups import find_groups, separate
+from ._dataset import Dataset
+from ._leaks import leaking_together, share_given_away
+from ._notes import FEWEST_PEOPLE, Note, Tally, note, some
+
+
+def doubts(data: Dataset) -> list[Note]:
+    """Whatever would make an answer from this table wrong, with no sign of it in the answer."""
+    features, chosen = separate(data.X, data.sensitive)
+    y = pd.Series(np.asarray(data.y, dtype=int), features.index)
+    if np.bincount(y, minlength=2).min() < FEWEST_PEOPLE:
+        few = Tally(f"Fewer than ten of the {len(y):,} people", "Very few of the people")
+        text = (
+            "{few} have the rarer outcome. That is too few to tell how the groups differ, or "
+            "what a model would do."
+        )
+        return [note(WARNING + text, few=few)] * (len(y) >= 100)
+    copies = list(_copies(pd.DataFrame(data.X), y))
+    groups = pd.Series(find_groups(chosen).codes.astype(str), features.index)
+    found = [*copies, *_leaks(features, y, alone=bool(copies))]
+    if share := share_given_away(groups, y):
+        text = (
+            "The group gives the target away in {share} of the rows. Check that {names} "
+            "is not a copy of the target."
+        )
+        found.append(note(WARNING + text, share=_share(share), names=_names(chosen.columns)))
+    return found
+
+
+def _share(share: float) -> Tally:
+    return Tally(percent(share), "nearly all")
+
+
+def _names(columns: Iterable[object]) -> str:
+    return joined([repr(name) for name in columns])
+
+
+def _leaks(features: pd.DataFrame, y: pd.Series, *, alone: bool) -> Iterator[Note]:
+    """With `alone`, no model is tried: it would find the copies of people, and blame a column."""
+    shares = {name: share_given_away(column, y) for name, column in features.items()}
+    named = [name for name, share in shares.items() if share]
+    for name in named:
+        yield note(
+            WARNING
+            + "{name!r} alone gives the target away in {share} of the rows. If it copies "
+            "the target or is known only afterwards, drop it.",
+            name=name,
+            share=_share(shares[name]),
+        )
+    if not alone and (found := leaking_together(features.drop(columns=named), y)):
+        names, share = found
+        yield note(
+            WARNING
+            + "From {names}, a model gets the target right in {share} of the rows, which "
+            "is rare for an outcome that is not yet known. If the target was worked out from "
+            "{these}, or {one} is known only afterwards, drop {it}.",
+            names=_names(names),
+            share=Tally(f"{share:.0%}", "nearly all"),
+            these="these columns" if len(names) > 1 else "this column",
+            one="one of them" if len(names) > 1 else "it",
+            it="one" if len(names) > 1 else "it",
+        )
+
+
+def _copies(X: pd.DataFrame, y: pd.Series) -> Iterator[Note]:
+    """Different people may match in every column. But then their outcomes often differ."""
+    marks = pd.util.hash_pandas_object(X, index=False).to_numpy()
+    n_alike = int(pd.Series(marks).duplicated().sum())
+    if n_alike < max(10, 0.02 * len(y)):
+        return
+    n_same = int(pd.DataFrame({"X": marks, "y": y.to_numpy()}).duplicated().sum())
+    agreement = [
+        (column.value_counts(normalize=True, dropna=False) ** 2).sum()
+        for _, column in X.items()
+    ]
+    by_chance = len(y) ** 2 / 2 * np.prod(agreement)
+    sizes = pd.Series(marks).value_counts()
+    mixed = n_alike - n_same  # the sets of matching rows that hold both outcomes
+    expected = (1 - y.mean() ** sizes - (1 - y.mean()) ** sizes).sum()
+    if (
+        expected >= 4
+        and mixed <= 0.03 * expected
+        and (sizes * (sizes - 1)).sum() > 20 * by_chance
+    ):
+        yield note(
+            WARNING + "The table holds exact copies of other rows, in {n}. If people appear "
+            "several times, models look too accurate and chance looks like a difference. Remove "
+            "the copies, or name each person's id with --id.",
+            n=some(n_same, "row"),
+        )

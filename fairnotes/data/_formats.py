@@ -1,0 +1,156 @@
+"""The formats of other programs. A library reads each, once its size is known to be sane."""
+
+import io
+import re
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from . import _limits
+from ._delimited import decode
+
+_Reader = Callable[[Path, int], pd.DataFrame]
+_UNREAD = {
+    rb"SQLite format 3": "an SQLite database",
+    rb"%PDF": "a PDF document",
+    rb"\x89HDF": "an HDF5 file",
+    rb"RD[XAB]\d\n|X\n\0\0\0[\2\3]": "a file of R's own",
+    rb"\x80[\2-\5]": "a Python pickle",
+    rb"ARROW1|FEA1": "a Feather file",
+    rb"MATLAB \d": "a MATLAB file",
+    rb"7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd|.{257}ustar": "an archive of another kind",
+    rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "a web page or XML",
+    rb"\x00\x01\x00\x00Standard (Jet|ACE)": "an Access database",
+}
+
+
+def reader_for(start: bytes, suffix: str) -> _Reader | None:
+    """The reader for a file that starts like this; None for delimited text."""
+    for mark, kind in _UNREAD.items():
+        if re.match(mark, start, re.S):
+            raise ValueError(
+                f"It is {kind}, which fairnotes does not read. Save the table as CSV."
+            )
+    if start.startswith(b"PAR1") and suffix not in (".csv", ".tsv", ".txt"):
+        return parquet
+    for kind, found in {
+        "dta": start.startswith(b"<stata_dta>") or suffix == ".dta",
+        "sav": start.startswith((b"$FL2", b"$FL3")),
+        "por": suffix == ".por",
+        "sas7bdat": start[12:16] == b"\xc2\xea\x81\x60",
+        "xport": start.startswith(b"HEADER RECORD*******LIB"),
+    }.items():
+        if found:
+            return partial(_labelled, kind)
+    if suffix == ".arff" or re.search(rb"(?im)^@relation\s", start):
+        return _arff
+    return _json if re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"', start) else None
+
+
+def _check_size(rows: int, columns: int, size: int) -> None:
+    _limits.check_shape(rows, columns)
+    _limits.check_bytes(2 * rows * columns, size)
+
+
+def parquet(path: Path, size: int | None = None) -> pd.DataFrame:
+    """A file, or a folder of them."""
+    if not find_spec("pyarrow"):
+        raise ValueError("Parquet needs pyarrow. Install it with `pip install pyarrow`.")
+    import pyarrow as pa
+    from pyarrow import parquet as pq
+
+    try:
+        files = pq.ParquetDataset(path).files
+        size = size or sum(Path(file).stat().st_size for file in files)
+        parts = [pq.read_metadata(file) for file in files]
+        _check_size(sum(one.num_rows for one in parts), parts[0].num_columns, size)
+        blocks = [one.row_group(i) for one in parts for i in range(one.num_row_groups)]
+        _limits.check_bytes(sum(block.total_byte_size for block in blocks), size)
+        # Each text is read once, however many rows repeat it, until we know what they add up to.
+        schema = pq.read_schema(files[0])
+        flat = [field.name for field in schema if not pa.types.is_nested(field.type)]
+        texts = [
+            name for name in flat if re.search("string|binary", str(schema.field(name).type))
+        ]
+        table = pq.read_table(
+            path, read_dictionary=texts, columns=None if len(flat) == len(schema) else flat
+        )
+        frame = table.to_pandas(ignore_metadata=True)
+    except pa.ArrowException as error:
+        raise ValueError(f"It cannot be read as Parquet: {error}") from None
+    held = [frame[name].value_counts() for name in texts]
+    _limits.check_bytes(
+        sum(len(text) * n for one in held for text, n in one.items()) // 4, size
+    )
+    plain = [name for name in texts if not pa.types.is_dictionary(schema.field(name).type)]
+    unnamed = [name for name in frame if re.fullmatch(r"__index_level_\d+__", name)]
+    result: pd.DataFrame = frame.astype(dict.fromkeys(plain, object)).drop(columns=unnamed)
+    return result
+
+
+def _labelled(kind: str, path: Path, size: int) -> pd.DataFrame:
+    """Stata, SPSS and SAS, with each code's label in its place. Declared missing values are NaN."""
+    import pyreadstat
+
+    read, options = getattr(pyreadstat, f"read_{kind}"), dict[str, Any]()
+    if kind == "sas7bdat":  # SAS keeps the labels in a file of their own
+        catalogs = [path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")]
+        options["catalog_file"] = next((str(one) for one in catalogs if one.exists()), None)
+    try:
+        about = read(str(path), metadataonly=True)[1]
+        _check_size(about.number_rows or 0, about.number_columns, size)
+        table, about = read(str(path), row_limit=_limits.MOST_ROWS + 1, **options)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+        program = {"dta": "Stata", "sav": "SPSS", "por": "SPSS"}.get(kind, "SAS")
+        raise ValueError(f"It cannot be read as a file of {program}: {error}.") from None
+    for name, labels in about.variable_value_labels.items():
+        column = table[name].astype(object)
+        if not options and column.isin(list(labels)).any():
+            named = column.map(labels).astype(object).where(column.isin(list(labels)), column)
+            table[name] = named.astype("category")
+    result: pd.DataFrame = table
+    return result
+
+
+def _arff(path: Path, size: int) -> pd.DataFrame:
+    from scipy.io import arff
+
+    try:
+        rows = arff.loadarff(io.StringIO(decode(path.read_bytes(), [])))[0]
+    except (
+        arff.ArffError,
+        NotImplementedError,
+        ValueError,
+        StopIteration,
+        IndexError,
+    ) as error:
+        raise ValueError(
+            f"It cannot be read as ARFF ({error}). Save the table as CSV."
+        ) from None
+    return pd.DataFrame(rows).map(lambda one: one.decode() if isinstance(one, bytes) else one)
+
+
+def _json(path: Path, size: int) -> pd.DataFrame:
+    """An object for each person: one to a line, or all in a list."""
+    text = decode(path.read_bytes(), []).strip()
+    try:
+        options: dict[str, Any] = {
+            "dtype": False,
+            "convert_dates": False,
+            "convert_axes": False,
+        }
+        table: pd.DataFrame = pd.read_json(
+            io.StringIO(text), lines=text[0] == "{", precise_float=True, **options
+        )
+    except ValueError:
+        table = pd.DataFrame()
+    if len(table) < 2:
+        raise ValueError(
+            "It looks like JSON, but not like an object for each person, one to a line or all in "
+            "a list. Save it in that way, or as CSV."
+        )
+    return table

@@ -1,0 +1,69 @@
+"""A build into a folder that holds reports loses none of them in silence."""
+
+import errno
+import json
+
+import pytest
+
+from fairnotes.cli import main
+from fairnotes.report import _build
+
+pytestmark = pytest.mark.slow
+FLAGS = ["--target", "y", "--sensitive", "sex", "--sections", "data", "--preset", "QUICK"]
+
+
+@pytest.fixture(autouse=True)
+def files(people, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "2025").mkdir()
+    for name, rows in [("one.csv", 100), ("two.csv", 200), ("2025/one.csv", 300)]:
+        people[:rows].to_csv(name, index=False)
+
+
+def rows(site):
+    return {
+        path.parent.name: json.loads(path.read_text("utf-8"))["data"]["rows"]
+        for path in site.glob("*/results.json")
+    }
+
+
+def test_later_reports_join_the_first_until_settings_say_otherwise(tmp_path, capsys):
+    site = tmp_path / "fairnotes-report"
+    for file in ["one.csv", "two.csv", "2025/one.csv"]:
+        assert main(["report", file, *FLAGS, "--no-render"]) == 0
+    assert rows(site) == {"one-earlier": 100, "two": 200, "one": 300}
+    assert all(f"({name}/index.qmd)" in (site / "index.qmd").read_text() for name in rows(site))
+    (tmp_path / "settings.ini").write_text(
+        "[two]\nfile = two.csv\ntarget = y\nsensitive = sex\nsections = data\npreset = QUICK\n"
+    )
+    capsys.readouterr()
+    assert main(["report", "--no-render"]) == 0
+    assert capsys.readouterr().err.count("Removing the report in") == 2
+    assert rows(site) == {"two": 200}
+
+
+@pytest.mark.site
+def test_a_build_without_pages_keeps_the_old_ones_and_marks_them(tmp_path, capsys):
+    page = tmp_path / "fairnotes-report/one/data.html"
+    assert main(["report", "one.csv", *FLAGS]) == 0
+    assert main(["report", "one.csv", *FLAGS, "--seed", "1", "--no-render"]) == 0
+    assert "do not show the new results in one" in capsys.readouterr().err
+    assert "These pages are out of date" in page.read_text("utf-8")
+    assert main(["report", "two.csv", *FLAGS]) == 0
+    assert "out of date" not in page.read_text("utf-8")
+    assert not list(tmp_path.rglob("*-yours*"))
+
+
+def test_a_disk_that_fills_up_costs_no_finished_work(tmp_path, monkeypatch, capsys):
+    def full(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setenv("FAIRNOTES_CACHE", str(tmp_path / "cache"))
+    with monkeypatch.context() as patch:
+        patch.setattr(_build, "publish", full)
+        assert main(["report", "one.csv", *FLAGS, "--no-render"]) == 1
+    said = capsys.readouterr().err.splitlines()[-1]
+    assert "No space left" in said and "results for one are kept" in said
+    assert main(["report", "one.csv", *FLAGS, "--no-render"]) == 0
+    assert "one is unchanged" in capsys.readouterr().err
+    assert not list((tmp_path / "cache").rglob("*.json"))

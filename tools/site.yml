@@ -1,0 +1,59 @@
+# The whole website. `python make.py site` runs the notebooks, gathers the pages with this file
+# in a scratch folder, and has Quarto render them there.
+project:
+  type: website
+  render: ["**/*.qmd", "docs/*.md"]
+
+metadata-files:
+  - _theme/format.yml # the look, from fairnotes/report/theme
+  - _reports.yml # the reports' sidebar, from settings.ini
+
+website:
+  title: fairnotes
+  search: false
+  page-navigation: true
+  navbar:
+    left:
+      - { text: Reports, href: index.qmd }
+      - { text: Chapters, href: chapters/00_tutorial.qmd }
+      - { text: Course, href: docs/teaching.md }
+      - { text: Papers, href: papers/haeri-zweig.qmd }
+      - { text: Manual, href: docs/own-data.md }
+      - { text: API, href: api/data.qmd }
+  sidebar:
+    - title: Chapters
+      style: docked
+      contents:
+        - auto: "chapters/*.qmd"
+    - title: Course
+      style: docked
+      contents:
+        - docs/teaching.md
+        - auto: "labs/*.qmd"
+        - docs/harms.md
+        - docs/glossary.md
+    - title: Papers
+      style: docked
+      contents:
+        - papers/haeri-zweig.qmd
+        - papers/zemel.qmd
+        - docs/reproduction.md
+    - title: Manual
+      style: docked
+      contents:
+        - docs/own-data.md
+        - docs/reports.md
+        - docs/policies.md
+        - docs/settings.md
+        - docs/templates.md
+        - docs/methods.md
+        - docs/calibration.md
+        - docs/lfr.md
+        - docs/performance.md
+        - docs/limits.md
+        - docs/data.qmd
+        - docs/contributing.md
+    - title: API
+      style: docked
+      contents:
+        - auto: "api/*.qmd"
