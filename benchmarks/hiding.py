@@ -69,12 +69,12 @@ def _certified(model, data, seed: int) -> dict[str, float]:
 
 
 def balanced() -> None:
-    """Balanced codes on Adult's test rows, for income alone and for transfer, with ten seeds."""
+    """Balanced codes on Adult's test rows, for income alone and for transfer, with 20 seeds."""
     data, rows = fn.load_dataset("adult-complete"), []
     ageless = replace(data, X=data.X.drop(columns="age"))
     plain = fn.BalancedCodes(sensitive="sex")
     rich = fn.BalancedCodes(sensitive="sex", n_codes=32, feature_weight=1)
-    for seed in range(10):
+    for seed in range(20):
         moved = fn.transfer(rich, data, new_target="age", random_state=seed)
         rows.append(
             _certified(plain, data, seed)

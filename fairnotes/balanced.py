@@ -65,9 +65,11 @@ def balance(places: Floats, groups: Ints, n_codes: int, seed: int) -> tuple[Floa
     enough = np.resize(places, (max(len(places), n_codes), places.shape[1]))
     prototypes = kmeans_plusplus(enough, n_codes, random_state=seed)[0]
     offsets = np.zeros((groups.max() + 1, n_codes))
+    # Among features, offsets that lag behind the prototypes give codes that transfer better.
+    rounds = 8 if places.shape[1] == 1 else 2
     for blur in BLURS:
         distances = cdist(places, prototypes, "sqeuclidean")
-        offsets = sinkhorn(distances, groups, offsets, blur, rounds=2)
+        offsets = sinkhorn(distances, groups, offsets, blur, rounds)
         shares = shares_of(distances, offsets[groups], blur)
         prototypes = (shares.T @ places + 1e-9 * prototypes) / (
             shares.sum(axis=0)[:, None] + 1e-9

@@ -178,7 +178,5 @@ def test_adult_is_hidden_at_little_cost_and_transfers_to_age(load):
     assert found.table["boosted_auc"]["representation"] <= 0.52
     rich = fn.BalancedCodes(sensitive="sex", n_codes=32, feature_weight=1)
     moved = fn.transfer(rich, data, new_target="age", random_state=0)
-    assert (
-        moved.accuracy_loss < 0.08 * moved.table["accuracy"]["raw"]
-    )  # docs/lfr.md has ten seeds
+    assert moved.accuracy_loss < 0.07 * moved.table["accuracy"]["raw"]
     assert moved.discrimination_reduction >= 0.9

@@ -148,16 +148,21 @@ def stray_cell(table, path):
 
 
 def long_shared_text(table, path):
-    pd.concat([table] * 20).assign(text="MARK").to_excel(path.with_stem("plain"), index=False)
-    with (
-        zipfile.ZipFile(path.with_stem("plain")) as plain,
-        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as long,
-    ):
-        for name in plain.namelist():
-            text = plain.read(name)
-            long.writestr(
-                name, text.replace(b"MARK", b"x" * 10**6) if "shared" in name else text
-            )
+    text = "".join(np.random.default_rng(0).choice(list("abcdefgh"), 10**6))
+    main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+    cells = "".join(
+        f'<row r="{i}"><c r="A{i}" t="s"><v>0</v></c></row>' for i in range(1, 6001)
+    )
+    parts = {
+        "xl/sharedStrings.xml": f"<sst {main}><si><t>{text}</t></si></sst>",
+        "xl/worksheets/sheet1.xml": f"<worksheet {main}><sheetData>{cells}</sheetData></worksheet>",
+    }
+    table.to_excel(path.with_stem("plain"))
+    with zipfile.ZipFile(path.with_stem("plain")) as plain:
+        parts = {name: plain.read(name) for name in plain.namelist()} | parts
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as long:
+        for name, content in parts.items():
+            long.writestr(name, content)
 
 
 @pytest.mark.slow

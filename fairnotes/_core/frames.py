@@ -14,7 +14,9 @@ def plain_frame(table: Any) -> Any:
         return _from_polars(table).rename(table.name or None)
     if hasattr(table, "to_pandas") and hasattr(table, "columns"):
         table = table.to_pandas()
-    elif isinstance(table, Mapping):
+    elif isinstance(table, Mapping) and not hasattr(
+        table, "tocsr"
+    ):  # a sparse matrix may be one
         table = pd.DataFrame(dict(table))
     if isinstance(table, pd.Series):
         return _from_arrow(table) if isinstance(table.dtype, pd.ArrowDtype) else table

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..groups import Floats, Groups, Ints, Sensitive, separate
 from ..learner import DefaultLearner, folds, out_of_fold
 from ..metrics import CRITERIA
-from .adapters import weight_option, without_groups
+from .adapters import without_groups
 from .engine import Entry, Split
 from .estimators import (
     checked_table,

@@ -14,7 +14,7 @@ from charset_normalizer import from_bytes
 from . import _limits
 from ._header import below_header, header_row, names_found
 
-_END = "\x1e end of file"
+_END = "\x1eEND\x1e"
 _SEPARATORS = "\t;|,"  # the comma is last, because it may be a decimal mark
 
 

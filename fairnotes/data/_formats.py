@@ -1,6 +1,7 @@
 """The formats of other programs. A library reads each, once its size is known to be sane."""
 
 import io
+import json
 import re
 from collections.abc import Callable
 from functools import partial
@@ -138,15 +139,13 @@ def _json(path: Path, size: int) -> pd.DataFrame:
     """An object for each person: one to a line, or all in a list."""
     text = decode(path.read_bytes(), []).strip()
     try:
-        options: dict[str, Any] = {
-            "dtype": False,
-            "convert_dates": False,
-            "convert_axes": False,
-        }
-        table: pd.DataFrame = pd.read_json(
-            io.StringIO(text), lines=text[0] == "{", precise_float=True, **options
+        rows = (
+            json.loads(text)
+            if text[0] == "["
+            else map(json.loads, filter(str.strip, text.split("\n")))
         )
-    except ValueError:
+        table = pd.DataFrame(list(rows), dtype=object).infer_objects()
+    except (ValueError, TypeError, AttributeError, RecursionError):
         table = pd.DataFrame()
     if len(table) < 2:
         raise ValueError(

@@ -13,7 +13,7 @@ def room_for(packed: int) -> int:
 
 
 def check_bytes(size: int, packed: int | None = None) -> None:
-    if size > MOST_BYTES:
+    if size > MOST_BYTES and (packed is None or room_for(packed) == MOST_BYTES):
         raise ValueError(
             f"It holds more than {MOST_BYTES:,} bytes once unpacked, which is the limit. "
             "Keep fewer columns, or a random sample of the rows."
