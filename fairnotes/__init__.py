@@ -8,6 +8,8 @@ from ._core.errors import UnsuitableData
 from ._core.results.analysis import Analysis
 from ._core.results.effect import Effect
 from ._core.results.policies import Policies, Price
+from ._core.results.scores import ScoreAudit
+from ._core.results.selection import SelectionAudit
 from .analysis import analyse
 from .balanced import BalancedCodes
 from .baselines import FairNaiveBayes, PrejudiceRemover
@@ -26,6 +28,8 @@ from .neighbours import consistency
 from .policies import compare_policies
 from .probes import Leakage, Transfer, leakage, transfer
 from .proxies import find_proxies
+from .scores import score_audit
+from .selection import selection_audit
 from .split import GroupSplitClassifier
 from .study import Study, lfr_study
 from .thresholds import FairThresholdClassifier
@@ -49,6 +53,8 @@ __all__ = [
     "Policies",
     "PrejudiceRemover",
     "Price",
+    "ScoreAudit",
+    "SelectionAudit",
     "Study",
     "TableEncoder",
     "Transfer",
@@ -74,6 +80,8 @@ __all__ = [
     "n2",
     "n2_test",
     "read_table",
+    "score_audit",
+    "selection_audit",
     "transfer",
 ]
 

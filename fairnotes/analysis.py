@@ -7,6 +7,7 @@ __all__ = ["analyse"]
 
 # %% ../nbs/26_analysis.ipynb #9a25ec16
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from ._core import scope
@@ -15,47 +16,68 @@ from ._core.goals import Goal
 from ._core.presets import PRESETS
 from ._core.results.analysis import Analysis
 from ._core.runtime import Seed, check_choice, whole_seed
+from ._core.selections import selection_audits
 from .comparison import compare_models
 from .complexity import n2_test
 from .data import Dataset
-from .data._gate import admit
+from .data._amounts import with_cutoff
+from .data._gate import Admitted, admit
 from .distributions import energy_test, ks_test, multivariate_ks_test
 from .effect import attribute_effect
 from .groups import separate
 from .metrics import audit
 from .policies import compare_policies
 from .proxies import find_proxies
+from .scores import score_audit
 
 
 # %% ../nbs/26_analysis.ipynb #21577570
 def _steps(
-    data: Dataset, work: Any, goal: Goal, notes: list[str], **options: Any
+    admitted: Admitted, work: Any, goal: Goal, notes: list[str], **options: Any
 ) -> dict[str, Callable[[], Any]]:
     """Each question, as the call that answers it."""
-    seed = options["random_state"]
+    data, seed = admitted.data, options["random_state"]
 
     def rows(**limits: Any) -> Dataset:
         return scope.narrowed(data, seed, notes, **limits)
 
-    def decisions() -> Any:
+    def unweighted(**limits: Any) -> Dataset:
+        if data.weights is not None:
+            notes.append(
+                "The proxies, the tests and the effect leave the survey weights aside."
+            )
+        return replace(rows(**limits), weights=None)
+
+    def audited(function: Any, field: str, **more: Any) -> Any:
         whole = scope.comparable(data)
-        groups = separate(whole.X, whole.sensitive)[1]
-        return audit(whole.y, whole.decisions, sensitive_features=groups, random_state=seed)
+        more |= {"sensitive_features": separate(whole.X, whole.sensitive)[1]}
+        return function(whole.y, getattr(whole, field), sample_weight=whole.weights, **more)
 
     def tests() -> Any:
         four: list[Any] = [ks_test, multivariate_ks_test, energy_test, n2_test]
-        return {test.__name__: test(rows(), **options).among(len(four)) for test in four}
+        return {test.__name__: test(unweighted(), **options).among(len(four)) for test in four}
 
     def effect() -> Any:
-        some = rows(slow=True)
+        some = unweighted(slow=True)
         rates = scope.base_rates(some).sort_values("base_rate", kind="stable")
         lower = rates["group"].iloc[0] if len(rates) == 2 else None  # as in a report
         return attribute_effect(some, reference=lower, **options)
 
     asked = {"criterion": goal.criterion, "max_gap": goal.max_gap, "threshold": goal.threshold}
-    return {
-        "proxies": lambda: find_proxies(rows(), **options),
-        "audit": lambda: None if data.decisions is None else decisions(),
+    audits = {
+        "selection": lambda: selection_audits(admitted),
+        "audit": lambda: audited(audit, "decisions", random_state=seed),
+        "scores": lambda: audited(score_audit, "scores", strategy="quantile", min_count=10),
+    }
+    has = {"audit": data.decisions is not None, "scores": data.scores is not None}
+    has = {name: one and data.y is not None for name, one in has.items()} | {
+        "selection": any(has.values())
+    }
+    steps: dict[str, Any] = {name: step for name, step in audits.items() if has[name]}
+    if data.y is None or data.features is None:
+        return steps
+    return steps | {
+        "proxies": lambda: find_proxies(unweighted(), **options),
         "tests": tests,
         "effect": effect,
         "models": lambda: compare_models(
@@ -73,7 +95,7 @@ def analyse(
     preset: str = "standard",
     criterion: str = "independence",
     max_gap: float = 0.02,
-    threshold: float = 0.5,
+    threshold: float | None = None,
     random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> Analysis:
@@ -89,7 +111,7 @@ def analyse(
         From `load_dataset`, or from `read_table`, which also takes a DataFrame.
     preset : {"quick", "standard", "paper"}
     criterion, max_gap, threshold
-        As in `compare_policies`.
+        As in `compare_policies`. With a Dataset's scores, `threshold` is their cut-off.
     random_state : int, optional
         A report's ``seed``.
     n_jobs : int, optional
@@ -112,13 +134,14 @@ def analyse(
             "or from read_table(table, target=..., sensitive=...)."
         )
     check_choice("preset", preset, PRESETS)
-    goal, notes, found = Goal(criterion, max_gap, threshold), list[str](), dict[str, Any]()
-    admitted = admit(dataset)
+    ours = threshold if threshold is not None and dataset.scores is None else 0.5
+    goal, notes, found = Goal(criterion, max_gap, ours), list[str](), dict[str, Any]()
+    admitted = admit(with_cutoff(dataset, threshold))
     dataset = admitted.data
     notes += scope.left_out_words(scope.left_out(admitted))
     scope.comparable(dataset)  # with no two groups to compare, no step could run
     options = {"random_state": whole_seed(random_state), "n_jobs": n_jobs}
-    for name, step in _steps(dataset, PRESETS[preset], goal, notes, **options).items():
+    for name, step in _steps(admitted, PRESETS[preset], goal, notes, **options).items():
         try:
             found[name] = step()
         except UnsuitableData as error:

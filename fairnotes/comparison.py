@@ -7,6 +7,7 @@ __all__ = ["held_out", "compare_models", "Comparison"]
 
 # %% ../nbs/09_comparison.ipynb #50cfc33a
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,9 +21,10 @@ from ._core.engine import Entry, Predictions, Split, run_experiment
 from ._core.errors import UnsuitableData
 from ._core.results.comparison import Comparison
 from ._core.runtime import Seed, check_share, check_whole, seeds
+from ._core.weights import survey_weights, within_groups
 from ._core.words import group_name
-from .groups import Groups, Ints, Sensitive, as_table, prepare
-from .metrics import CRITERIA, chosen_criteria, count_table, measure_table, rate_table
+from .groups import Floats, Groups, Ints, Sensitive, as_table, prepare
+from .metrics import CRITERIA, chosen_criteria, measure_table, rate_table, survey_table
 
 _all_ = ["Comparison"]
 
@@ -54,7 +56,9 @@ def _entries(X: pd.DataFrame, estimator: Any, **options: Any) -> dict[str, Entry
 
 
 # %% ../nbs/09_comparison.ipynb #89291932
-def _changes(y: Ints, blind: Ints, decided: Ints, groups: Groups) -> pd.DataFrame:
+def _changes(
+    y: Ints, blind: Ints, decided: Ints, groups: Groups, weights: Floats | None = None
+) -> pd.DataFrame:
     """How many people in each group get another decision than the blind model gave them."""
     changed = decided != blind
     kinds = {
@@ -66,10 +70,9 @@ def _changes(y: Ints, blind: Ints, decided: Ints, groups: Groups) -> pd.DataFram
         "to_negative": changed & (decided == 0),
     }
     size = len(groups.labels)
-    counts = {
-        kind: np.bincount(groups.codes, who, size).astype(int) for kind, who in kinds.items()
-    }
-    return pd.DataFrame(counts, index=groups.labels)
+    own = np.ones(len(y)) if weights is None else within_groups(weights, groups)[0]
+    counts = {kind: np.bincount(groups.codes, who * own, size) for kind, who in kinds.items()}
+    return pd.DataFrame(counts, index=groups.labels).astype(int if weights is None else float)
 
 
 # %% ../nbs/09_comparison.ipynb #748ed2e1
@@ -80,6 +83,7 @@ def _tables(
     tested: Groups,
     criteria: list[str],
     rng: np.random.Generator,
+    weights: Floats | None = None,
 ) -> list[pd.DataFrame]:
     """The rates, the measures and the changes of one split."""
 
@@ -90,12 +94,12 @@ def _tables(
     rates, measures, changes = [], [], []
     for model, given in found.items():
         if model != "reseeded":
-            counts = count_table(truth, given.decisions, tested)
+            counts = survey_table(truth, given.decisions, tested, weights)
             rates.append(tidy(rate_table(counts), model))
             measured = measure_table(counts, criteria, 0.95, 500, rng)
             measures.append(measured.reset_index().assign(run=run, model=model))
         if model != "blind":
-            moved = _changes(truth, found["blind"].decisions, given.decisions, tested)
+            moved = _changes(truth, found["blind"].decisions, given.decisions, tested, weights)
             changes.append(tidy(moved, model))
     return [pd.concat(tables) for tables in (rates, measures, changes)]
 
@@ -175,6 +179,7 @@ def compare_models(
     n_repeats: int = 30,
     test_size: float = 0.3,
     pos_label: Any = None,
+    sample_weight: Any = None,
     random_state: Seed = None,
     n_jobs: int | None = None,
 ) -> Comparison:
@@ -209,6 +214,8 @@ def compare_models(
         The share of rows that each split holds out.
     pos_label : optional
         The positive label. Not needed for 0/1, -1/1, yes/no or true/false.
+    sample_weight : array-like, optional
+        Survey weights, with which the models are fitted and scored. A Dataset supplies its own.
     random_state : int, optional
         Seeds the splits and the models.
     n_jobs : int, optional
@@ -247,11 +254,21 @@ def compare_models(
     order = groups.labels[pd.unique(groups.codes)].tolist()  # so that names cannot matter
     entries = _entries(table, estimator, order=order, **options)
     entries |= _own_entries(models or {}, entries, table, **options)
+    weights = survey_weights(X, sample_weight, groups)
+    entries = {name: replace(one, weights=weights) for name, one in entries.items()}
     inspect = partial(_inspect, X=table[~tests[0]][:20])
     runs = run_experiment(entries, labels, splits, inspect=inspect, n_jobs=n_jobs)
 
     tables = [
-        _tables(run, runs[run], labels[test], groups.take(test), criteria, rngs[run])
+        _tables(
+            run,
+            runs[run],
+            labels[test],
+            groups.take(test),
+            criteria,
+            rngs[run],
+            None if weights is None else weights[test],
+        )
         for run, test in enumerate(tests)
     ]
     rates, measures, changes = (

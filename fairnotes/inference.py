@@ -7,6 +7,8 @@ __all__ = [
     "permutation_pvalue",
     "wilson",
     "gap_interval",
+    "exact_pvalue",
+    "effective_size",
     "holm",
     "enough_resamples",
     "patient_pvalue",
@@ -64,6 +66,25 @@ def gap_interval(
     (a_low, b_low), (a_high, b_high) = wilson([hits, other_hits], [n, other_n], confidence)
     below, above = np.hypot(a - a_low, b_high - b), np.hypot(a_high - a, b - b_low)
     return a - b, float(a - b - below), float(a - b + above)
+
+
+# %% ../nbs/02_inference.ipynb #9e491f81
+def exact_pvalue(hits: float, n: float, other_hits: float, other_n: float) -> float:
+    """Fisher's p-value for two rates. Counts that are not whole are rounded."""
+    table = np.rint([[hits, n - hits], [other_hits, other_n - other_hits]]).astype(int)
+    return float(stats.fisher_exact(table).pvalue)
+
+
+# %% ../nbs/02_inference.ipynb #b59232eb
+def effective_size(hits: Floats, n: Floats, hit_squares: Floats, squares: Floats) -> Floats:
+    """What weighted people are worth, from sums of weights and of their squares."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        rate = hits / n
+        variance = (hit_squares * (1 - rate) ** 2 + (squares - hit_squares) * rate**2) / n**2
+        by_pull = np.where(
+            np.abs(rate - 0.5) < 0.5 - 1e-12, rate * (1 - rate) / variance, np.inf
+        )
+        return np.where(n > 0, np.minimum(n**2 / squares, by_pull), 0)
 
 
 # %% ../nbs/02_inference.ipynb #e1adf89c
@@ -150,8 +171,7 @@ def widest_gap(hits: Ints, n: Ints, last: int, level: float) -> dict[str, Any]:
     for a, b in pairs:
         gap, low, high = gap_interval(hits[a], n[a], hits[b], n[b], 1 - level)
         # Among a handful of people the interval is too short, so an exact test has to agree.
-        table = [[hits[a], n[a] - hits[a]], [hits[b], n[b] - hits[b]]]
-        detected = bool(low * high > 0 and stats.fisher_exact(table).pvalue <= level)
+        detected = bool(low * high > 0 and exact_pvalue(hits[a], n[a], hits[b], n[b]) <= level)
         row = {"group": a, "other": b, "value": hits[a] / n[a], "other_value": hits[b] / n[b]}
         row |= {"n": n[a], "other_n": n[b], "gap": gap, "low": low, "high": high}
         found.append(row | {"detected": detected})

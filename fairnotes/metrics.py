@@ -11,6 +11,7 @@ __all__ = [
     "fraction",
     "rate_table",
     "why_undefined",
+    "survey_table",
     "group_rates",
     "Criterion",
     "worst_pair",
@@ -55,10 +56,17 @@ from fairnotes.groups import (
     find_groups,
     separate,
 )
+from fairnotes.inference import (
+    effective_size,
+    gap_interval,
+    permutation_pvalue,
+    widest_gap,
+    wilson,
+)
 
 from ._core.display import Displayed
+from ._core.weights import survey_weights, within_groups
 from ._core.words import group_name
-from .inference import gap_interval, permutation_pvalue, widest_gap, wilson
 
 
 # %% ../nbs/03_metrics.ipynb #3c6bbcad
@@ -80,6 +88,7 @@ def count_table(
 
 # %% ../nbs/03_metrics.ipynb #ca3ad46f
 _ALL = ["tp", "fp", "tn", "fn"]
+_WEIGHTED = [*(f"{cell}_squares" for cell in _ALL), "mean_weight"]
 _RATES = {  # the numerator, the denominator, and whom the denominator counts
     "base_rate": (["tp", "fn"], _ALL, "rows"),
     "selection_rate": (["tp", "fp"], _ALL, "rows"),
@@ -95,9 +104,17 @@ AUDIT_LEVEL = 0.05 / (len(_RATES) - 1)  # the risk for each rate of the decision
 
 
 def fraction(counts: pd.DataFrame, rate: str) -> tuple[Ints, Ints]:
-    """A rate's numerator and denominator in each group."""
-    hits, among = (sum(counts[cell].to_numpy() for cell in cells) for cells in _RATES[rate][:2])
-    return np.asarray(hits), np.asarray(among)
+    """A rate's numerator and denominator in each group; with weights, what they are worth."""
+
+    def total(cells: list[str], end: str = "") -> Any:
+        return np.sum([counts[cell + end].to_numpy() for cell in cells], axis=0)
+
+    above, below, _ = _RATES[rate]
+    hits, among = total(above), total(below)
+    if "tp_squares" not in counts:
+        return hits, among
+    worth: Any = effective_size(hits, among, total(above, "_squares"), total(below, "_squares"))
+    return worth * np.minimum(hits / np.where(among > 0, among, 1), 1), worth
 
 
 def rate_table(counts: pd.DataFrame) -> pd.DataFrame:
@@ -107,7 +124,10 @@ def rate_table(counts: pd.DataFrame) -> pd.DataFrame:
     for rate in _RATES:
         hits, among = fraction(counts, rate)
         columns[rate] = hits / np.where(among > 0, among, np.nan)
-    return pd.DataFrame(columns, index=counts.index)
+    table = pd.DataFrame(columns, index=counts.index)
+    if "tp_squares" in counts:
+        table = table.assign(n=table["n"].round().astype(int), **counts[_WEIGHTED])
+    return table
 
 
 # %% ../nbs/03_metrics.ipynb #892c042a
@@ -121,19 +141,44 @@ def why_undefined(counts: pd.DataFrame, rates: list[str]) -> str:
     return "; ".join(dict.fromkeys(reasons))
 
 
+def survey_table(
+    y_true: Ints, y_pred: Ints | Floats, groups: Groups, weights: Floats | None
+) -> pd.DataFrame:
+    """The count table of a weighted sample. Each group's cells add up to its number of people."""
+    if weights is None:
+        return count_table(y_true, y_pred, groups)
+    own, means = within_groups(weights, groups)
+    squares = count_table(y_true, y_pred, groups, own**2).add_suffix("_squares")
+    return count_table(y_true, y_pred, groups, own).assign(**squares, mean_weight=means)
+
+
 def _counts(
-    y_true: Any, y_pred: Any, values: Any, pos_label: Any, *, at_least: int, warn: bool = True
+    y_true: Any,
+    y_pred: Any,
+    values: Any,
+    pos_label: Any,
+    sample_weight: Any,
+    *,
+    at_least: int,
+    warn: bool = True,
 ) -> tuple[pd.DataFrame, Groups]:
     """The count table of checked inputs."""
     groups = find_groups(values, at_least=at_least)
     truth, decided = binary_labels(y_true=y_true, y_pred=y_pred, pos_label=pos_label, warn=warn)
     check_aligned(y_true=y_true, y_pred=y_pred, sensitive_features=values)
-    return count_table(truth, decided, groups), groups
+    return survey_table(
+        truth, decided, groups, survey_weights(y_pred, sample_weight, groups)
+    ), groups
 
 
 # %% ../nbs/03_metrics.ipynb #7d070a20
 def group_rates(
-    y_true: Any, y_pred: Any, *, sensitive_features: Any, pos_label: Any = None
+    y_true: Any,
+    y_pred: Any,
+    *,
+    sensitive_features: Any,
+    pos_label: Any = None,
+    sample_weight: Any = None,
 ) -> pd.DataFrame:
     """The counts and rates of each group.
 
@@ -145,6 +190,9 @@ def group_rates(
         Each person's group. Several columns give their intersections.
     pos_label : optional
         The positive label. Not needed for 0/1, -1/1, yes/no or true/false.
+    sample_weight : array-like, optional
+        Survey weights, of which only the ratios count. ``n`` is still the number of people, and
+        the four counts are weighted shares of it. Further columns hold what intervals need.
 
     Returns
     -------
@@ -159,7 +207,9 @@ def group_rates(
     >>> rates["accuracy"].to_dict()
     {'a': 1.0, 'b': 0.0}
     """
-    counts, _ = _counts(y_true, y_pred, sensitive_features, pos_label, at_least=1)
+    counts, _ = _counts(
+        y_true, y_pred, sensitive_features, pos_label, sample_weight, at_least=1
+    )
     if reason := why_undefined(counts, list(_RATES)):
         warnings.warn(f"Some rates are NaN: {reason}.", UndefinedMetricWarning, stacklevel=2)
     return rate_table(counts)
@@ -229,7 +279,9 @@ def measure(counts: pd.DataFrame, criterion: str = "independence") -> float:
 
 def accuracy_of(counts: pd.DataFrame) -> float:
     """The share of right decisions, over all groups."""
-    tp, fp, tn, fn = counts[_ALL].to_numpy().sum(axis=0)
+    tp, fp, tn, fn = (
+        counts[_ALL].mul(counts.get("mean_weight", 1), axis=0).to_numpy().sum(axis=0)
+    )
     return float(1 - (fp + fn) / (tp + fp + tn + fn))
 
 
@@ -251,7 +303,12 @@ def parity_gap(values: Ints | Floats, groups: Groups) -> float:
 
 # %% ../nbs/03_metrics.ipynb #8f076d82
 def discrimination(
-    y_true: Any, y_pred: Any, *, sensitive_features: Any, criterion: str = "independence"
+    y_true: Any,
+    y_pred: Any,
+    *,
+    sensitive_features: Any,
+    criterion: str = "independence",
+    sample_weight: Any = None,
 ) -> float:
     """One of the four measures of Haeri & Zweig (Eqs. 2, 5, 7 and 9).
 
@@ -265,6 +322,8 @@ def discrimination(
         Each person's group. With more than two groups, the worst pair counts.
     criterion : {"independence", "equalized_odds", "accuracy_equality", "sufficiency"}
         Equalized odds and sufficiency are sums of two gaps, and range from 0 to 2.
+    sample_weight : array-like, optional
+        Survey weights.
 
     Returns
     -------
@@ -277,7 +336,9 @@ def discrimination(
     1.0
     """
     check_choice("criterion", criterion, CRITERIA)
-    counts, _ = _counts(y_true, y_pred, sensitive_features, None, at_least=2, warn=False)
+    counts, _ = _counts(
+        y_true, y_pred, sensitive_features, None, sample_weight, at_least=2, warn=False
+    )
     if reason := why_undefined(counts, CRITERIA[criterion].rates):
         warnings.warn(f"{criterion} is NaN: {reason}.", UndefinedMetricWarning, stacklevel=2)
     return measure(counts, criterion)
@@ -293,7 +354,7 @@ def shuffled_measure(
     counts = counts.sort_values(_ALL)  # so that the groups' names cannot matter
     rates = []
     for rate in CRITERIA[criterion].rates:
-        hits, among = fraction(counts, rate)
+        hits, among = (np.rint(part).astype(int) for part in fraction(counts, rate))
         dealt = rng.multivariate_hypergeometric(among, hits.sum(), size=n_resamples)
         rates.append(dealt / among)
     return worst_pair(np.stack(rates, axis=-1))
@@ -368,7 +429,7 @@ class Audit(Displayed):
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         return {
-            "Rates": self.counts.drop(columns=_ALL),
+            "Rates": self.counts[["n", *_RATES]],
             f"Gaps, with {self.confidence:.0%} intervals": self.gaps,
             "Measures, beside what chance alone gives": self.measures,
         }
@@ -425,6 +486,7 @@ def audit(
     *,
     sensitive_features: Any,
     pos_label: Any = None,
+    sample_weight: Any = None,
     reference: Hashable = None,
     criteria: Sequence[str] | None = None,
     confidence: float = 0.95,
@@ -441,6 +503,9 @@ def audit(
         Each person's group. Several columns give their intersections.
     pos_label : optional
         The positive label. Not needed for 0/1, -1/1, yes/no or true/false.
+    sample_weight : array-like, optional
+        Survey weights. Intervals and noise floors then rest on each rate's effective number of
+        people, which is the ``n`` of ``rates``. Strata and clusters are not allowed for.
     reference : optional
         The group that gaps are measured from. By default, the largest.
     criteria : list of str, optional
@@ -466,7 +531,9 @@ def audit(
     """
     check_share("confidence", confidence)
     check_whole("n_resamples", n_resamples, least=1)
-    counts, groups = _counts(y_true, y_pred, sensitive_features, pos_label, at_least=2)
+    counts, groups = _counts(
+        y_true, y_pred, sensitive_features, pos_label, sample_weight, at_least=2
+    )
     return Audit(
         counts=rate_table(counts),
         rates=_rate_rows(counts, confidence),

@@ -46,7 +46,11 @@ class _Trial:
         task, rates = self.task, CRITERIA[self.task.goal.criterion].rates
         guesses = per_cell(self.scores["guesses"], len(task.groups.labels), rates)
         return People(
-            self.scores[task.source(policy)][:, 1], task.groups.codes, task.y, guesses
+            self.scores[task.source(policy)][:, 1],
+            task.groups.codes,
+            task.y,
+            guesses,
+            task.weights,
         )
 
     def is_coarse(self) -> bool:
@@ -64,7 +68,7 @@ class _Trial:
         if policy == "existing":
             return np.asarray(task.existing, dtype=float)
         if policy == "constant":
-            return np.full(len(task.y), float(task.y.mean() > task.goal.threshold))
+            return np.full(len(task.y), float(task.mean(task.y) > task.goal.threshold))
         people, chances = self.people(policy), np.zeros(len(task.y))
         for split in self.splits:
             others, goal = (
@@ -91,7 +95,7 @@ def _frontier(trial: _Trial) -> pd.DataFrame:
 
     def measured(chances: Floats) -> dict[str, float]:
         gap = gaps_of(people, task.goal.criterion, chances @ people.cells)
-        return {"accuracy": 1 - np.abs(chances - task.y).mean(), "gap": float(gap)}
+        return {"accuracy": 1 - task.mean(np.abs(chances - task.y)), "gap": float(gap)}
 
     rows = []
     for policy in ["fair_aware", "fair_blind"]:
@@ -161,6 +165,7 @@ def compare_policies(
     scores: Any = None,
     policies: Sequence[str] | None = None,
     pos_label: Any = None,
+    sample_weight: Any = None,
     random_state: Seed = None,
     n_jobs: int | None = None,
 ) -> Policies:
@@ -176,8 +181,8 @@ def compare_policies(
     Parameters
     ----------
     X : DataFrame, array or Dataset
-        A Dataset also supplies `y`, `sensitive` and, if it has them, `decisions`. Pass
-        ``decisions=None`` to leave those aside.
+        A Dataset also supplies `y`, `sensitive` and any weights, and its `decisions` with their
+        `scores`. Pass ``decisions=None`` to leave those two aside.
     y, sensitive, pos_label
         As in `compare_models`. Each group needs 20 people.
     criterion, max_gap, estimator
@@ -194,6 +199,9 @@ def compare_policies(
     policies : list of str, optional
         Which of "use", "split", "hide" and "constant" to try; all by default. "ignore",
         "fair_aware", "fair_blind" and any "existing" are always there.
+    sample_weight : array-like, optional
+        Survey weights. Every policy is scored with them, and all but "hide" are fitted with them.
+        ``gained`` and ``lost`` are then weighted shares of each group's number of people.
     random_state : int, optional
         Seeds the folds, the models and the repeats.
     n_jobs : int, optional
@@ -223,6 +231,7 @@ def compare_policies(
         scores=scores,
         policies=policies,
         pos_label=pos_label,
+        sample_weight=sample_weight,
         random_state=random_state,
     )
     trial = _Trial.of(task, 5, n_jobs)

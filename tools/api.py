@@ -20,7 +20,7 @@ from .interface import public_objects
 
 PAGES = {  # page: its title, and the modules whose public objects it lists
     "data": ("Data", ["data", "examples", "encoding"]),
-    "metrics": ("Metrics", ["metrics", "neighbours"]),
+    "metrics": ("Measures and audits", ["metrics", "selection", "scores", "neighbours"]),
     "tests": ("Tests", ["distributions", "complexity", "inference", "proxies", "effect"]),
     "models": ("Models", ["split", "comparison"]),
     "policies": ("Closing a gap", ["thresholds", "policies", "analysis"]),

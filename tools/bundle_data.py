@@ -24,7 +24,8 @@ race sex capital_gain capital_loss hours_per_week native_country income"""
 GERMAN = """checking_account duration credit_history purpose amount savings employment
 installment_rate personal_status other_debtors residence_since property age other_plans housing
 existing_credits job dependents telephone foreign_worker credit"""
-COMPAS = "race sex age priors_count charge_degree juvenile_count score_text two_year_recid"
+COMPAS = """race sex age priors_count charge_degree juvenile_count score_text decile_score
+two_year_recid"""
 
 
 def adult(folder: Path) -> pd.DataFrame:

@@ -1,11 +1,13 @@
 """Let a function of `X, y, sensitive=` take a `Dataset` in their place."""
 
 import inspect
+import warnings
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, ParamSpec, Protocol, TypeVar, cast, overload
 
 from ..data import Dataset
+from .errors import UnsuitableData
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result", covariant=True)
@@ -33,13 +35,28 @@ def takes_dataset(function: Callable[_Arguments, _Result]) -> _Analysis[_Argumen
         call = signature.bind_partial(*args, **kwargs)
         if isinstance(data := call.arguments.get("X"), Dataset):
             call.arguments["X"] = data.X
-            for name in signature.parameters.keys() & {
-                "y",
-                "sensitive",
-                "holdout",
-                "decisions",
-            }:
-                call.arguments.setdefault(name, getattr(data, name))
+            offered = {
+                name: getattr(data, name) for name in ["y", "sensitive", "holdout", "decisions"]
+            }
+            offered["sample_weight"] = data.weights
+            if data.decisions is not None and "decisions" not in call.arguments:
+                offered["scores"] = data.scores
+            for name in signature.parameters.keys() & offered.keys():
+                call.arguments.setdefault(name, offered[name])
+            required = (
+                "y" in signature.parameters and signature.parameters["y"].default is not None
+            )
+            if required and call.arguments["y"] is None:
+                raise UnsuitableData(
+                    f"{function.__name__} needs an outcome, and this Dataset has none. "
+                    "selection_audit needs only decisions."
+                )
+            if data.weights is not None and "sample_weight" not in signature.parameters:
+                warnings.warn(
+                    f"{function.__name__} cannot use weights, so it describes the sample and not "
+                    "the population.",
+                    stacklevel=2,
+                )
         return function(*call.args, **call.kwargs)
 
     return cast(Any, analysis)  # type: ignore[no-any-return]

@@ -1,5 +1,6 @@
 """Input checks that the estimators share, in the manner that scikit-learn expects."""
 
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -74,7 +75,12 @@ def checked_weights(X: Any, sample_weight: Any) -> Floats | None:
     """`sample_weight` as a number of 0 or more for each row of `X`, or None."""
     if sample_weight is None:
         return None
-    weights = np.asarray(sample_weight, dtype=float)
+    try:
+        weights = np.asarray(sample_weight, dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError(
+            "sample_weight must hold a number for each row. Pass the column itself, with no text."
+        ) from None
     if weights.ndim != 1:
         raise ValueError(f"sample_weight must be one column, not of shape {weights.shape}.")
     check_aligned(
@@ -107,4 +113,7 @@ def weight_option(estimator: Any, weights: Any) -> dict[str, Any]:
     if isinstance(estimator, Pipeline):
         name, last = estimator.steps[-1]
         return {f"{name}__{key}": weights for key in weight_option(last, weights)}
+    takes = signature(estimator.fit).parameters.values()
+    if not any(one.name == "sample_weight" or one.kind is one.VAR_KEYWORD for one in takes):
+        raise ValueError(f"{type(estimator).__name__} cannot be fitted with weights.")
     return {"sample_weight": weights}

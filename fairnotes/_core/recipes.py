@@ -9,17 +9,19 @@ import pandas as pd
 from sklearn.dummy import DummyClassifier
 
 from ..balanced import BalancedCodes
-from ..groups import Groups, Ints, Sensitive, as_table, prepare, separate
+from ..groups import Floats, Groups, Ints, Sensitive, as_table, prepare, separate
 from ..learner import DefaultLearner
 from ..metrics import CRITERIA
 from ..thresholds import FairThresholdClassifier
 from .engine import Entry
 from .errors import UnsuitableData
+from .estimators import weight_option
 from .goals import Goal, check_sizes
 from .runtime import Seed, check_choice, seeds
 from .scoring import guess_target, scoring_model
 from .splits import seeded
 from .systems import System
+from .weights import survey_weights
 from .words import POLICY_TITLES, count
 
 _OPTIONAL = ["use", "split", "hide", "constant"]
@@ -42,11 +44,18 @@ class Task:
     estimator: Any
     system: System | None
     seed: int
+    weights: Floats | None = None
 
     def take(self, rows: Any, seed: int) -> Self:
         system = self.system and replace(self.system, table=self.system.table[rows])
         parts: dict[str, Any] = {"table": self.table[rows], "y": self.y[rows], "system": system}
+        parts["weights"] = None if self.weights is None else self.weights[rows]
         return replace(self, groups=self.groups.take(rows), seed=seed, **parts)
+
+    def mean(self, values: Any, rows: Any = slice(None)) -> float:
+        """The weighted mean of a value per person, over some of them."""
+        weights = None if self.weights is None else self.weights[rows]
+        return float(np.average(values[rows], weights=weights))
 
     @property
     def baseline(self) -> str:
@@ -61,7 +70,8 @@ class Task:
         if (existing := self.existing) is None:
             return self.goal
         return replace(
-            self.goal, selection_rate=float(np.clip(existing[rows].mean(), 1e-12, 1 - 1e-12))
+            self.goal,
+            selection_rate=float(np.clip(self.mean(existing, rows), 1e-12, 1 - 1e-12)),
         )
 
     def source(self, policy: str) -> str:
@@ -78,10 +88,15 @@ class Task:
             return Entry(
                 scoring_model(self.estimator, self.table, self.sensitive, _USES[name]),
                 self.table,
+                weights=self.weights,
             )
         assert self.system is not None
         table, use = self.system.table, name.removeprefix("fair_")
-        return Entry(scoring_model(self.system.model, table, self.sensitive, use), table)
+        return Entry(
+            scoring_model(self.system.model, table, self.sensitive, use),
+            table,
+            weights=self.weights,
+        )
 
     def entries(self) -> dict[str, Entry]:
         """The models whose scores are needed, and the one that guesses the group."""
@@ -89,22 +104,25 @@ class Task:
         entries = {name: self._model(name) for name in dict.fromkeys(map(self.source, scored))}
         features, _ = separate(self.system.table if self.system else self.table, self.sensitive)
         target = guess_target(self.groups.codes, self.y, CRITERIA[self.goal.criterion].rates)
-        return entries | {"guesses": Entry(DefaultLearner(), features, target=target)}
+        return entries | {
+            "guesses": Entry(DefaultLearner(), features, target=target, weights=self.weights)
+        }
 
     def fit(self, policy: str) -> Any:
         """The policy, learned from every row."""
         goal, labels, y = self.goal_for(), self.labels, self.labels[self.y]
         if policy == "constant":
-            answer = labels[[int(self.y.mean() > goal.threshold)]]
+            answer = labels[[int(self.mean(self.y) > goal.threshold)]]
             return DummyClassifier(strategy="constant", constant=answer).fit(self.table, y)
-        closing, table = policy.startswith("fair_"), self.table
+        closing, table, weights = policy.startswith("fair_"), self.table, self.weights
         if closing:
             estimator = self.system.model if self.system else self.estimator
             table = self.system.table if self.system else table
         else:
-            estimator = self._model(policy).estimator
+            estimator, weights = (entry := self._model(policy)).estimator, entry.weights
             if goal.threshold == 0.5 and not self.system:
-                return seeded(estimator, self.seed, overwrite=False).fit(table, y)
+                options = {} if weights is None else weight_option(estimator, weights)
+                return seeded(estimator, self.seed, overwrite=False).fit(table, y, **options)
             estimator = self.estimator if policy == "ignore" else estimator
         return FairThresholdClassifier(
             estimator,
@@ -116,7 +134,7 @@ class Task:
             selection_rate=goal.selection_rate,
             pos_label=labels.tolist()[1],
             random_state=self.seed,
-        ).fit(table, y)
+        ).fit(table, y, weights)
 
     @property
     def fold_seed(self) -> int:
@@ -138,6 +156,7 @@ def make_task(
     policies: Sequence[str] | None,
     pos_label: Any,
     random_state: Seed,
+    sample_weight: Any = None,
 ) -> Task:
     """The checked arguments of `compare_policies`."""
     has_system = decisions is not None or scores is not None
@@ -176,4 +195,5 @@ def make_task(
         estimator,
         system,
         seed,
+        survey_weights(X, sample_weight, groups),
     )

@@ -8,11 +8,12 @@ from ..data._gate import Admitted
 from ..data._notes import FEWEST_PEOPLE
 from ..groups import Groups, find_groups, separate
 from ..inference import wilson
-from ..metrics import count_table, fraction
+from ..metrics import fraction, survey_table
 from .errors import UnsuitableData
 from .goals import too_small
 from .recipes import FEWEST_TO_COMPARE
 from .runtime import generator
+from .weights import survey_weights
 from .words import listing, named
 
 MOST_GROUPS = 60
@@ -53,12 +54,18 @@ def left_out_words(table: pd.DataFrame) -> list[str]:
 
 
 def base_rates(data: Dataset) -> pd.DataFrame:
-    """The size and the base rate of each group that is analysed."""
-    groups, y = groups_of(data), np.asarray(data.y, dtype=np.intp)
-    hits, n = fraction(count_table(y, y, groups), "base_rate")
-    table = pd.DataFrame({"group": groups.labels.tolist(), "n": n, "positives": hits})
-    low, high = wilson(hits, n)
-    return table.assign(base_rate=hits / n, low=low, high=high)[_reasons(groups) == ""]
+    """The size and, if there is an outcome, the base rate of each group that is analysed."""
+    groups = groups_of(data)
+    table = pd.DataFrame({"group": groups.labels.tolist(), "n": groups.sizes})
+    if data.y is not None:
+        y = np.asarray(data.y, dtype=np.intp)
+        counts = survey_table(y, y, groups, survey_weights(data.X, data.weights, groups))
+        hits, n = fraction(counts, "base_rate")
+        low, high = wilson(hits, n)
+        table["positives"] = np.bincount(groups.codes, y).astype(int)
+        table = table.assign(base_rate=hits / n, low=low, high=high)
+        table = table if data.weights is None else table.assign(effective_n=n)
+    return table[_reasons(groups) == ""]
 
 
 def comparable(data: Dataset) -> Dataset:
@@ -98,9 +105,10 @@ def narrowed(
     be fitted to.
     """
     data = comparable(data)
-    groups, y = groups_of(data), np.asarray(data.y, dtype=np.intp)
+    groups = groups_of(data)
     kept = np.ones(len(groups.labels), dtype=bool)
     if criterion is not None:
+        y = np.asarray(data.y, dtype=np.intp)
         kept = (too_small(groups, y, criterion, FEWEST_TO_COMPARE) == "").to_numpy(copy=True)
     if slow:
         kept[np.argsort(-groups.sizes * kept, kind="stable")[MOST_SLOW_GROUPS:]] = False

@@ -16,24 +16,7 @@ from ..groups import Floats, Ints, binary_labels, check_aligned
 from ..learner import DefaultLearner
 from .adapters import free_name
 from .errors import UnsuitableData
-from .words import count
-
-
-def _as_scores(scores: Any) -> Floats:
-    try:
-        values = np.asarray(scores, dtype=float)
-    except (TypeError, ValueError):
-        raise ValueError("scores must be numbers. For yes and no, pass decisions.") from None
-    if values.ndim != 1:
-        raise ValueError(
-            f"scores must be one column, not of shape {values.shape}. Of predict_proba, pass "
-            "the positive label's column, as in [:, 1]."
-        )
-    if bad := int((~np.isfinite(values)).sum()):
-        raise ValueError(
-            f"scores are missing or infinite in {count(bad, 'row')}. Drop these rows."
-        )
-    return values
+from .scores import as_scores
 
 
 class SystemScore(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -55,7 +38,7 @@ class SystemScore(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def picks(self, X: pd.DataFrame) -> Ints:
         if self.decisions is None:
-            return (_as_scores(X[str(self.scores)]) >= self.cutoff).astype(np.intp)
+            return (as_scores(X[str(self.scores)]) >= self.cutoff).astype(np.intp)
         column = X[self.decisions]
         no, yes = (
             (column == label).to_numpy(dtype=bool, na_value=False) for label in self.labels
@@ -67,22 +50,22 @@ class SystemScore(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             )
         return np.asarray(yes, dtype=np.intp)
 
-    def fit(self, X: pd.DataFrame, y: Ints) -> Self:
+    def fit(self, X: pd.DataFrame, y: Ints, sample_weight: Any = None) -> Self:
         self.classes_ = np.array([0, 1])
         if self.scores is None:
-            self._model = DefaultLearner().fit(X, y)
+            self._model = DefaultLearner().fit(X, y, sample_weight)
         else:  # a rising curve from the score's rank to the chance of the outcome
             self._values, n = np.unique(X[self.scores], return_counts=True)
             self._ranks = stats.norm.ppf((n.cumsum() - n / 2) / n.sum())
             self._line = (1.0, 0.0)
             if y.min() < y.max():
-                line = LogisticRegression().fit(self._rank(X)[:, None], y)
+                line = LogisticRegression().fit(self._rank(X)[:, None], y, sample_weight)
                 self._line = (max(line.coef_[0, 0], 0.01), line.intercept_[0])
         self._middle = np.quantile(self._chance(X), 1 - self.picks(X).mean())
         return self
 
     def _rank(self, X: pd.DataFrame) -> Floats:
-        return np.asarray(np.interp(_as_scores(X[str(self.scores)]), self._values, self._ranks))
+        return np.asarray(np.interp(as_scores(X[str(self.scores)]), self._values, self._ranks))
 
     def _chance(self, X: pd.DataFrame) -> Floats:
         if self.scores is None:
@@ -141,7 +124,7 @@ class System:
             if isinstance(cutoff, bool) or not isinstance(cutoff, Real):
                 raise ValueError(f"threshold must be a number, not {cutoff!r}.")
             names["scores"] = free_name("score", table)
-            table = _with_column(table, names["scores"], _as_scores(scores))
+            table = _with_column(table, names["scores"], as_scores(scores))
             _check_direction(y, table[names["scores"]])
         system = cls(table, SystemScore(**names, cutoff=cutoff, labels=labels))
         picks = system.model.picks(table) if decisions is None else picked

@@ -15,9 +15,10 @@ from scipy import stats
 
 from ..groups import Floats
 from ..inference import wilson
-from ..metrics import AUDIT_LEVEL, CRITERIA, count_table, fraction, rate_table
+from ..metrics import AUDIT_LEVEL, CRITERIA, fraction, rate_table, survey_table
 from .goals import AMONG, contrast_margins, contrasts, n_contrasts, sums_of
 from .recipes import Task
+from .weights import within_groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,10 @@ class Tally:
 
     @classmethod
     def of(cls, task: Task, chances: dict[str, Floats]) -> Self:
-        counts = {name: count_table(task.y, one, task.groups) for name, one in chances.items()}
+        counts = {
+            name: survey_table(task.y, one, task.groups, task.weights)
+            for name, one in chances.items()
+        }
         return cls(task, chances, {name: rate_table(one) for name, one in counts.items()}, [])
 
     def with_repeats(
@@ -53,6 +57,11 @@ class Tally:
             [self.margin(one) if len(one) else 0 for one in usable], values.shape[2:]
         )
 
+    @property
+    def _weights(self) -> Floats:
+        given = self.task.weights
+        return np.ones(len(self.task.y)) if given is None else given / given.mean()
+
     def _right(self, policy: str) -> Floats:
         return np.asarray(1 - np.abs(self.chances[policy] - self.task.y))
 
@@ -61,18 +70,24 @@ class Tally:
         if one == other:
             return 0.0, 0.0, 0.0
         each = self._right(one) - self._right(other)
-        people = stats.norm.isf(0.025) * np.sqrt(len(each) * each.var() + 2) / len(each)
-        refits = self._spread(lambda t: (t._right(one) - t._right(other)).mean(), one, other)
-        value, half = float(each.mean()), float(max(people, refits))
+        value, weights = self.task.mean(each), self._weights
+        pulls = np.sum((weights * (each - value)) ** 2) + 2 * np.mean(weights**2)
+        people = stats.norm.isf(0.025) * np.sqrt(pulls) / len(each)
+        refits = self._spread(
+            lambda t: t.task.mean(t._right(one) - t._right(other)), one, other
+        )
+        half = float(max(people, refits))
         return value, max(value - half, -1), min(value + half, 1)
 
     def _accuracy(self, policy: str) -> dict[str, float]:
-        right = self._right(policy)
-        low, high = _widened(
-            right.sum(), len(right), self._spread(lambda t: t._right(policy).mean(), policy)
+        right, n = (
+            self.task.mean(self._right(policy)),
+            len(self._weights) / np.mean(self._weights**2),
         )
+        spread = self._spread(lambda t: t.task.mean(t._right(policy)), policy)
+        low, high = _widened(right * n, n, spread)
         return {
-            "accuracy": right.mean(),
+            "accuracy": right,
             "accuracy_low": float(low),
             "accuracy_high": float(high),
         }
@@ -109,18 +124,21 @@ class Tally:
             rows[policy] |= dict(
                 zip(["change", "change_low", "change_high"], change, strict=True)
             )
-            rows[policy]["selection_rate"] = float(chances.mean())
-            rows[policy]["by_lot"] = float(np.mean((chances > 0) & (chances < 1)))
+            rows[policy]["selection_rate"] = self.task.mean(chances)
+            rows[policy]["by_lot"] = self.task.mean((chances > 0) & (chances < 1))
         return pd.DataFrame.from_dict(rows, orient="index").astype(float).rename_axis("policy")
 
     def _one_policy(self, policy: str) -> pd.DataFrame:
         rates, codes = self.rates[policy], self.task.groups.codes
         table = pd.DataFrame({"policy": policy, "group": rates.index.tolist()})
-        table = table.join(rates.drop(columns=["tp", "fp", "tn", "fn"]).reset_index(drop=True))
+        table = table.join(
+            rates.filter(regex="^(?!(tp|fp|tn|fn)(_|$)|mean_weight)").reset_index(drop=True)
+        )
         table["n"] = self.task.groups.sizes
         now, before = self.chances[policy], self.chances[self.task.baseline]
-        table["gained"] = np.bincount(codes, (now - before).clip(min=0))
-        table["lost"] = np.bincount(codes, (before - now).clip(min=0))
+        own = within_groups(self._weights, self.task.groups)[0]
+        table["gained"] = np.bincount(codes, own * (now - before).clip(min=0))
+        table["lost"] = np.bincount(codes, own * (before - now).clip(min=0))
         spreads = self._spread(lambda t: t.rates[policy][list(AMONG)].to_numpy(), policy)
         for rate, spread in zip(AMONG, spreads.T, strict=True):
             ends = _widened(*fraction(rates, rate), spread)

@@ -94,3 +94,18 @@ def named(group: object) -> str:
 def joined(words: Sequence[str]) -> str:
     """Words as in a sentence: a, b and c."""
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def ratio(value: float) -> str:
+    """With two decimals, or with more where those would round it up to 0.8 or to 1."""
+    if value == float("inf"):
+        return "any size"
+    digits = next(
+        (
+            d
+            for d in (2, 3, 4)
+            if not any(value < m - 1e-12 and m == round(value, d) for m in (0.8, 1))
+        ),
+        5,
+    )
+    return f"{value:.{digits}f}"

@@ -1,11 +1,13 @@
 """From a clean table and a few rules to a `Dataset`."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
 from .._core.words import WARNING, count, listing, quoted
 from ..groups import find_groups, usual_positive
+from ._amounts import check_scores, picked_by, positive_weights
 from ._dataset import Dataset
 from ._decisions import read_decisions
 from ._limits import MOST_GROUPS
@@ -20,19 +22,27 @@ _YES_OR_NO = [{"yes", "y", "true", "1"}, {"no", "n", "false", "0"}]
 def assemble(
     table: pd.DataFrame,
     *,
-    target: str,
+    target: str | None,
     sensitive: str | Sequence[str],
     positive: object = None,
     protected: str | Mapping[str, str] | None = None,
     decisions: str | None = None,
     decision_rule: str | None = None,
     id: str | None = None,
+    scores: str | None = None,
+    score_rule: str | None = None,
+    weights: str | None = None,
 ) -> Dataset:
     """Apply the rules, to columns that are named exactly and typed already."""
     sensitive = [sensitive] if isinstance(sensitive, str) else list(sensitive)
-    outcomes, notes = [target, *([decisions] if decisions else [])], list[str]()
-    table = _drop_incomplete(table, [*outcomes, *sensitive], notes)
-    rules = dict(_group_rules(protected, sensitive))
+    outcomes, notes = [one for one in (target, decisions, scores) if one], list[str]()
+    audited = bool(decisions or scores)
+    table = _drop_incomplete(table, outcomes, notes)
+    unknown = table[table[sensitive].isna().any(axis=1)]
+    table = _drop_incomplete(table, sensitive, notes, counted=audited and target is None)
+    if weights is not None:
+        table = positive_weights(table, weights, notes).reset_index(drop=True)
+    rules, raw = dict(_group_rules(protected, sensitive)), table
     for column in [*outcomes, *sensitive]:
         notes += warn_of_placeholders(table[column])
     for column, rule in list(rules.items()):
@@ -41,11 +51,16 @@ def assemble(
             del rules[column]
     if id is not None:
         table = one_row_each(table, id, notes)
-    if positive is None:
-        positive = _obvious_positive(table[target])
-    outcome = _cut(table[target], positive)
-    notes.append(_note(table[target], positive, outcome, "Positive outcome"))
-    X = table.drop(columns=outcomes)
+    y, words = None, "a positive outcome"
+    if target is not None:
+        positive = _obvious_positive(table[target]) if positive is None else positive
+        outcome = _cut(table[target], positive)
+        notes.append(_note(table[target], positive, outcome, "Positive outcome"))
+        y, words = (
+            outcome.mask.astype(int),
+            f"“{target}: {_name_of_outcome(outcome, positive)}”",
+        )
+    X = table.drop(columns=[*outcomes, *[weights] * bool(weights)])
     for column, rule in rules.items():
         cut = _cut(table[column], rule)
         X[column] = cut.mask.map({True: cut.inside, False: cut.outside})
@@ -55,24 +70,83 @@ def assemble(
             f"{listing(map(repr, sensitive))} would make {found:,} groups, and the limit is "
             f"{MOST_GROUPS}. Merge some values, or cut the column with --protected."
         )
-    decided = None
-    if decisions:
-        decided = read_decisions(
-            table[decisions], decision_rule, table[target], positive, notes
+
+    def system(rows: pd.DataFrame, told: list[str]) -> dict[str, Any]:
+        """The fields of a Dataset that speak of an existing system, and the weights."""
+        named = {"scores": scores, "weights": weights}
+        parts = {field: rows[name] for field, name in named.items() if name}
+        if scores:
+            check_scores(rows[scores], y if rows is table else None)
+        if scores and score_rule:
+            parts["decisions"] = picked_by(rows[scores], score_rule, told)
+        elif decisions:
+            truth = rows[target] if target else None
+            parts["decisions"] = read_decisions(
+                rows[decisions], decision_rule, truth, positive, told
+            )
+        return parts
+
+    parts = system(table, notes)
+    if audited and len(unknown):
+        if id is not None:
+            known = unknown[id].notna()
+            unknown = unknown[~(known & (unknown[id].isin(raw[id]) | unknown[id].duplicated()))]
+        if weights is not None:
+            unknown = unknown[unknown[weights] > 0]
+        groups = _groups_where_known(
+            unknown, raw, _group_rules(protected, sensitive), sensitive
+        )
+        both = pd.concat([unknown.loc[groups.index], table], ignore_index=True)
+        rest = {key: one[: len(groups)] for key, one in system(both, []).items()}
+        parts["_ungrouped"] = Dataset(
+            "", groups.reset_index(drop=True), None, sensitive, **rest
         )
     return Dataset(
         name="table",
         X=X,
-        y=outcome.mask.astype(int),
+        y=y,
         sensitive=sensitive[0] if len(sensitive) == 1 else sensitive,
-        positive=rule_text(positive),
+        positive=rule_text(positive) if target else "",
         notes=tuple(notes),
-        decisions=decided,
-        outcome=f"“{target}: {_name_of_outcome(outcome, positive)}”",
+        outcome=words,
+        **parts,
     )
 
 
-def _drop_incomplete(table: pd.DataFrame, needed: list[str], notes: list[str]) -> pd.DataFrame:
+def _groups_where_known(
+    rows: pd.DataFrame, complete: pd.DataFrame, rules: Mapping[str, str], sensitive: list[str]
+) -> pd.DataFrame:
+    """The sensitive columns of incomplete rows, named as the rules name the `complete` ones."""
+    groups, kept = rows[sensitive].astype(object), pd.Series(True, rows.index)
+    for column in sensitive:
+        known = rows[column].dropna()
+        whole = (
+            known.dtype.kind == "f"
+            and complete[column].dtype.kind == "i"
+            and not (known % 1).any()
+        )
+        names = (known.astype("int64") if whole else known).astype(object)
+        if (rule := rules.get(column)) is not None and len(known):
+            both = pd.concat([known, complete[column]], ignore_index=True)
+            if picks := sides(complete[column], rule):
+                names[:] = None
+                for named, side in zip(picks, sides(both, rule), strict=True):
+                    names[side.mask[: len(known)].to_numpy()] = named.inside
+                kept[names.index[names.isna()]] = False
+            else:
+                cut, inside = (
+                    select(complete[column], rule),
+                    select(both, rule).mask[: len(known)],
+                )
+                names[:] = [cut.inside if one else cut.outside for one in inside]
+        groups[column] = names
+    return groups[kept]
+
+
+def _drop_incomplete(
+    table: pd.DataFrame, needed: list[str], notes: list[str], *, counted: bool = False
+) -> pd.DataFrame:
+    """If `counted`, an audit says how many they were, and so no note is needed."""
     for column in needed:
         missing = table[column].isna()
         if missing.all():
@@ -81,7 +155,7 @@ def _drop_incomplete(table: pd.DataFrame, needed: list[str], notes: list[str]) -
             many = missing.mean() > 0.1 and missing.sum() >= 10
             note = f"Dropped {count(missing.sum(), 'row')} with no value for {column!r}."
             advice = " If a mark such as NA is a real value, declare the column categorical."
-            notes.append(f"{WARNING}{note}{advice}" if many else note)
+            notes += [f"{WARNING}{note}{advice}" if many else note] * (not counted)
             table = table[~missing]
     floats = [name for name in needed if table[name].dtype.kind == "f"]  # perhaps only for gaps
     whole = [name for name in floats if (table[name] % 1 == 0).all()]

@@ -21,6 +21,7 @@ def _table(name: str) -> pd.DataFrame:
 
 def _compas() -> Dataset:
     table = _table("compas")
+    scores = table.pop("decile_score")
     data = assemble(
         table.assign(score_text=(table["score_text"] != "Low").astype(int)),
         target="two_year_recid",
@@ -33,6 +34,7 @@ def _compas() -> Dataset:
         data,
         outcome="a new charge within two years",
         favourable=False,
+        scores=scores,
         notes=(*data.notes[:-1], note),
     )
 

@@ -7,11 +7,19 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..groups import check_aligned, column_positions
+from .._core.estimators import checked_weights
+from .._core.scores import as_scores
+from ..groups import check_aligned, column_positions, separate
 
 # A field that has a value for each person says so. Checks, `take` and `sha256` then include it.
 _PER_ROW = {"per_row": True}
 _YES_OR_NO = {"per_row": True, "binary": True}
+_FIRST_FIELDS = [
+    "X",
+    "y",
+    "holdout",
+    "decisions",
+]  # later ones must leave old fingerprints alone
 
 
 def yes_or_no(favourable: object) -> bool | None:
@@ -43,8 +51,8 @@ class Dataset:
         What reports call the table.
     X : DataFrame
         The features and the sensitive columns, which hold each person's group.
-    y : Series
-        The outcome: 1 for positive, else 0.
+    y : Series or None
+        The outcome: 1 for positive, else 0. A table of decisions or scores may have none.
     sensitive : str or list of str
         The sensitive column, or several for their intersections.
     positive : str
@@ -59,6 +67,12 @@ class Dataset:
         A positive outcome in words, such as "good credit".
     favourable : bool or None
         Whether a positive decision helps the person. Without it, no group is called disadvantaged.
+    scores : Series or None
+        An existing system's scores, which rise with the positive outcome.
+    weights : Series or None
+        Survey weights, all above 0.
+    features : DataFrame or None
+        The columns of `X` that are not sensitive, if there are any.
 
     Examples
     --------
@@ -69,7 +83,7 @@ class Dataset:
 
     name: str
     X: pd.DataFrame = field(metadata=_PER_ROW)
-    y: pd.Series = field(metadata=_YES_OR_NO)
+    y: pd.Series | Any = field(metadata=_YES_OR_NO)
     sensitive: str | list[str]
     positive: str = "1"
     notes: tuple[str, ...] = ()
@@ -77,6 +91,10 @@ class Dataset:
     decisions: pd.Series | None = field(default=None, metadata=_YES_OR_NO)
     outcome: str = "a positive outcome"
     favourable: bool | None = None
+    scores: pd.Series | None = field(default=None, metadata=_PER_ROW)
+    weights: pd.Series | None = field(default=None, metadata=_PER_ROW)
+    # People of whom a sensitive column is unknown. They count in the audit of each other column.
+    _ungrouped: "Dataset | None" = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "favourable", yes_or_no(self.favourable))
@@ -88,6 +106,17 @@ class Dataset:
                     f"A Dataset's {name} may hold only 0 and 1. "
                     "read_table converts other codings."
                 )
+        if self.y is None and self.decisions is None and self.scores is None:
+            raise ValueError("A Dataset needs an outcome y, or else decisions or scores.")
+        if self.scores is not None:
+            as_scores(self.scores)
+        if self.weights is not None and not np.all(checked_weights(self.X, self.weights)):
+            raise ValueError("A Dataset's weights must be above 0. Drop the rows of weight 0.")
+
+    @property
+    def features(self) -> pd.DataFrame | None:
+        table = separate(self.X, self.sensitive)[0]
+        return table if table.shape[1] else None
 
     def _marked(self, mark: str) -> dict[str, Any]:
         parts = {
@@ -100,6 +129,7 @@ class Dataset:
         rows = np.asarray(rows)
         return replace(
             self,
+            _ungrouped=None,
             **{
                 name: getattr(part, "iloc", part)[rows]
                 for name, part in self._marked("per_row").items()
@@ -110,10 +140,16 @@ class Dataset:
         """A fingerprint of every value that the table holds about its people."""
         digest, parts = hashlib.sha256(), self._marked("per_row")
         for name in (one.name for one in fields(self) if "per_row" in one.metadata):
+            if name not in _FIRST_FIELDS:
+                if name not in parts:
+                    continue
+                digest.update(name.encode())
             if name in parts:
                 table = pd.DataFrame(parts[name])
                 digest.update(table.to_csv(index=False, lineterminator="\n").encode())
             digest.update(b"\0")
+        if self._ungrouped is not None:
+            digest.update(self._ungrouped.sha256().encode())
         return digest.hexdigest()
 
     def __repr__(self) -> str:

@@ -10,13 +10,19 @@ from ._rules import select
 
 
 def read_decisions(
-    column: pd.Series, rule: str | None, target: pd.Series, positive: object, notes: list[str]
+    column: pd.Series,
+    rule: str | None,
+    target: pd.Series | None,
+    positive: object,
+    notes: list[str],
 ) -> pd.Series:
     """Decisions as 0 and 1: by their own rule, or coded like the target, or as yes and no."""
     values, doubt = column.drop_duplicates().tolist(), ""
-    outcome = select(target, positive).mask
-    meaning = outcome.groupby(target, observed=True).first()
-    known = {str(value).casefold(): picked for value, picked in meaning.items()}
+    outcome, known = None, {}
+    if target is not None:
+        outcome = select(target, positive).mask
+        meaning = outcome.groupby(target, observed=True).first()
+        known = {str(value).casefold(): picked for value, picked in meaning.items()}
     alike = all(str(value).casefold() in known for value in values)
     usual = usual_positive(values)
     if rule is not None:
@@ -28,12 +34,17 @@ def read_decisions(
     elif usual is not None:
         picked = column.eq(usual)
     else:
+        how = "not" if target is None else f"neither like the target {target.name!r} nor"
         raise ValueError(
-            f"The decisions in {column.name!r} ({listing(values)}) are coded neither like the "
-            f"target {target.name!r} nor as yes/no or 0/1. Say which decision is positive, as in "
-            f"--decisions '{column.name}: {values[0]}'."
+            f"The decisions in {column.name!r} ({listing(values)}) are coded {how} as yes/no or "
+            f"0/1. Say which decision is positive, as in --decisions '{column.name}: {values[0]}'."
         )
-    if runs_backwards(picked, outcome):
+    if outcome is None and picked.nunique() == 1:
+        raise ValueError(
+            f"{'Everybody' if picked.any() else 'Nobody'} is selected in {column.name!r}, which "
+            f"holds {listing(values)}. So there are no rates to compare."
+        )
+    if outcome is not None and runs_backwards(picked, outcome):
         doubt = (
             "They do far worse than a coin at predicting the outcome, so they are probably read "
             "backwards: a positive decision is one that predicts the positive outcome."

@@ -1,5 +1,6 @@
 """Warnings about what a table seems to say, each from how its columns behave."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -9,12 +10,14 @@ from .._core.words import WARNING, joined, percent
 from ..groups import find_groups, separate
 from ._dataset import Dataset
 from ._leaks import leaking_together, share_given_away
-from ._notes import FEWEST_PEOPLE, Note, Tally, note, some
+from ._notes import FEWEST_PEOPLE, Note, Tally, Values, note, some
 
 
 def doubts(data: Dataset) -> list[Note]:
     """Whatever would make an answer from this table wrong, with no sign of it in the answer."""
     features, chosen = separate(data.X, data.sensitive)
+    if data.y is None:
+        return list(_unknown_groups(chosen))
     y = pd.Series(np.asarray(data.y, dtype=int), features.index)
     if np.bincount(y, minlength=2).min() < FEWEST_PEOPLE:
         few = Tally(f"Fewer than ten of the {len(y):,} people", "Very few of the people")
@@ -33,6 +36,21 @@ def doubts(data: Dataset) -> list[Note]:
         )
         found.append(note(WARNING + text, share=_share(share), names=_names(chosen.columns)))
     return found
+
+
+def _unknown_groups(chosen: pd.DataFrame) -> Iterator[Note]:
+    """In an audit of selection, such a group could be the one that all others are held to."""
+    words = r"(?i)unknown|undisclosed|unspecified|(prefer )?not (to \w+|\w+ed|given|known)|decline.*"
+    for name, column in chosen.items():
+        held = {
+            one: n for one, n in column.value_counts().items() if re.fullmatch(words, str(one))
+        }
+        if held:
+            text = (
+                "{values} of {name!r} counts as a group of its own. To count these people as "
+                "unknown instead, declare it with --missing."
+            )
+            yield note(WARNING + text, values=Values(held), name=name)
 
 
 def _share(share: float) -> Tally:

@@ -14,6 +14,7 @@ from .._core.errors import UnsuitableData
 from ..groups import find_groups, separate
 from ._dataset import Dataset
 from ._doubts import doubts
+from ._margins import margins
 from ._notes import FEWEST_PEOPLE, Note
 
 RARE = "(rare)"
@@ -25,6 +26,8 @@ class Admitted:
 
     data: Dataset
     n_hidden: int | None
+    margins: dict[str, pd.DataFrame]  # for an audit of each sensitive column alone
+    unknown: dict[str, int]  # for how many of the audited people each is unknown
 
 
 def admit(data: Dataset) -> Admitted:
@@ -47,8 +50,9 @@ def admit(data: Dataset) -> Admitted:
     for name, column in X.items():
         X[name] = _without_rare(column)
     return Admitted(
-        replace(some, X=X, notes=tuple(public)),
+        replace(some, X=X, notes=tuple(public), _ungrouped=None),
         None if 0 < n_hidden < FEWEST_PEOPLE else n_hidden,
+        *(({}, {}) if data.decisions is None and data.scores is None else margins(data)),
     )
 
 

@@ -17,7 +17,7 @@ _LARGEST = 1e30  # the squares and sums of larger numbers overflow
 
 def screen(
     features: pd.DataFrame,
-    y: pd.Series,
+    y: pd.Series | None,
     groups: pd.DataFrame,
     codes: list[str],
     notes: list[str],
@@ -26,6 +26,7 @@ def screen(
 ) -> pd.DataFrame:
     """The columns that are worth keeping, with their rare categories pooled."""
     kept, ids = {}, []
+    y = pd.Series(0, features.index) if y is None else y
     for name, column in features.items():
         check_finite(column)
         if reason := _useless(column, declared=name in codes):
@@ -66,7 +67,7 @@ def _useless(column: pd.Series, *, declared: bool) -> str:
 
 
 def _copies(column: pd.Series, y: pd.Series) -> bool:
-    if column.nunique(dropna=False) != 2 or y.value_counts().min() < 10:
+    if column.nunique(dropna=False) != 2 or np.bincount(y, minlength=2).min() < 10:
         return False
     return len(np.unique(2 * pd.factorize(column)[0] + y)) == 2
 

@@ -11,6 +11,7 @@ import pandas as pd
 from .._core.frames import plain_frame
 from .._core.runtime import check_choice
 from .._core.words import listing
+from ._amounts import warn_of_weights
 from ._assemble import assemble
 from ._dataset import Dataset, yes_or_no
 from ._declared import apply_labels, blank_missing, in_labels, read_labels
@@ -27,11 +28,13 @@ _DECIMALS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 def read_table(
     source: str | os.PathLike[str] | pd.DataFrame,
     *,
-    target: str,
+    target: str | None = None,
     sensitive: str | Sequence[str],
     positive: object = None,
     protected: str | Mapping[str, str] | None = None,
     decisions: str | None = None,
+    scores: str | None = None,
+    weights: str | None = None,
     drop: str | Sequence[str] = (),
     categorical: str | Sequence[str] = (),
     sheet: str | int | None = None,
@@ -55,8 +58,9 @@ def read_table(
         One row per person: CSV and its relatives, a workbook, Stata, SPSS, SAS, ARFF, JSON lines,
         or Parquet if pyarrow is installed; also as gz, bz2, xz or zip. Or a frame of pandas or
         Polars. It is not changed.
-    target : str
-        The column that holds the outcome. Case and spacing do not matter in any column's name.
+    target : str, optional
+        The column that holds the outcome. It may be left out where there are `decisions` or
+        `scores`, and so may the features. Case and spacing do not matter in any column's name.
     sensitive : str or list of str
         The sensitive column, or several for their intersections.
     positive : str, optional
@@ -67,6 +71,11 @@ def read_table(
     decisions : str, optional
         A column with an existing system's decisions, coded like the target or as yes/no or 0/1.
         ``"COLUMN: RULE"`` says which of its values are positive.
+    scores : str, optional
+        A column with a system's scores, which rise with the positive outcome.
+        ``"COLUMN: >=620"`` also gives the cut-off from which it picks people.
+    weights : str, optional
+        A column of survey weights. It is never a feature.
     drop, categorical : str or list of str
         Columns to leave out, and columns of numbers that are really codes.
     sheet : str or int, optional
@@ -103,7 +112,21 @@ def read_table(
     helps = yes_or_no(favourable)
     if decimal is not None:
         check_choice("decimal", decimal, _DECIMALS)
-    needed = [target, *_names(sensitive), *_names(decisions), *_names(id)]
+    if target is None and decisions is None and scores is None:
+        raise ValueError(
+            "Name the column that holds the outcome, with --target COLUMN. To audit a system "
+            "without one, name its --decisions or --scores."
+        )
+    if target is None and positive is not None:
+        raise ValueError(
+            "--positive is a rule for the target, and there is none. For decisions, write "
+            f"--decisions 'COLUMN: {positive}'."
+        )
+    needed = [
+        one
+        for part in (target, sensitive, decisions, scores, weights, id)
+        for one in _names(part)
+    ]
     notes: list[str] = []
     table, separator = _open(source, sheet, needed, notes)
     columns = table.columns.tolist()
@@ -111,21 +134,20 @@ def read_table(
     def find(names: str | Sequence[str] | None) -> list[str]:
         return [find_column(one, columns) for one in _names(names)]
 
-    rule = None
-    if (
-        decisions is not None
-        and ":" in str(decisions)
-        and not names_found(columns, [decisions])
-    ):
-        found, rule = split_at_column(decisions, columns)
-        decisions = found or decisions.rpartition(":")[0]
-    [target], groups, decided, ids = map(find, (target, sensitive, decisions, id))
-    needed, dropped, codes = [target, *groups, *decided], find(drop), find(categorical)
+    (decisions, rule), (scores, cutoff) = (
+        _with_rule(one, columns) for one in (decisions, scores)
+    )
+    if decisions and cutoff:
+        raise ValueError("Give either --decisions or a cut-off for the scores, and not both.")
+    target, weights = (find(one)[0] if one is not None else None for one in (target, weights))
+    groups, ids, dropped, codes = map(find, (sensitive, id, drop, categorical))
+    needed = [one for one in (target, *groups, decisions, scores, weights) if one]
     if not groups:
         raise ValueError("Name the sensitive column, as in --sensitive sex.")
     if twice := [one for one in needed if [*needed, *ids, *dropped].count(one) > 1]:
         raise ValueError(
-            f"Column {twice[0]!r} is named twice among target, sensitive, decisions, id and drop."
+            f"Column {twice[0]!r} is named twice among target, sensitive, decisions, scores, "
+            "weights, id and drop."
         )
     if dropped := [one for one in dropped if one not in ids]:
         notes.append(f"Left out {listing(map(repr, dropped), most=50)}, as asked.")
@@ -152,11 +174,14 @@ def read_table(
         table,
         target=target,
         sensitive=groups,
-        positive=in_labels(positive, names.get(target)),
+        positive=in_labels(positive, names.get(target or "")),
         protected=protected,
-        decisions=decided[0] if decided else None,
-        decision_rule=in_labels(rule, names.get(decided[0])) if decided else None,
+        decisions=decisions,
+        decision_rule=in_labels(rule, names.get(decisions or "")),
         id=ids[0] if ids else None,
+        scores=scores,
+        score_rule=cutoff,
+        weights=weights,
     )
     notes += data.notes
     features = screen(
@@ -167,13 +192,24 @@ def read_table(
         notes,
         find_repeats=not ids,
     )
-    if features.shape[1] == 0:
+    if features.shape[1] == 0 and decisions is None and scores is None:
         left_out = " ".join(note for note in notes if "Left out" in note)
         raise ValueError(f"No column is left for a model to learn from. {left_out}".strip())
+    notes += warn_of_weights(features.columns if weights is None else features.columns[:0])
     X = features.join(data.X[groups])
     data = replace(data, X=X[[one for one in data.X if one in X]], favourable=helps)
     name = name or (_stem(Path(source)) if isinstance(source, str | os.PathLike) else "table")
     return replace(data, name=name, notes=(*notes, *doubts(data)))
+
+
+def _with_rule(text: str | None, columns: list[str]) -> tuple[str | None, str | None]:
+    """The column, and any rule, of `COLUMN` or `COLUMN: RULE`."""
+    if text is None:
+        return None, None
+    if ":" not in str(text) or names_found(columns, [text]):
+        return find_column(text, columns), None
+    found, rule = split_at_column(text, columns)
+    return found or find_column(text.rpartition(":")[0], columns), rule
 
 
 def _open(

@@ -34,7 +34,8 @@ def describe_audit(result: Audit, outcome: str) -> Iterator[Finding]:
             verdict = (
                 "any gap is negligible" if max(-ends[0], ends[1]) < 0.01 else "too few to tell"
             )
-            size = f"of {sides[0][2]:,} and {sides[1][2]:,} people: {verdict}"
+            of = "worth about" if "mean_weight" in result.counts else "of"
+            size = f"{of} {sides[0][2]:,.0f} and {sides[1][2]:,.0f} people: {verdict}"
         sentence = _AMONG[rate].format(outcome=outcome, a=a, b=b)
         yield Finding(rate, f"{sentence} ({size}).", row["detected"])
     for criterion, reason in result.measures["reason"].items():

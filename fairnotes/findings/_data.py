@@ -5,23 +5,28 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._core.results.proxies import Proxies
+from .._core.weights import survey_weights
 from .._core.words import count, listing, named, percent, quoted
 from ..data import Dataset
 from ..groups import find_groups, separate
-from ..metrics import count_table, rate_table
+from ..metrics import rate_table, survey_table
 from ._finding import Finding
 
 
 def describe_data(data: Dataset) -> Iterator[Finding]:
+    if data.y is None:
+        return
     groups, y = find_groups(separate(data.X, data.sensitive)[1]), np.asarray(data.y, np.intp)
-    rates = rate_table(count_table(y, y, groups)).sort_values("base_rate", kind="stable")
+    counts = survey_table(y, y, groups, survey_weights(data.X, data.weights, groups))
+    rates = rate_table(counts).sort_values("base_rate", kind="stable")
     most, least = (
         f"{percent(row['base_rate'])} of {named(group)} ({count(int(row['n']), 'row')})"
         for group, row in rates.iloc[[-1, 0]].iterrows()
     )
+    lead = "The" if data.weights is None else "With its weights, the"
     link = "and" if len(rates) == 2 else "down to"
-    yield Finding("groups", f"The table records {data.outcome} for {most} {link} {least}.")
-    right = percent(max(y.mean(), 1 - y.mean()))
+    yield Finding("groups", f"{lead} table records {data.outcome} for {most} {link} {least}.")
+    right = percent(0.5 + abs(np.average(y, weights=data.weights) - 0.5))
     yield Finding(
         "constant", f"For comparison, giving everyone one answer is right for {right}."
     )

@@ -3,6 +3,8 @@
 from .._core.results.effect import Effect
 from .._core.results.policies import Policies
 from .._core.results.proxies import Proxies
+from .._core.results.scores import ScoreAudit
+from .._core.results.selection import SelectionAudit
 from ..certificate import Certificate
 from ..comparison import Comparison
 from ..data import Dataset
@@ -17,6 +19,8 @@ from ._finding import Finding, Findings
 from ._hiding import describe_certificate, describe_leakage, describe_study
 from ._models import describe_comparison
 from ._policies import describe_policies
+from ._scores import describe_scores
+from ._selection import describe_selection
 from ._tests import describe_test
 
 
@@ -68,6 +72,10 @@ def describe(
             findings += describe_effect(result, attribute, outcome)
         elif isinstance(result, Audit):
             findings += describe_audit(result, outcome)
+        elif isinstance(result, SelectionAudit):
+            findings += describe_selection(result)
+        elif isinstance(result, ScoreAudit):
+            findings += describe_scores(result, outcome)
         elif isinstance(result, Study):
             findings += describe_study(result)
         elif isinstance(result, Leakage):

@@ -1,5 +1,6 @@
 """The summary of one table: an answer of at most 90 words, and a table of the choices."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ import pandas as pd
 from .._core.results.policies import LEFT_OPEN, Policies, left_open
 from .._core.words import POLICY_TITLES, group_name, named, percent, points, quoted
 from ..metrics import CRITERIA
+from ._finding import Finding
 from ._policies import (
     Contrast,
     allowed,
@@ -24,14 +26,14 @@ MOST_COLUMNS = 4
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """`groups` has each ``group`` and its ``base_rate``, and `audited` a sentence on decisions."""
+    """`groups` has each ``group`` and its ``base_rate``, and `audited` the audits' main sentences."""
 
     attribute: str
     outcome: str
     favourable: bool | None
     groups: pd.DataFrame | None
     policies: Policies | None
-    audited: str = ""
+    audited: Sequence[str] = ()
 
     def answer(self) -> str:
         return " ".join(self.paragraphs())
@@ -45,6 +47,8 @@ class Summary:
                 or sum(len(text.split()) for _, text in [*kept, sentence]) <= MOST_WORDS
             ):
                 kept.append(sentence)
+        if self.policies is None and self.audited:
+            return [text for _, text in kept]
         parts = [
             [text for place, text in sorted(kept) if (place >= 3) == late] for late in (0, 1)
         ]
@@ -53,8 +57,12 @@ class Summary:
     def _sentences(self) -> list[tuple[int, str]]:
         """In order of importance, each with its place in the answer."""
         if (result := self.policies) is None:
-            missing = "What each choice would cost was not worked out."
-            return [(2, missing), (1, self.audited), (0, self._base_rates())]
+            if self.audited:
+                return list(enumerate(self.audited))
+            return [
+                (0, self._base_rates()),
+                (2, "What each choice would cost was not worked out."),
+            ]
         base, words = (
             result.settings["baseline"],
             (self.attribute, self.outcome, self.favourable),
@@ -96,7 +104,7 @@ class Summary:
         )
 
     def _base_rates(self) -> str:
-        if self.groups is None or len(self.groups) < 2:
+        if self.groups is None or len(self.groups) < 2 or "base_rate" not in self.groups:
             return ""
         most, least = (
             f"{percent(row['base_rate'])} of {named(row['group'])}"
@@ -209,3 +217,14 @@ class Summary:
         if any("other" in one.split(" & ") and one != "other" for one in groups):
             return "“other” stands for the values that no other group names."
         return ""
+
+
+def audit_lines(selection: Sequence[Finding], others: Sequence[Finding]) -> list[str]:
+    """Where no choices are compared, the answer: clear differences first, and selection first."""
+    impacts = [one for one in selection if one.topic == "impact"]
+    meaning = [one for one in others if one.topic == "meaning"]
+    errors = [
+        one for one in others if one.topic in ("false_positive_rate", "recall") and one.detected
+    ]
+    ranked = sorted([*impacts, *errors[:1], *meaning], key=lambda one: not one.detected)
+    return [one.text for one in ranked]

@@ -6,13 +6,17 @@ from ._leakage import plot_certificates, plot_leakage, plot_transfer
 from ._models import plot_differences, plot_discrimination, plot_flips, plot_rates
 from ._plane import plot_example, plot_prototypes
 from ._policies import plot_effect, plot_moves, plot_policies, plot_price
+from ._scores import plot_calibration, plot_cutoffs, plot_scores
+from ._selection import plot_impact
 from ._study import plot_consistency, plot_frontier, plot_selection, plot_sweep
 from ._tests import plot_ks, plot_n2, plot_test
 
 __all__ = [
     "plot_audit",
+    "plot_calibration",
     "plot_certificates",
     "plot_consistency",
+    "plot_cutoffs",
     "plot_differences",
     "plot_discrimination",
     "plot_effect",
@@ -20,6 +24,7 @@ __all__ = [
     "plot_flips",
     "plot_frontier",
     "plot_groups",
+    "plot_impact",
     "plot_ks",
     "plot_leakage",
     "plot_moves",
@@ -29,6 +34,7 @@ __all__ = [
     "plot_prototypes",
     "plot_proxies",
     "plot_rates",
+    "plot_scores",
     "plot_selection",
     "plot_sweep",
     "plot_test",

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from .._core.errors import UnsuitableData
+from .._core.weights import survey_weights
 from .._core.words import (
     group_name,
     listing,
@@ -12,6 +14,7 @@ from .._core.words import (
 from ..data import Dataset
 from ..groups import find_groups, separate
 from ..inference import wilson
+from ..metrics import fraction, survey_table
 from ._canvas import (
     INK,
     canvas,
@@ -34,12 +37,15 @@ def plot_groups(data: Dataset, /) -> Figure:
     >>> figure = fn.plots.plot_groups(data)
     """
     groups = find_groups(separate(data.X, data.sensitive)[1])
-    hits, n = np.bincount(groups.codes, data.y), groups.sizes
+    if data.y is None:
+        raise UnsuitableData("This table has no outcome, so there are no base rates to draw.")
+    y, weights = np.asarray(data.y, np.intp), survey_weights(data.X, data.weights, groups)
+    hits, n = fraction(survey_table(y, y, groups, weights), "base_rate")
     names = [group_name(one) for one in groups.labels]
     table = pd.DataFrame({"group": names, "value": hits / n})
     table["low"], table["high"] = wilson(hits, n)
     table["row"] = [
-        f"{label(name)}\n{size:,} rows" for name, size in zip(names, n, strict=True)
+        f"{label(name)}\n{size:,} rows" for name, size in zip(names, groups.sizes, strict=True)
     ]
     alt = f"Base rates: {listing(table['group'] + ' ' + table['value'].map(percent))}."
     question = "How common is the outcome in each group?"

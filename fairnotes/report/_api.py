@@ -22,8 +22,9 @@ def build_report(
     seed: int = 0,
     criterion: str = "independence",
     max_gap: float = 0.02,
-    threshold: float = 0.5,
+    threshold: float | None = None,
     favourable: bool | str | None = None,
+    about: str = "",
     sections: str | Iterable[str] | None = None,
     template: _Path | Iterable[_Path] = (),
     n_jobs: int = -1,
@@ -46,7 +47,9 @@ def build_report(
     seed : int
         Seeds everything that is random.
     criterion, max_gap, threshold
-        As in `compare_policies`.
+        As in `compare_policies`. With a Dataset's scores, `threshold` is their cut-off.
+    about : str
+        Where the data come from, in your words. The Data page and the PDF's first page say it.
     favourable : bool, "yes" or "no", optional
         Whether a positive decision helps the person. By default, as each Dataset has it.
     sections : list of str, optional
@@ -86,7 +89,7 @@ def build_report(
     chosen = None if sections is None else _several(sections)
     run = {"preset": preset, "seed": seed, "sections": chosen, "template": _several(template)}
     run |= {"criterion": criterion, "max_gap": max_gap, "threshold": threshold}
-    run |= {"favourable": favourable}
+    run |= {"favourable": favourable, "about": about}
     jobs = [job_for(source, None, **run) for source in _several(datasets)]
     return build(Plan(jobs), Path(output_dir), Options(n_jobs, scheduler, render, pdf))
 

@@ -13,6 +13,7 @@ from .._core.goals import Goal
 from .._core.presets import PRESETS
 from .._core.runtime import check_choice, check_whole
 from ..data import Dataset, load_dataset, read_table
+from ..data._amounts import with_cutoff
 from ..data._bundled import title
 from ..data._gate import Admitted, admit
 from ._keys import ANALYSIS_KEYS, choice
@@ -59,17 +60,26 @@ class Job:
     favourable: bool | str | None = None  # by default, as the Dataset has it
     criterion: str = "independence"
     max_gap: float = 0.02
-    threshold: float = 0.5
+    threshold: float | None = None
+    about: str = ""
 
     def __post_init__(self) -> None:
         for key in ("preset", "criterion"):
             object.__setattr__(self, key, choice(str(getattr(self, key))))
         check_choice("preset", self.preset, PRESETS)
         check_whole("seed", self.seed, least=0)
-        Goal(self.criterion, self.max_gap, self.threshold)
+        Goal(**self.goal)
+        object.__setattr__(self, "data", with_cutoff(self.data, self.threshold))
         if self.favourable is not None:
             object.__setattr__(self, "data", replace(self.data, favourable=self.favourable))  # type: ignore[arg-type]
         self.pages  # noqa: B018  (a bad section is refused now)
+
+    @property
+    def goal(self) -> dict[str, Any]:
+        """The arguments of `compare_policies`. A cut-off of scores is in the decisions already."""
+        ours = self.threshold is not None and self.data.scores is None
+        threshold = self.threshold if ours else 0.5
+        return {"criterion": self.criterion, "max_gap": self.max_gap, "threshold": threshold}
 
     @cached_property
     def admitted(self) -> Admitted:

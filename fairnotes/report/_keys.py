@@ -49,11 +49,13 @@ SOURCE_KEYS = {
     "file": Key("FILE", "the path of a table, instead"),
 }
 TABLE_KEYS = {  # the arguments of read_table
-    "target": Key("COLUMN", "the outcome"),
+    "target": Key("COLUMN", "the outcome; an audit of decisions or scores can do without"),
     "positive": Key("RULE", "which outcome is positive, unless it is yes or 1"),
     "sensitive": Key("COLUMN", "the groups; several give their intersections", "commas"),
     "protected": Key("RULE", "cuts that column in two; or 'COLUMN: RULE'", "lines"),
     "decisions": Key("COLUMN", "decisions to audit; or 'COLUMN: RULE'"),
+    "scores": Key("COLUMN", "scores to audit; or 'COLUMN: >=620' with their cut-off"),
+    "weights": Key("COLUMN", "survey weights"),
     "drop": Key("COLUMN", "columns to leave out", "commas"),
     "categorical": Key("COLUMN", "columns of numbers that are codes", "commas"),
     "missing": Key("WORD", "one more mark for a missing value; or 'COLUMN: WORD'", "commas"),
@@ -69,10 +71,11 @@ ANALYSIS_KEYS = {  # fields of a Job, which has their defaults
     "criterion": Key(None, "the gap to close", choices=reachable()),
     "max_gap": Key("SHARE", "the gap to allow, where 0.02 is two points", convert=float),
     "threshold": Key(
-        "SHARE", "the probability above which a model picks a person", convert=float
+        "NUMBER", "the scores' cut-off; or else our models', which is 0.5", convert=float
     ),
 }
 PAGE_KEYS = {  # fields of a Job too, but they change no number
+    "about": Key("TEXT", "where the data come from, for the report to say"),
     "sections": Key("LIST", "run only these sections, as in data,models", "commas"),
     "template": Key("NOTEBOOK", "add a section of your own, or replace one of ours", "commas"),
 }

@@ -1,15 +1,18 @@
 """Stored results in brief: what a summary shows, and what the home page says of all reports."""
 
 from collections.abc import Mapping
+from pathlib import PurePosixPath
 from typing import Any
 
 import pandas as pd
 
+from .._core.results.selection import SelectionAudit
 from .._core.scope import left_out_words
-from .._core.words import joined, named, points, quoted
+from .._core.words import joined, named, points, quoted, ratio
+from ..findings import Finding
 from ..findings._policies import Contrast
-from ..findings._summary import Summary
-from ._results import stored_policies
+from ..findings._summary import Summary, audit_lines
+from ._results import stored_policies, stored_selections
 
 
 def _table(results: dict[str, Any], section: str, name: str) -> pd.DataFrame | None:
@@ -18,15 +21,74 @@ def _table(results: dict[str, Any], section: str, name: str) -> pd.DataFrame | N
 
 
 def summary_of(results: dict[str, Any]) -> Summary:
-    data, audit = results["data"], results["sections"].get("decisions", {}).get("findings", [])
+    def found(*sections: str) -> list[Finding]:
+        stored = (results["sections"].get(name, {}).get("findings", []) for name in sections)
+        return [Finding(**one) for part in stored for one in part]
+
+    data, others = results["data"], found("decisions", "scores")
     return Summary(
         attribute=joined([quoted(name) for name in data["sensitive"]]),
         outcome=data["outcome"],
         favourable=data.get("favourable"),
         groups=_table(results, "data", "groups"),
         policies=stored_policies(results),
-        audited=audit[0]["text"] if audit else "",
+        audited=audit_lines(found("selection"), others) or [one.text for one in others[:1]],
     )
+
+
+RATIO_CAPTION = (
+    "The impact ratio is a group's rate of the favourable decision, divided by the highest rate of "
+    "any group. At 1 the rates are equal. Four fifths, or 0.8, is a common rule of thumb, and no "
+    "verdict. The table has each attribute's lowest ratio, with its 95% interval."
+)
+
+
+def is_audit(results: dict[str, Any]) -> bool:
+    """Whether the report only audits a system, and compares no choices."""
+    pages = results.get("pages", {})
+    return "selection" in pages and "costs" not in pages
+
+
+def question(results: dict[str, Any]) -> str:
+    attribute = joined([quoted(name) for name in results["data"]["sensitive"]])
+    if is_audit(results):
+        return f"Who is selected, by {attribute}?"
+    return (
+        f"{'Do' if len(results['data']['sensitive']) > 1 else 'Does'} {attribute} matter here?"
+    )
+
+
+def source(results: dict[str, Any]) -> str:
+    """Where the data come from, in a few sentences."""
+    settings, data = results["settings"], results["data"]
+    where = f"the table {quoted(results['title'])}"
+    if settings.get("file"):
+        where = f"the file {quoted(PurePosixPath(settings['file']).name)}"
+    elif settings.get("dataset"):
+        where = f"the public dataset {quoted(results['title'])}, whose source the part on data gives"
+    about = settings.get("about", "").strip()
+    return (
+        f"{about}{'.' * (about[-1:].isalnum())} The data are {data['rows']:,} "
+        f"{'weighted ' * data.get('weighted', False)}rows of {where}. The SHA-256 of the table, "
+        f"as it was read, starts with {data['sha256'][:16]}."
+    ).strip()
+
+
+def lowest_ratios(audits: Mapping[str, SelectionAudit]) -> pd.DataFrame:
+    rows = []
+    for name, audit in audits.items():
+        table = audit.table.drop(audit.reference)
+        row, top = table.loc[table["impact_ratio"].idxmin()], audit.table.loc[audit.reference]
+        rows.append(
+            {
+                "By": name,
+                "Lowest rate": f"{row.name}: {row['selection_rate']:.1%}",
+                "Highest rate": f"{top.name}: {top['selection_rate']:.1%}",
+                "Impact ratio": ratio(row["impact_ratio"]),  # type: ignore[arg-type]
+                "Interval": f"{ratio(row['low'])} to {ratio(row['high'])}",  # type: ignore[arg-type]
+            }
+        )
+    return pd.DataFrame(rows)
 
 
 def cautions(results: dict[str, Any]) -> list[str]:
@@ -35,8 +97,17 @@ def cautions(results: dict[str, Any]) -> list[str]:
     found = list(costs.get("limits", []))
     if small is not None:
         found += left_out_words(small.astype({"n": "Int64"}))
+    if results["data"].get("weighted"):
+        found.append(
+            "Rates are weighted. The intervals allow for the weights, but not for a survey's clusters, which would widen them."
+        )
     if "skipped" in costs:
         found.append(f"The choices could not be compared. {costs['skipped']}")
+    elif results["data"].get("favourable") is None and is_audit(results):
+        found.append(
+            "The ratios take the positive decision to be the one that people want. If it harms "
+            "them, build the report with --favourable no."
+        )
     elif results["data"].get("favourable") is None:
         found.append(
             "Nobody is called disadvantaged here, because the report was not told whether being "
@@ -94,7 +165,16 @@ def where_it_matters(reports: Mapping[str, dict[str, Any]]) -> str:
 def in_a_row(results: dict[str, Any]) -> dict[str, str]:
     """A report's cells in the home page's table."""
     if (result := (summary := summary_of(results)).policies) is None:
-        return dict.fromkeys(["Disadvantaged", "Price of blindness"], "not worked out")
+        cells = dict.fromkeys(["Disadvantaged", "Price of blindness"], "not worked out")
+        if audits := stored_selections(results):
+            table = pd.concat(one.table for one in audits.values()).sort_values("impact_ratio")
+            low = table[table["detected"]]["impact_ratio"]
+            cells["Disadvantaged"] = (
+                f"{named(low.index[0])}, with an impact ratio of {ratio(low.iloc[0])}"
+                if len(low)
+                else "not shown"
+            )
+        return cells
     found, price = Contrast.of(result, base := result.settings["baseline"]), result.price
     gap = f"{points(result.summary['gap'][base])} points"
     who = f"unclear, in a gap of {gap}" if found.shown else f"not shown (a gap of {gap})"

@@ -11,6 +11,8 @@ import pandas as pd
 
 from .._core import scope
 from .._core.presets import PRESETS
+from .._core.results.selection import SelectionAudit
+from .._core.selections import selection_audits
 from .._core.words import WARNING, joined, quoted
 from ..data import Dataset
 from ..data._bundled import card
@@ -90,9 +92,7 @@ class Page(Sheet):
             "outcome": self.outcome,
             "favourable": self.data.favourable,
         }
-        self.goal = {
-            key: getattr(self._job, key) for key in ["criterion", "max_gap", "threshold"]
-        }
+        self.goal = self._job.goal
         self._stored: dict[str, Any] = {"findings": [], "tables": {}}
         if address := os.environ.get(SCHEDULER_VARIABLE):
             use_cluster(address)
@@ -107,16 +107,24 @@ class Page(Sheet):
         """All rows of the groups that are large enough to compare; or else `UnsuitableData`."""
         return scope.comparable(self.data)
 
-    def sample(self, *, slow: bool = False, criterion: str | None = None) -> Dataset:
+    def sample(
+        self, *, slow: bool = False, criterion: str | None = None, unweighted: str = ""
+    ) -> Dataset:
         """The same, cut down to about 50,000 rows if need be. The page says what is left out.
 
         If `slow`, only the twelve largest groups stay. With a `criterion`, only those stay to
-        which a rule for it can be fitted.
+        which a rule for it can be fitted. `unweighted` names an analysis that cannot use survey
+        weights, as in "These tests": the page then says so, and the rows come without any.
         """
         notes: list[str] = []
         data = scope.narrowed(self.data, self.seed, notes, slow=slow, criterion=criterion)
         for note in notes:
             self.notice("{note}", note=note)
+        if unweighted and data.weights is not None:
+            if not self._stored.get("unweighted"):
+                text = "{what} cannot use the survey weights, and so describe the people in the sample, not the population."
+                self.notice(text, what=unweighted)
+            data, self._stored["unweighted"] = replace(data, weights=None), True
         if notes:
             self._stored |= {"sampled_rows": len(data.X), "limits": notes}
         return data
@@ -124,6 +132,18 @@ class Page(Sheet):
     def groups(self) -> pd.DataFrame:
         """The groups that are analysed: ``n``, ``positives``, ``base_rate``, ``low``, ``high``."""
         return scope.base_rates(self.data)
+
+    def selection_audits(self) -> dict[str, SelectionAudit]:
+        """A `selection_audit` for each sensitive column alone, and one for all together.
+
+        A group is ``partial`` if some of it is left out, because their decisions would follow by
+        subtraction. Scores with no cut-off are cut above the median.
+        """
+        return selection_audits(self._admitted)
+
+    def unknown(self) -> dict[str, int]:
+        """For each sensitive column, how many people have a decision or score but no group."""
+        return dict(self._admitted.unknown)
 
     def left_out(self) -> pd.DataFrame:
         """The groups that are not: ``group``, ``n`` and the ``reason``.
@@ -177,7 +197,7 @@ class Page(Sheet):
         from .. import plots  # it is slow to import
 
         summary = _overview.summary_of(self.results)
-        self.write("## Does {attribute} matter here?", attribute=self.attribute)
+        self.write("## {question}", question=_overview.question(self.results))
         self._markdown(
             _text.box("answer", "\n\n".join(map(_text.escape, summary.paragraphs())))
         )
@@ -186,24 +206,43 @@ class Page(Sheet):
             self.table(summary.choices())
             self.write(_text.box("caption", "{caption}"), caption=summary.caption())
             self.show(plots.plot_policies(summary.policies, **summary.figure_options()))
+        elif audits := _results.stored_selections(self.results):
+            self.table(_overview.lowest_ratios(audits))
+            self.write(_text.box("caption", "{caption}"), caption=_overview.RATIO_CAPTION)
+            self.show(plots.plot_impact(list(audits.values())[-1]))
         for warning in [*self.warnings(), *_overview.cautions(self.results)]:
             self.notice("{text}", text=warning)
 
     def show_summaries(self) -> None:
         """Show what each section gave the summary, or why it could not run."""
-        titles = self.results.get("pages", {})
+        titles, answer = (
+            self.results.get("pages", {}),
+            _overview.summary_of(self.results).answer(),
+        )
+        first = True
         for name in dict.fromkeys([*titles, *self.results["sections"]]):
             stored = self.results["sections"].get(name, {})
             found = [Finding(**one) for one in stored.get("summary", [])]
+            found = [one for one in found if one.text not in answer]
             items: list[object] = [replace(one, text=one.brief or one.text) for one in found]
             if "skipped" in stored:
                 items = [f"This could not run. {stored['skipped']}"]
             if items and name != self._section:
+                if first:
+                    self.write(
+                        "## What the other pages found\n\n"
+                        "A triangle marks a difference that is too large to be chance."
+                    )
+                first = False
                 self.write(f"### [{{title}}]({name}.ipynb)", title=titles.get(name, name))
                 self.bullets(items)
+                if stored.get("unweighted"):
+                    self.write(_text.box("caption", "This leaves the survey weights aside."))
 
     def show_source(self) -> None:
-        """Show a bundled dataset's card, with its source, terms and flaws."""
+        """Show where the data come from: for a bundled dataset, with its terms and flaws."""
+        if not self._job.bundled:
+            self.write("## Source\n\n{text}", text=_overview.source(self.results))
         if self._job.bundled:
             self._markdown("## Source\n" + card(self._job.bundled).partition("\n")[2])
 

@@ -7,13 +7,12 @@ import struct
 from datetime import date
 from pathlib import Path
 
-from .._core.words import joined, quoted
-from . import _quarto
+from . import _overview, _quarto
 from ._layout import Report
 from ._markdown import front_matter
 from ._scratch import scratch
 from ._sections import page_of
-from ._text import escape_title
+from ._text import escape, escape_title
 
 _STYLE = """
 #show table: set text(size: 8pt, hyphenate: false)
@@ -104,9 +103,11 @@ def write_pdf(report: Report) -> None:
         for name, title in report.pages.items()
     ]
     parts = [f"# {escape_title(title)}\n{_for_print(text, folder)}" for title, text in texts]
-    attribute = joined([quoted(name) for name in report.results["data"]["sensitive"]])
+    title = _overview.question(report.results)
+    title = title.replace(" matter here?", " matter, and what does each choice cost?")
+    source = f"**The data.** {escape(_overview.source(report.results))}"
     header = front_matter(
-        title=escape_title(f"Does {attribute} matter, and what does each choice cost?"),
+        title=escape_title(title),
         subtitle=escape_title(f"A report on {report.title}"),
         date=date.today().isoformat(),
         format={"typst": _FORMAT | {"date-format": "D MMMM YYYY"}},
@@ -114,7 +115,7 @@ def write_pdf(report: Report) -> None:
     with scratch() as project:
         if (folder / "figures").exists():
             shutil.copytree(folder / "figures", project / "figures")
-        body = "\n\n{{< pagebreak >}}\n\n".join(["", parts[0], "\n\n".join(parts[1:])])
+        body = "\n\n{{< pagebreak >}}\n\n".join([source, parts[0], "\n\n".join(parts[1:])])
         (project / "report.qmd").write_text(f"{header}\n{body}", encoding="utf-8")
         _quarto.run(project, "report.qmd")
         shutil.copy(project / "report.pdf", folder)

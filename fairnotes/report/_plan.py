@@ -48,10 +48,14 @@ def job_from_keys(keys: Mapping[str, Any], name: str | None = None) -> Job:
                 "only for a file of your own."
             )
         return job_for(keys["dataset"], name, **run)
-    for key, meaning in [("target", "the outcome"), ("sensitive", "the groups")]:
+    needed = {"target": "the outcome", "sensitive": "the groups"}
+    for key in [*["target"] * (not options.keys() & {"decisions", "scores"}), "sensitive"]:
         if key not in options:
             how = f"{key} = COLUMN" if name else f"--{key} COLUMN"
-            raise ValueError(f"Name the column that holds {meaning}, with {how}.")
+            audit = " To audit a system without one, name its decisions or scores." * (
+                key == "target"
+            )
+            raise ValueError(f"Name the column that holds {needed[key]}, with {how}.{audit}")
     if isinstance(options.get("protected"), list):
         options["protected"] = _rules(options["protected"], options["sensitive"])
     return job_for_file(Path(keys["file"]), options, name, **run)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from .. import __version__
 from .._core.results.policies import Policies, Price
+from .._core.results.selection import SelectionAudit
 from .._core.words import group_name, visible
 from ..comparison import Comparison
 from ..groups import column_names, find_groups, separate
@@ -28,6 +29,8 @@ def header(job: Job, source: dict[str, Any]) -> dict[str, Any]:
     seed = settings.pop("seed")
     if job.sections is not None:
         settings["sections"] = list(job.sections)
+    if job.about:
+        settings["about"] = str(job.about)
     if job.template:
         settings["template"] = [Path(path).name for path in job.template]
     return {
@@ -42,7 +45,8 @@ def header(job: Job, source: dict[str, Any]) -> dict[str, Any]:
             "positive": data.positive,
             "outcome": data.outcome,
             "favourable": data.favourable,
-        },
+        }
+        | ({} if data.weights is None else {"weighted": True}),
         "settings": source | settings,
         "seed": seed,
         "versions": {"fairnotes": __version__, "python": platform.python_version()}
@@ -140,3 +144,19 @@ def stored_policies(results: dict[str, Any]) -> Policies | None:
     )
     price = Price(**stored["tables"]["price"][0])
     return Policies(summary.set_index("policy"), by_group, price, frontier, stored["settings"])
+
+
+def stored_selections(results: dict[str, Any]) -> dict[str, SelectionAudit]:
+    """The audits of selection, if that section is ours and has run."""
+    stored = results["sections"].get("selection", {})
+    if "ratios" not in stored.get("tables", {}) or "references" not in stored.get(
+        "settings", {}
+    ):
+        return {}
+    table, helps = stored_table(results, "selection", "ratios"), results["data"]["favourable"]
+    return {
+        name: SelectionAudit(
+            table[table["attribute"] == name].set_index("group"), reference, helps is not False
+        )
+        for name, reference in stored["settings"]["references"].items()
+    }

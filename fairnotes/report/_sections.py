@@ -79,8 +79,9 @@ def _declared(code: str, path: Path) -> dict[str, Any]:
             f"In {path.name}, the cell tagged 'section' may hold only lines such as place = 45, "
             "needs = ['decisions'] and always = True."
         )
-    known = [one.name for one in fields(Dataset)]
-    if unknown := [need for need in declared.get("needs", []) if need not in known]:
+    known = [*(one.name for one in fields(Dataset) if one.name[0] != "_"), "features"]
+    needs = [part for need in declared.get("needs", []) for part in str(need).split(" or ")]
+    if unknown := [need for need in needs if need not in known]:
         raise ValueError(
             f"{path.name} needs {unknown[0]!r}, which no Dataset has.{suggest(unknown[0], known)}"
         )
@@ -108,6 +109,9 @@ def choose(data: Dataset, names: Sequence[str] | None, own: Sequence[Path]) -> l
     applying = [
         section
         for section in wanted
-        if all(getattr(data, need) is not None for need in section.needs)
+        if all(
+            any(getattr(data, one) is not None for one in need.split(" or "))
+            for need in section.needs
+        )
     ]
     return sorted(applying, key=lambda section: section.place)

@@ -8,8 +8,6 @@ import pandas as pd
 from ..findings import Finding
 from . import _text
 
-_MOST_ROWS = 60
-
 
 class Sheet:
     """The part of a page that needs no data."""
@@ -29,7 +27,7 @@ class Sheet:
         """Show Markdown. The values that fill its fields stay plain text.
 
         A field may name a style, as in ``{gap:points}``: ``percent``, ``points``, ``signed``
-        (points with their sign), ``gap`` (points, or "any size" from 100), ``pvalue``,
+        (points with their sign), ``gap`` (points, or "any size" from 100), ``pvalue``, ``ratio``,
         ``bound`` (points, rounded up),
         ``quoted``, ``group``, ``yes`` (yes or no),
         ``title`` (of a rate, criterion or method), ``policy`` (its title), or any of Python's, such
@@ -52,8 +50,10 @@ class Sheet:
         if lines:
             self._markdown("\n".join(lines))
 
-    def table(self, rows: pd.DataFrame, columns: Mapping[str, str] | None = None) -> None:
-        """Show a table, up to its first 60 rows.
+    def table(
+        self, rows: pd.DataFrame, columns: Mapping[str, str] | None = None, *, most: int = 60
+    ) -> None:
+        """Show a table, up to its first `most` rows.
 
         Parameters
         ----------
@@ -64,9 +64,9 @@ class Sheet:
             as in ``{"Interval": "{low:percent} to {high:percent}"}``. By default, every column.
         """
         unnamed = all(name is None for name in rows.index.names)
-        shown = rows.head(_MOST_ROWS).reset_index(drop=unnamed, allow_duplicates=True)
+        shown = rows.head(most).reset_index(drop=unnamed, allow_duplicates=True)
         if len(shown):
             cells = shown.round(4) if columns is None else _text.formatted(shown, columns)
             self._markdown(_text.table(cells))
-        if len(rows) > _MOST_ROWS:
-            self.write("These are the first {n} of {all:,} rows.", n=_MOST_ROWS, all=len(rows))
+        if len(rows) > most:
+            self.write("These are the first {n} of {all:,} rows.", n=most, all=len(rows))

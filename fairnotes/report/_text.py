@@ -23,6 +23,7 @@ from .._core.words import (
     points,
     pvalue_text,
     quoted,
+    ratio,
     visible,
 )
 from ..metrics import CRITERIA
@@ -44,6 +45,7 @@ _STYLES: dict[str, Callable[[Any], str]] = {
     "bound": lambda value: points(math.ceil(1000 * value) / 1000) if value < 0.999 else "none",
     "signed": partial(points, signed=True),
     "pvalue": pvalue_text,
+    "ratio": ratio,
     "quoted": quoted,
     "group": named,
     "policy": POLICY_TITLES.__getitem__,

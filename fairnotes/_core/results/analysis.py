@@ -18,6 +18,8 @@ from ..words import WARNING, joined, quoted
 from .comparison import Comparison
 from .effect import Effect
 from .policies import Policies
+from .scores import ScoreAudit
+from .selection import SelectionAudit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +36,10 @@ class Analysis:
         From `find_proxies`.
     audit : Audit
         Of the existing decisions, if there are any.
+    selection : mapping
+        A `SelectionAudit` of them for each sensitive column, and for all together.
+    scores : ScoreAudit
+        Of the existing scores, if there are any.
     tests : mapping
         The four tests of whether the groups differ, by their functions' names. They share one 5%.
     effect : Effect
@@ -61,14 +67,21 @@ class Analysis:
     models: Comparison | None = None
     policies: Policies | None = None
     notes: tuple[str, ...] = ()
+    selection: Mapping[str, SelectionAudit] | None = None
+    scores: ScoreAudit | None = None
 
     def _summary(self) -> Any:
         findings, data = import_module("fairnotes.findings"), self.data
         attribute = joined([quoted(name) for name in column_names(data.sensitive)])
-        audited = (
-            findings.describe(self.audit, outcome=data.outcome)[0].text if self.audit else ""
+        summary, others = (
+            import_module("fairnotes.findings._summary"),
+            [self.audit, self.scores],
         )
-        return import_module("fairnotes.findings._summary").Summary(
+        audited = summary.audit_lines(
+            findings.describe(*(self.selection or {}).values()),
+            findings.describe(*filter(None, others), outcome=data.outcome),
+        )
+        return summary.Summary(
             attribute, data.outcome, data.favourable, self.groups, self.policies, audited
         )
 
@@ -78,6 +91,8 @@ class Analysis:
 
     def plot(self) -> Any:
         """The summary's figure: whom each policy picks, and how often it is right."""
+        if self.policies is None and self.selection:
+            return list(self.selection.values())[-1].plot()
         if self.policies is None:
             raise UnsuitableData(f"There is nothing to draw. {self.notes[-1]}")
         plots = import_module("fairnotes.plots")

@@ -220,7 +220,8 @@ class Comparison(Displayed):
         scores = [
             (name, None, by_run(self.discrimination, name), fewest) for name in self.criteria
         ]
-        totals = self.rates.groupby(["run", "model"], as_index=False)[["tp", "tn", "n"]].sum()
+        cells = self.rates[["tp", "tn", "n"]].mul(self.rates.get("mean_weight", 1), axis=0)
+        totals = cells.groupby([self.rates["run"], self.rates["model"]]).sum().reset_index()
         totals["accuracy"] = (totals["tp"] + totals["tn"]) / totals["n"]
         overall = ("accuracy", None, by_run(totals, "accuracy"), int(totals["n"].min()))
         per_group = [

@@ -1,0 +1,106 @@
+"""Read the columns of numbers that are not features: a system's scores, and survey weights."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from .._core.words import WARNING, count, listing
+from ._dataset import Dataset
+from ._decisions import runs_backwards
+from ._notes import note, some
+from ._rules import select
+
+_WEIGHT_NAME = re.compile(
+    r"(?i)^(_?(llcp|per|hh|as[e]?c|final)wt|pwgtp|wt(mec|int|saf|ss|fa)\w*|p?wgt|pweight|pspwght"
+    r"|(survey|sampl[a-z]+|design|person|final)[\W_]?(weights?|wt|wgt))$"
+)
+_TURN = (
+    "Scores have to rise with the positive outcome. Name the other outcome as --positive, and "
+    "say with --favourable whether it helps a person."
+)
+
+
+def _check_numbers(column: pd.Series, what: str) -> None:
+    if not is_numeric_dtype(column):
+        shown = listing(map(repr, column.dropna().unique()), most=4)
+        advice = f" For labels, pass --decisions {column.name!r} instead." * (what == "scores")
+        raise ValueError(
+            f"The {what} in {column.name!r} have to be numbers, but are {shown}.{advice}"
+        )
+
+
+def positive_weights(table: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFrame:
+    """The rows that count for something."""
+    weights = table[name]
+    if missing := int(weights.isna().sum()):
+        raise ValueError(
+            f"The weight {name!r} is missing in {count(missing, 'row')}. Give them a weight, or 0 "
+            "to leave them out."
+        )
+    _check_numbers(weights, "weights")
+    if negative := int((weights < 0).sum()):
+        raise ValueError(
+            f"The weight {name!r} is negative in {count(negative, 'row')}. A weight is the number "
+            "of people for whom a row stands."
+        )
+    if not weights.any():
+        raise ValueError(f"Every weight in {name!r} is zero, so no row counts.")
+    if zero := int((weights == 0).sum()):
+        notes.append(f"Dropped {count(zero, 'row')} with a weight of 0.")
+    return table[weights > 0]
+
+
+def warn_of_weights(names: pd.Index) -> list[str]:
+    return [
+        f"{WARNING}{name!r} is named like a survey weight, but was read as a feature. Pass "
+        f"--weights {name!r}, or drop it."
+        for name in names
+        if _WEIGHT_NAME.search(str(name))
+    ]
+
+
+def check_scores(scores: pd.Series, outcome: pd.Series | None) -> None:
+    _check_numbers(scores, "scores")
+    if scores.nunique() < 2:
+        raise ValueError(f"The scores in {scores.name!r} are the same for everyone.")
+    if outcome is not None and runs_backwards(scores, outcome):
+        raise ValueError(
+            f"Higher scores in {scores.name!r} go with the negative outcome. {_TURN}"
+        )
+
+
+def picked_by(scores: pd.Series, rule: str, notes: list[str]) -> pd.Series:
+    """The decisions that a rule such as `>=620` makes of the scores."""
+    picked = select(scores, rule).mask
+    if picked.all() or not picked.any():
+        raise ValueError(
+            f"The cut-off {rule!r} picks {'everybody' if picked.any() else 'nobody'}: the scores "
+            f"in {scores.name!r} run from {scores.min():g} to {scores.max():g}."
+        )
+    if scores[picked].min() < scores[~picked].max():
+        raise ValueError(
+            f"The rule {rule!r} has to pick the high scores of {scores.name!r}, as '>=10' does. "
+            f"If low ones are the good ones, write it for those who are turned down. {_TURN}"
+        )
+    text = "Existing decisions: a {name!r} of {rule} counts as positive, in {n}."
+    notes.append(note(text, name=scores.name, rule=rule, n=some(picked.sum(), "row")))
+    return picked.astype(int)
+
+
+def with_cutoff(data: Dataset, threshold: float | None) -> Dataset:
+    """Where there are scores and no decisions, those with a score from `threshold` are picked."""
+    if threshold is None or data.scores is None or data.decisions is not None:
+        return data
+    if isinstance(threshold, bool | str) or not np.isfinite(threshold):
+        raise ValueError(f"threshold must be a number, not {threshold!r}.")
+    notes, rest = list(data.notes), data._ungrouped
+    scores = pd.Series(data.scores, data.X.index).rename(
+        getattr(data.scores, "name", None) or "score"
+    )
+    picked = picked_by(scores, f">={float(threshold)!r}".removesuffix(".0"), notes)
+    if rest is not None and rest.scores is not None:
+        rest = replace(rest, decisions=(rest.scores >= threshold).astype(int))
+    return replace(data, decisions=picked, notes=tuple(notes), _ungrouped=rest)

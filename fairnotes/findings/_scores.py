@@ -1,0 +1,78 @@
+"""Sentences about a system's scores."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from .._core.results.scores import ScoreAudit
+from .._core.words import listing, named, points
+from ._finding import Finding
+
+
+def _ends(result: ScoreAudit, measure: str) -> list[dict[Any, Any]]:
+    """The groups with the highest and the lowest value, if two have one."""
+    table = result.table.assign(group=result.table.index.tolist()).dropna(subset=measure)
+    rows = table.sort_values(measure, kind="stable").to_dict("records")
+    return [rows[-1], rows[0]] if len(rows) > 1 else []
+
+
+def _meaning(result: ScoreAudit, outcome: str) -> Iterator[Finding]:
+    table = result.table.assign(group=result.table.index.tolist())
+    rows = [row for row in table.to_dict("records") if row["group"] != result.reference]
+    known, base = (
+        [row for row in rows if row["excess"] == row["excess"]],
+        named(result.reference),
+    )
+    if apart := [named(row["group"]) for row in rows if row not in known]:
+        yield Finding(
+            "limits", f"{listing(apart)} and {base} share too few scores to be compared."
+        )
+    if not known:
+        return
+    row = max(
+        known, key=lambda one: (one["excess_low"] * one["excess_high"] > 0, abs(one["excess"]))
+    )
+    low, high = sorted(
+        row[end] * (1 if row["excess"] > 0 else -1) for end in ["excess_low", "excess_high"]
+    )
+    verdict = "A score does not mean the same in each group"
+    if low <= 0:
+        widest = max(max(-one["excess_low"], one["excess_high"]) for one in known)
+        verdict = f"A score means the same in each group, to within {points(widest)} points"
+        verdict = (
+            verdict
+            if widest <= 0.05
+            else "There are too few people to tell whether a score means the same in each group"
+        )
+    yield Finding(
+        "meaning",
+        f"{verdict}. At the same score, {outcome} is {points(abs(row['excess']))} points "
+        f"{'more' if row['excess'] > 0 else 'less'} common among {named(row['group'])} than among "
+        f"{base} (interval {points(low)} to {points(high)}).",
+        bool(low > 0),
+    )
+
+
+def describe_scores(result: ScoreAudit, outcome: str) -> Iterator[Finding]:
+    high, low = _ends(result, "mean_score")
+    yield Finding(
+        "distribution",
+        f"The mean score is {high['mean_score']:.3g} for {named(high['group'])} and "
+        f"{low['mean_score']:.3g} for {named(low['group'])}.",
+    )
+    yield from _meaning(result, outcome)
+    if ends := _ends(result, "auc"):
+        a, b = (f"{row['auc']:.0%} of the time among {named(row['group'])}" for row in ends)
+        overlap = ends[0]["auc_low"] <= ends[1]["auc_high"]
+        yield Finding(
+            "ranking",
+            f"A person with {outcome} scores higher than one without it {a}, and {b}. A coin "
+            f"would get 50%.{' The two intervals overlap.' * bool(overlap)}",
+        )
+    if ends := _ends(result, "calibration_error"):
+        row = ends[0]
+        yield Finding(
+            "calibration",
+            f"Read as probabilities, the scores are furthest off for {named(row['group'])}: by "
+            f"{points(row['calibration_error'])} points on average (interval "
+            f"{points(row['calibration_error_low'])} to {points(row['calibration_error_high'])}).",
+        )

@@ -1,0 +1,56 @@
+"""Sentences about who is selected."""
+
+from collections.abc import Iterator
+
+from .._core.results.selection import SelectionAudit
+from .._core.words import listing, named, percent, ratio
+from ._finding import Finding
+
+
+def describe_selection(result: SelectionAudit, verb: str | None = None) -> Iterator[Finding]:
+    """`verb` says what befalls those who get the favourable decision."""
+    verb = verb or ("are selected" if result.favourable else "are spared the decision")
+    table = result.table.assign(group=result.table.index.tolist())
+    rows = table.sort_values(["detected", "impact_ratio"], ascending=[False, True]).to_dict(
+        "records"
+    )
+    [top] = [row for row in rows if row["group"] == result.reference]
+    worst, *others = [row for row in rows if row is not top]
+    doubt = ""
+    if not worst["detected"]:
+        narrow = all(row["low"] >= 0.95 and row["high"] <= 1 / 0.95 for row in rows)
+        doubt = (
+            ", so any difference is negligible"
+            if narrow
+            else ", which is too few people to tell"
+        )
+    yield Finding(
+        "impact",
+        f"{percent(worst['selection_rate'])} of {named(worst['group'])} {verb}, against "
+        f"{percent(top['selection_rate'])} of {named(top['group'])}. That is an impact ratio of "
+        f"{ratio(worst['impact_ratio'])} (it could be {ratio(worst['low'])} to "
+        f"{ratio(worst['high'])}{doubt}).",
+        bool(worst["detected"]),
+    )
+    if also := [row for row in others if row["detected"]]:
+        told = (f"{named(row['group'])} ({ratio(row['impact_ratio'])})" for row in also)
+        yield Finding(
+            "others",
+            f"The ratio also differs from 1 by more than chance for {listing(told, most=6)}.",
+            True,
+        )
+    marked = [row for row in [worst, *others] if row["under_four_fifths"]]
+    clear = [named(row["group"]) for row in marked if row["high"] < 0.8]
+    unclear = [named(row["group"]) for row in marked if row["high"] >= 0.8]
+    if clear:
+        yield Finding(
+            "four-fifths",
+            f"The whole interval lies under four fifths for {listing(clear, most=6)}.",
+            True,
+        )
+    if unclear:
+        yield Finding(
+            "four-fifths",
+            f"The ratio is under four fifths for {listing(unclear, most=6)}, but the true one "
+            "could be above it.",
+        )

@@ -1,0 +1,133 @@
+"""Figures of a system's scores. Each shows the four largest groups."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from .._core.results.scores import ScoreAudit
+from .._core.words import RATE_TITLES, group_name
+from ._canvas import MOST_COLOURS, canvas, group_colours, legend, redrawable
+
+_BY_CUTOFF = ["selection_rate", "precision", "recall", "false_positive_rate"]
+
+
+def _colours(result: ScoreAudit) -> dict[str, str]:
+    return group_colours(result.table.nlargest(MOST_COLOURS, "n").index)
+
+
+def _each(result: ScoreAudit, table: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, str]]:
+    for name, colour in _colours(result).items():
+        yield table[table["group"].map(group_name) == name], colour
+
+
+def _finish(figure: Figure, panels: list[Axes], result: ScoreAudit) -> None:
+    for ax in panels:
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
+    more = len(result.table) > MOST_COLOURS
+    legend(figure, _colours(result), f"The {MOST_COLOURS} largest groups" if more else None)
+
+
+@redrawable
+def plot_calibration(result: ScoreAudit, /) -> Figure:
+    """How often the outcome follows each score, in each group.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.load_dataset("compas")
+    >>> result = fn.score_audit(data.y, data.scores, sensitive_features=data.X["race"])
+    >>> figure = fn.plots.plot_calibration(result)
+    """
+    alt = "For each group, the share with the outcome at each score, with intervals."
+    with canvas("Does a score mean the same in each group?", alt, 1, height=3.4) as (
+        figure,
+        [ax],
+    ):
+        for rows, colour in _each(result, result.calibration):
+            ax.plot(rows["mean_score"], rows["outcome_rate"], "o-", color=colour, markersize=4)
+            ax.vlines(rows["mean_score"], rows["low"], rows["high"], color=colour, alpha=0.45)
+        if result.table["brier"].notna().any():
+            ends = result.calibration["mean_score"].agg(["min", "max"])
+            ax.plot(
+                ends,
+                ends,
+                "--",
+                color="#59636e",
+                linewidth=1,
+                label="Exactly as often as it says",
+            )
+            ax.legend(frameon=False, fontsize=9, loc="upper left")
+        ax.set(xlabel="Score", ylabel="Share with the outcome", ylim=(0, None))
+        _finish(figure, [ax], result)
+    return figure
+
+
+@redrawable
+def plot_scores(result: ScoreAudit, /) -> Figure:
+    """The share of each group in each band of scores. A merged band's share is spread evenly.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.load_dataset("compas")
+    >>> result = fn.score_audit(data.y, data.scores, sensitive_features=data.X["race"])
+    >>> figure = fn.plots.plot_scores(result)
+    """
+    table = result.calibration
+    edges, width = np.unique(table[["start", "stop"]]), 0.8 / len(_colours(result))
+    exact = table.groupby("stop")["mean_score"].agg(["min", "max"])
+    single = len(exact) == len(edges) - 1 and np.allclose(exact["min"], exact["max"])
+    names = (
+        [f"{one:.4g}" for one in exact["min"]]
+        if single
+        else ["lower", *(f"{one:g}+" for one in edges[1:-1])]
+    )
+    alt = "For each group, the share of its people in each band of scores."
+    with canvas("Which scores does each group get?", alt, 1, height=2.8) as (figure, [ax]):
+        for place, (rows, colour) in enumerate(_each(result, table)):
+            shares = np.zeros(len(edges) - 1)
+            for start, stop, share in rows[["start", "stop", "share"]].to_numpy():
+                first, last = np.searchsorted(edges, [start, stop])
+                shares[first:last] = share / (last - first)
+            ax.bar(
+                np.arange(len(shares)) - 0.4 + width * (place + 0.5),
+                shares,
+                width,
+                color=colour,
+            )
+        ax.set_xticks(range(len(names)), names, size=9, rotation=0 if single else 45)
+        ax.xaxis.grid(False)
+        ax.set(xlabel="Score", ylabel="Share of the group")
+        _finish(figure, [ax], result)
+    return figure
+
+
+@redrawable
+def plot_cutoffs(result: ScoreAudit, /) -> Figure:
+    """Four rates of each group, as the cut-off moves. A gap is the distance between two lines.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.load_dataset("compas")
+    >>> result = fn.score_audit(data.y, data.scores, sensitive_features=data.X["race"])
+    >>> figure = fn.plots.plot_cutoffs(result)
+    """
+    alt = (
+        "Each group's share picked, precision, recall and false positive rate at each cut-off."
+    )
+    with canvas("Would another cut-off close the gaps?", alt, 4, height=2.2) as (
+        figure,
+        panels,
+    ):
+        table = result.thresholds.reindex(columns=["threshold", "group", *_BY_CUTOFF])
+        for ax, rate in zip(panels, _BY_CUTOFF, strict=True):
+            for rows, colour in _each(result, table):
+                ax.plot(rows["threshold"], rows[rate], "o-", color=colour, markersize=3)
+            ax.set(title=RATE_TITLES[rate], xlabel="Least score that is picked", ylim=(0, 1.02))
+        _finish(figure, panels, result)
+    return figure
