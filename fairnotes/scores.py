@@ -24,12 +24,12 @@ from .inference import wilson
 from .metrics import fraction, rate_table, survey_table
 
 
-# %% ../nbs/28_scores.ipynb #4fad6cdf
+# %% ../nbs/28_scores.ipynb #33fdede6
 def share_below(values: Floats, others: Floats, weights: Floats) -> Floats:
     """For each value, the weighted share of the others that lie below it. A tie counts half."""
     order = np.argsort(others)
     totals = np.r_[0, np.cumsum(weights[order])] / weights.sum()
-    below, up_to = (np.searchsorted(others[order], values, side) for side in ("left", "right"))  # type: ignore[call-overload]
+    below, up_to = (np.searchsorted(others[order], values, side) for side in ("left", "right"))
     return np.asarray((totals[below] + totals[up_to]) / 2)
 
 
@@ -45,7 +45,7 @@ def excess(y: Ints, curve: Floats, members: Floats, weights: Floats) -> tuple[Fl
     return pulls @ y, np.sqrt(np.maximum(seen, expected))
 
 
-# %% ../nbs/28_scores.ipynb #732d06ef
+# %% ../nbs/28_scores.ipynb #fef70db0
 def _excesses(
     y: Ints, scores: Floats, groups: Groups, weights: Floats, base: int, confidence: float
 ) -> Floats:
@@ -62,7 +62,7 @@ def _excesses(
         stats.norm.isf((1 - confidence) / 2 / (len(groups.labels) - 1)),
     )
     for code in np.delete(np.arange(len(found)), base):
-        pair = np.isin(groups.codes, [code, base])
+        pair = (groups.codes == code) | (groups.codes == base)
         members = (groups.codes[pair] == code).astype(float)[:, None]
         apart = members - curve[pair] @ np.linalg.lstsq(curve[pair], members)[0]
         ranges = [
@@ -223,7 +223,7 @@ def score_audit(
                     "group": label,
                     **rates.loc[0, "selection_rate":"false_omission_rate"],
                 }
-            )  # type: ignore[misc]
+            )
     table, bands_table = (
         pd.DataFrame(rows, index=groups.labels),
         pd.concat(calibration, ignore_index=True),

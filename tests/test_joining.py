@@ -2,6 +2,8 @@
 
 import errno
 import json
+import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -67,3 +69,13 @@ def test_a_disk_that_fills_up_costs_no_finished_work(tmp_path, monkeypatch, caps
     assert main(["report", "one.csv", *FLAGS, "--no-render"]) == 0
     assert "one is unchanged" in capsys.readouterr().err
     assert not list((tmp_path / "cache").rglob("*.json"))
+
+
+def test_a_report_of_format_one_is_joined_and_kept_whole(tmp_path):
+    with tarfile.open(Path(__file__).parent / "released/report.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    [stored] = tmp_path.glob("report/*/results.json")
+    before = json.loads(stored.read_text("utf-8"))["sections"]
+    assert main(["report", "one.csv", *FLAGS, "--no-render", "-o", "report"]) == 0
+    assert set(rows(tmp_path / "report")) == {"one", stored.parent.name}
+    assert json.loads(stored.read_text("utf-8"))["sections"] == before

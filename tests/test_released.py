@@ -32,9 +32,9 @@ LABS = {  # `labs.tar.gz` is what the release wrote for `fairnotes labs DIR --so
 
 
 def test_the_interface_is_the_recorded_one():
-    now, then = interface.facts(), interface.recorded()
-    assert sorted(then - now) == [], "These were released, and must keep working."
-    assert sorted(now - then) == [], "If these are meant to be public: python make.py interface"
+    assert sorted(interface.lost()) == [], "These were released, and must keep working."
+    new = sorted(interface.facts() - interface.recorded())
+    assert new == [], "If these are meant to be public: python make.py interface"
 
 
 @pytest.mark.parametrize("name", interface.public_objects())

@@ -140,5 +140,11 @@ def recorded() -> set[str]:
     return set(SNAPSHOT.read_text("utf-8").splitlines())
 
 
+def lost() -> set[str]:
+    """What was recorded and no longer holds. A required argument may gain a default."""
+    now = facts()
+    return recorded() - now - {re.sub(r"(\(\w+)=.*\)", r"\1)", line) for line in now}
+
+
 if __name__ == "__main__":  # it only adds: what was released stays promised
     SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted(recorded() | facts())), "utf-8")

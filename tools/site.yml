@@ -42,6 +42,7 @@ website:
       style: docked
       contents:
         - docs/own-data.md
+        - docs/audits.md
         - docs/reports.md
         - docs/policies.md
         - docs/settings.md

@@ -26,7 +26,7 @@ def mean_interval(values: Floats, weights: Floats, confidence: float) -> Floats:
         _variance(values, weights) * n / max(n - 1, 0.01)
     )
     below, above = np.hypot(half, np.array([mean, 1 - mean]) / (n + 1))
-    return np.clip([mean, mean - below, mean + above], 0, 1)
+    return np.array([mean, mean - below, mean + above]).clip(0, 1)
 
 
 def auc_interval(
@@ -43,7 +43,9 @@ def auc_interval(
     fits = tried[
         np.abs(tried - auc) <= z * np.sqrt(tried * (1 - tried) * (1 + shared) / (m * n))
     ]
-    return np.clip([auc, fits.min(initial=auc - half), fits.max(initial=auc + half)], 0, 1)
+    return np.array([auc, fits.min(initial=auc - half), fits.max(initial=auc + half)]).clip(
+        0, 1
+    )
 
 
 def error_interval(bands: pd.DataFrame, confidence: float) -> Floats:
@@ -54,4 +56,4 @@ def error_interval(bands: pd.DataFrame, confidence: float) -> Floats:
     spreads = share * np.sqrt(np.maximum(middle * (1 - middle), said * (1 - said)) / n)
     total = np.linalg.norm(spreads)
     noise = np.sqrt(2 / np.pi) * spreads.sum() + z * np.sqrt(1 - 2 / np.pi) * total
-    return np.clip([error, error - noise, error + z * total], 0, 1)
+    return np.array([error, error - noise, error + z * total]).clip(0, 1)

@@ -38,8 +38,8 @@ def band_starts(scores: Floats, n_bins: int, strategy: str | None) -> Floats:
     if strategy is None and len(distinct) <= n_bins:
         return distinct[1:]
     if strategy == "uniform" or (strategy is None and chances):
-        ends = (0, 1) if chances else distinct[[0, -1]]
-        starts = np.linspace(*ends, n_bins + 1)[1:-1].round(12)
+        least, most = (0, 1) if chances else distinct[[0, -1]]
+        starts = np.linspace(least, most, n_bins + 1)[1:-1].round(12)
     elif len(distinct) <= n_bins:
         starts = distinct[1:]
     else:

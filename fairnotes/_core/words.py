@@ -87,7 +87,8 @@ def quoted(label: object) -> str:
 def named(group: object) -> str:
     """A group in a sentence. A bare code, such as 4, needs the word "group" to be read as one."""
     text = group_name(group)
-    coded = not any(map(str.isalpha, text)) or len(text) == 1 or text in ("True", "False")
+    answer = text.lower() in ("true", "false", "yes", "no")
+    coded = answer or len(text) == 1 or not any(map(str.isalpha, text))
     return f"group {quoted(text)}" if coded else quoted(text)
 
 

@@ -40,7 +40,10 @@ def doubts(data: Dataset) -> list[Note]:
 
 def _unknown_groups(chosen: pd.DataFrame) -> Iterator[Note]:
     """In an audit of selection, such a group could be the one that all others are held to."""
-    words = r"(?i)unknown|undisclosed|unspecified|(prefer )?not (to \w+|\w+ed|given|known)|decline.*"
+    words = (
+        r"(?i)unknown|undisclosed|unspecified|decline.*|"
+        r"(prefer )?not (to \w+|\w+ed|given|known)"
+    )
     for name, column in chosen.items():
         held = {
             one: n for one, n in column.value_counts().items() if re.fullmatch(words, str(one))

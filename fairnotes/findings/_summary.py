@@ -26,7 +26,7 @@ MOST_COLUMNS = 4
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """`groups` has each ``group`` and its ``base_rate``, and `audited` the audits' main sentences."""
+    """`groups` has each ``group`` and its ``base_rate``, and `audited` the audits' findings."""
 
     attribute: str
     outcome: str

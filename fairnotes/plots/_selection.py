@@ -33,7 +33,8 @@ def plot_impact(result: SelectionAudit, /) -> Figure:
             table[["group", "selection_rate", "n"]].to_numpy()
         )
     ]
-    alt = f"Impact ratios: {listing(table['group'] + ' ' + table['impact_ratio'].map(ratio), most=20)}."
+    told = table["group"] + " " + table["impact_ratio"].map(ratio)
+    alt = f"Impact ratios: {listing(told, most=20)}."
     question = f"Who is {'selected' if result.favourable else 'spared'} less often?"
     with canvas(question, alt, 1, height=0.9 + 0.52 * len(table)) as (figure, [ax]):
         dots(ax, table, "impact_ratio", "row", "group", colours, plain=False)

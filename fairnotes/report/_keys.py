@@ -54,7 +54,7 @@ TABLE_KEYS = {  # the arguments of read_table
     "sensitive": Key("COLUMN", "the groups; several give their intersections", "commas"),
     "protected": Key("RULE", "cuts that column in two; or 'COLUMN: RULE'", "lines"),
     "decisions": Key("COLUMN", "decisions to audit; or 'COLUMN: RULE'"),
-    "scores": Key("COLUMN", "scores to audit; or 'COLUMN: >=620' with their cut-off"),
+    "scores": Key("COLUMN", "scores to audit, or with their cut-off, as in 'COLUMN: >=620'"),
     "weights": Key("COLUMN", "survey weights"),
     "drop": Key("COLUMN", "columns to leave out", "commas"),
     "categorical": Key("COLUMN", "columns of numbers that are codes", "commas"),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from .._core.results.selection import SelectionAudit
 from .._core.scope import left_out_words
-from .._core.words import joined, named, points, quoted, ratio
+from .._core.words import group_name, joined, named, points, quoted, ratio
 from ..findings import Finding
 from ..findings._policies import Contrast
 from ..findings._summary import Summary, audit_lines
@@ -65,7 +65,7 @@ def source(results: dict[str, Any]) -> str:
     if settings.get("file"):
         where = f"the file {quoted(PurePosixPath(settings['file']).name)}"
     elif settings.get("dataset"):
-        where = f"the public dataset {quoted(results['title'])}, whose source the part on data gives"
+        where = f"the public dataset {quoted(results['title'])}, credited in the part on data"
     about = settings.get("about", "").strip()
     return (
         f"{about}{'.' * (about[-1:].isalnum())} The data are {data['rows']:,} "
@@ -77,18 +77,37 @@ def source(results: dict[str, Any]) -> str:
 def lowest_ratios(audits: Mapping[str, SelectionAudit]) -> pd.DataFrame:
     rows = []
     for name, audit in audits.items():
-        table = audit.table.drop(audit.reference)
-        row, top = table.loc[table["impact_ratio"].idxmin()], audit.table.loc[audit.reference]
+        table = audit.table.assign(group=audit.table.index.tolist())
+        groups = table.sort_values("impact_ratio", kind="stable").to_dict("records")
+        [top] = [one for one in groups if one["group"] == audit.reference]
+        row = next(one for one in groups if one is not top)
         rows.append(
             {
                 "By": name,
-                "Lowest rate": f"{row.name}: {row['selection_rate']:.1%}",
-                "Highest rate": f"{top.name}: {top['selection_rate']:.1%}",
-                "Impact ratio": ratio(row["impact_ratio"]),  # type: ignore[arg-type]
-                "Interval": f"{ratio(row['low'])} to {ratio(row['high'])}",  # type: ignore[arg-type]
+                "Lowest rate": f"{group_name(row['group'])}: {row['selection_rate']:.1%}",
+                "Highest rate": f"{group_name(top['group'])}: {top['selection_rate']:.1%}",
+                "Impact ratio": ratio(row["impact_ratio"]),
+                "Interval": f"{ratio(row['low'])} to {ratio(row['high'])}",
             }
         )
     return pd.DataFrame(rows)
+
+
+def _one_sided(results: dict[str, Any]) -> list[str]:
+    """A model that gives nearly everyone one answer has no gap, whatever the groups are like."""
+    result, groups = stored_policies(results), _table(results, "data", "groups")
+    if result is None or groups is None or result.settings["baseline"] == "existing":
+        return []
+    rows = result.by_group.query("policy == 'ignore'")
+    picked = rows["selection_rate"] @ rows["n"] / rows["n"].sum()
+    common = groups["base_rate"] @ groups["n"] / groups["n"].sum()
+    if common / 10 < picked < 1 - (1 - common) / 10:
+        return []
+    return [
+        f"The models pick almost {'nobody' if picked < common else 'everybody'}, so their gaps say "
+        f"little. To pick those whose chance is above the average, build the report with "
+        f"--threshold {min(common, 0.99):.2g}."
+    ]
 
 
 def cautions(results: dict[str, Any]) -> list[str]:
@@ -99,8 +118,10 @@ def cautions(results: dict[str, Any]) -> list[str]:
         found += left_out_words(small.astype({"n": "Int64"}))
     if results["data"].get("weighted"):
         found.append(
-            "Rates are weighted. The intervals allow for the weights, but not for a survey's clusters, which would widen them."
+            "Rates are weighted. The intervals allow for the weights, but not for a survey's "
+            "clusters, which would widen them."
         )
+    found += _one_sided(results)
     if "skipped" in costs:
         found.append(f"The choices could not be compared. {costs['skipped']}")
     elif results["data"].get("favourable") is None and is_audit(results):

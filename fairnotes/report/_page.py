@@ -122,7 +122,10 @@ class Page(Sheet):
             self.notice("{note}", note=note)
         if unweighted and data.weights is not None:
             if not self._stored.get("unweighted"):
-                text = "{what} cannot use the survey weights, and so describe the people in the sample, not the population."
+                text = (
+                    "{what} cannot use the survey weights, and so describe the people in the "
+                    "sample, not the population."
+                )
                 self.notice(text, what=unweighted)
             data, self._stored["unweighted"] = replace(data, weights=None), True
         if notes:
@@ -184,7 +187,9 @@ class Page(Sheet):
 
     def summarise(self, findings: Iterable[Finding | str], *topics: str) -> None:
         """Give the report's summary the findings on these topics, or all of them."""
-        self._store("summary", findings, topics)
+        self._store(
+            "summary", findings, topics, unweighted=bool(self._stored.get("unweighted"))
+        )
 
     def recall_table(self, section: str, name: str) -> pd.DataFrame | None:
         """A table that a section has kept; None if it has not."""
@@ -236,8 +241,6 @@ class Page(Sheet):
                 first = False
                 self.write(f"### [{{title}}]({name}.ipynb)", title=titles.get(name, name))
                 self.bullets(items)
-                if stored.get("unweighted"):
-                    self.write(_text.box("caption", "This leaves the survey weights aside."))
 
     def show_source(self) -> None:
         """Show where the data come from: for a bundled dataset, with its terms and flaws."""
@@ -274,11 +277,21 @@ class Page(Sheet):
         self._markdown(_text.box("downloads", tables + code))
 
     def _store(
-        self, key: str, findings: Iterable[Finding | str], topics: tuple[str, ...]
+        self,
+        key: str,
+        findings: Iterable[Finding | str],
+        topics: tuple[str, ...],
+        unweighted: bool = False,
     ) -> list[Finding]:
         given = [findings] if isinstance(findings, str | Finding) else findings
         found = [Finding(self._section, one) if isinstance(one, str) else one for one in given]
         chosen = [one for one in found if not topics or one.topic in topics]
+        if unweighted:
+            aside = " This leaves the survey weights aside."
+            chosen = [
+                replace(one, text=one.text + aside, brief=one.brief and one.brief + aside)
+                for one in chosen
+            ]
         self._stored.setdefault(key, []).extend(
             asdict(one) | {"detected": bool(one.detected)} for one in chosen
         )

@@ -105,7 +105,7 @@ def write_pdf(report: Report) -> None:
     parts = [f"# {escape_title(title)}\n{_for_print(text, folder)}" for title, text in texts]
     title = _overview.question(report.results)
     title = title.replace(" matter here?", " matter, and what does each choice cost?")
-    source = f"**The data.** {escape(_overview.source(report.results))}"
+    source = f"**Source.** {escape(_overview.source(report.results))}"
     header = front_matter(
         title=escape_title(title),
         subtitle=escape_title(f"A report on {report.title}"),
@@ -116,6 +116,9 @@ def write_pdf(report: Report) -> None:
         if (folder / "figures").exists():
             shutil.copytree(folder / "figures", project / "figures")
         body = "\n\n{{< pagebreak >}}\n\n".join([source, parts[0], "\n\n".join(parts[1:])])
+        body = re.sub(
+            r"&#45;(?=&#(45|63);)", "&#45;\u2060", body
+        )  # Typst would make one dash of two
         (project / "report.qmd").write_text(f"{header}\n{body}", encoding="utf-8")
         _quarto.run(project, "report.qmd")
         shutil.copy(project / "report.pdf", folder)

@@ -15,6 +15,9 @@ def parameters_cell(section: str) -> str:
     defaults = {one.name: one.default for one in fields(Job)}
 
     def line(name: str, value: object, meaning: str) -> str:
+        meaning = (
+            meaning.split(", as in ")[0] if "=" in meaning else meaning
+        )  # papermill's parser
         return f"{name} = {json.dumps(value) if isinstance(value, str) else value}  # {meaning}"
 
     return "\n".join(

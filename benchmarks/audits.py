@@ -1,0 +1,108 @@
+"""How often the audits' 95% intervals hold the truth: `python make.py audits`.
+
+Run `i` of every case uses seed `i`. The tests run the same cases, fewer times.
+"""
+
+import argparse
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
+
+import fairnotes as fn
+from fairnotes._core.runtime import run_all
+
+
+@dataclass(frozen=True)
+class World:
+    """Each group's people, and how far its scores are shifted. `spread` is that of log weights."""
+
+    sizes: tuple[int, ...]
+    shifts: tuple[float, ...]
+    spread: float = 0.0
+
+    def draw(self, seed: int, times: int = 1) -> pd.DataFrame:
+        """The score is the true chance. Those of high weight score higher, so weights matter."""
+        rng = np.random.default_rng(seed)
+        group = np.repeat(np.arange(len(self.sizes)), np.array(self.sizes) * times)
+        heavy, own = rng.normal(size=(2, len(group)))
+        score = expit(np.array(self.shifts)[group] + own + 0.3 * heavy)
+        return pd.DataFrame({"group": group, "score": score}).assign(
+            y=(rng.uniform(size=len(group)) < score).astype(int),
+            picked=(score > 0.5).astype(int),
+            weight=np.exp(self.spread * heavy),
+        )
+
+
+CASES = {
+    "Very unequal weights": World((1000, 500), (0.0, -0.5), spread=1.5),
+    "A group of 20": World((500, 20), (0.0, -0.5)),
+    "Eight equal groups of 60": World((60,) * 8, (-0.3,) * 8),
+}
+
+
+@cache
+def truth(case: str) -> pd.DataFrame:
+    """From two million people for each shift, with no code of ours."""
+    world, rows = CASES[case], {}
+    for shift in set(world.shifts):
+        one = World((2_000_000,), (shift,), world.spread).draw(2**31)
+        y, score, weight = one["y"], one["score"], one["weight"]
+        rows[shift] = {
+            "rate": np.average(one["picked"], weights=weight),
+            "mean_score": np.average(score, weights=weight),
+            "auc": roc_auc_score(y, score, sample_weight=weight),
+            "brier": np.average((score - y) ** 2, weights=weight),
+        }
+    table = pd.DataFrame([rows[shift] for shift in world.shifts])
+    return table.assign(
+        ratio=table["rate"] / table["rate"].max(), calibration_error=0.0, excess=0.0
+    )
+
+
+def covered(case: str, seed: int, true: pd.DataFrame) -> dict[str, float]:
+    """For each measure and group, whether its interval holds the truth."""
+    people = CASES[case].draw(seed)
+    options = {"sensitive_features": people["group"], "sample_weight": people["weight"]}
+    selection = fn.selection_audit(people["picked"], **options).table
+    scores = fn.score_audit(people["y"], people["score"], reference=0, **options).table
+    ends = scores.assign(
+        rate_low=selection["rate_low"],
+        rate_high=selection["rate_high"],
+        ratio_low=selection["low"],
+        ratio_high=selection["high"],
+    )
+    held = {
+        name: true[name].between(ends[f"{name}_low"], ends[f"{name}_high"]) for name in true
+    }
+    gaps = fn.audit(
+        people["y"], people["picked"], reference=0, n_resamples=99, random_state=seed, **options
+    ).gaps
+    gaps = gaps[gaps["rate"] == "selection_rate"].set_index("group")
+    held["gap"] = (true["rate"] - true["rate"][0])[1:].between(gaps["low"], gaps["high"])
+    found = {(name, group): float(one) for name in held for group, one in held[name].items()}
+    return found | {("every ratio at once", 0): float(held["ratio"].all())}
+
+
+def coverage(case: str, runs: int, n_jobs: int = 1) -> pd.Series:
+    """For each measure, the share of runs that hold the truth in the group where it is least."""
+    tasks = [(case, seed, truth(case)) for seed in range(runs)]
+    shares = pd.DataFrame(run_all(covered, tasks, n_jobs=n_jobs, label=case)).mean()
+    return shares.groupby([name for name, _ in shares.index], sort=False).min()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python make.py audits", description=__doc__)
+    parser.add_argument("--runs", type=int, default=1000)
+    runs = parser.parse_args().runs
+    table = pd.DataFrame({case: coverage(case, runs, n_jobs=-1) for case in CASES})
+    print(table.map("{:.1%}".format).to_string())
+
+
+if __name__ == "__main__":
+    from benchmarks import audits  # so that the workers can import the functions
+
+    audits.main()
