@@ -73,6 +73,9 @@ def _parser() -> argparse.ArgumentParser:
     datasets = commands.add_parser("datasets", help="print the data cards")
     datasets.add_argument("datasets", nargs="*", metavar="DATASET", help="default: all")
 
+    book = commands.add_parser("book", help="write the book's chapters, keeping any that exist")
+    book.add_argument("folder", type=Path, metavar="DIR")
+
     labs = commands.add_parser("labs", help="write the six labs, keeping any that exist")
     labs.add_argument("folder", type=Path, metavar="DIR")
     labs.add_argument("--solutions", action="store_true", help="the instructor's copies")
@@ -112,6 +115,13 @@ def _templates(args: argparse.Namespace) -> int:
     return 0
 
 
+def _book(args: argparse.Namespace) -> int:
+    from .course._book import write_book
+
+    print(*write_book(args.folder), sep="\n")
+    return 0
+
+
 def _labs(args: argparse.Namespace) -> int:
     from .course._copies import write_labs
 
@@ -147,6 +157,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             "report": _report,
             "templates": _templates,
             "datasets": _datasets,
+            "book": _book,
             "labs": _labs,
             "grade": _grade,
         }

@@ -1,0 +1,58 @@
+"""The book's chapters, as the notebooks that a reader gets and that the site shows."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from ..._core.files import write_new
+from ._code import readers_cells
+from ._equations import LABEL, numbered
+
+PARTS = {  # each with the chapter that opens it
+    "groups": "Is there a gap?",
+    "examples": "Does the attribute matter?",
+    "split": "Ignore it, or use it?",
+    "neighbours": "Hide it?",
+    "figures": "Giving the answer",
+}
+
+
+def chapters() -> list[Path]:
+    """A wheel has them beside this file, and a checkout in `nbs`."""
+    here = Path(__file__).parent
+    folder = here / "chapters" if (here / "chapters").is_dir() else here.parents[2] / "nbs"
+    return sorted(folder.glob("*.ipynb"))
+
+
+def number(chapter: Path) -> int:
+    return int(chapter.stem.partition("_")[0])
+
+
+@cache
+def _equations() -> dict[str, tuple[str, str]]:
+    """For each label, its equation's number and the file that holds it."""
+    return {
+        label: (f"{number(chapter)}.{place}", chapter.name)
+        for chapter in chapters()
+        for place, label in enumerate(re.findall(LABEL, chapter.read_text("utf-8")), start=1)
+    }
+
+
+def readers_copy(chapter: Path) -> NotebookNode:
+    """The chapter with its equations numbered, and with imports in place of its hidden cells."""
+    notebook: NotebookNode = nbformat.read(chapter, as_version=4)
+    notebook.cells = readers_cells(notebook.cells)
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = numbered(cell.source, _equations(), chapter.name)
+    return notebook
+
+
+def write_book(folder: Path) -> list[str]:
+    """Write each chapter that is not there yet, and say what was done."""
+    return write_new(
+        folder, {one.name: nbformat.writes(readers_copy(one)) + "\n" for one in chapters()}
+    )
