@@ -41,7 +41,7 @@ from ._core.words import count, group_name
 from .encoding import encode
 
 
-# %% ../nbs/08_complexity.ipynb #c964adb0
+# %% ../nbs/08_complexity.ipynb #c29a901c
 def _n2_of_distances(distances: Floats, k: int) -> Floats:
     """N2 from matrices of distances, in which the first `k` people form one class.
 
@@ -60,7 +60,6 @@ def _distances(points: Floats) -> Floats:
     return distances
 
 
-# %% ../nbs/08_complexity.ipynb #40243476
 def _nearest(points: Floats, among: Floats | None = None) -> Floats:
     """Each point's distance to the nearest of some others or, without those, of its fellows."""
     if points.dtype == np.uint8:
@@ -89,7 +88,8 @@ def n2(X: Any, y: Any) -> float:
 
     Examples
     --------
-    >>> round(n2([[0], [1], [3], [5]], [0, 0, 1, 1]), 4)
+    >>> import fairnotes as fn
+    >>> round(fn.n2([[0], [1], [3], [5]], [0, 0, 1, 1]), 4)
     0.5455
     """
     check_aligned(X=X, y=y)
@@ -108,23 +108,7 @@ def n2(X: Any, y: Any) -> float:
     return float(friends / enemies)
 
 
-# %% ../nbs/08_complexity.ipynb #b5264001
-def _paper_test(
-    points: Floats, y: Ints, pair: list[Ints], size: int, n_subsamples: int, seed: int
-) -> dict[str, Any]:
-    """Student's t-test on the N2 of subsamples, drawn without regard to class."""
-    rng = np.random.default_rng(seed)
-    size = min(size, max(4, 2 * min(map(len, pair)) // 3))
-    values = np.empty((2, n_subsamples))
-    for side, run in np.ndindex(values.shape):
-        rows = _draw_with_both_classes(pair[side], y, size, rng)
-        rows = rows[np.argsort(y[rows], kind="stable")]
-        values[side, run] = _n2_of_distances(_distances(points[rows]), (y[rows] == 0).sum())
-    t, pvalue = stats.ttest_ind(*values) if np.isfinite(values).all() else (np.nan, np.nan)
-    return _describe(values, size) | {"statistic": t, "pvalue": pvalue}
-
-
-# %% ../nbs/08_complexity.ipynb #9c8fc2a4
+# %% ../nbs/08_complexity.ipynb #e59a0f7c
 def _draw_with_both_classes(rows: Ints, y: Ints, size: int, rng: np.random.Generator) -> Ints:
     for _ in range(1000):
         drawn = rng.choice(rows, size, replace=False)
@@ -148,7 +132,22 @@ def _describe(values: Floats, size: int) -> dict[str, Any]:
     }
 
 
-# %% ../nbs/08_complexity.ipynb #a61ea108
+def _paper_test(
+    points: Floats, y: Ints, pair: list[Ints], size: int, n_subsamples: int, seed: int
+) -> dict[str, Any]:
+    """Student's t-test on the N2 of subsamples, drawn without regard to class."""
+    rng = np.random.default_rng(seed)
+    size = min(size, max(4, 2 * min(map(len, pair)) // 3))
+    values = np.empty((2, n_subsamples))
+    for side, run in np.ndindex(values.shape):
+        rows = _draw_with_both_classes(pair[side], y, size, rng)
+        rows = rows[np.argsort(y[rows], kind="stable")]
+        values[side, run] = _n2_of_distances(_distances(points[rows]), (y[rows] == 0).sum())
+    t, pvalue = stats.ttest_ind(*values) if np.isfinite(values).all() else (np.nan, np.nan)
+    return _describe(values, size) | {"statistic": t, "pvalue": pvalue}
+
+
+# %% ../nbs/08_complexity.ipynb #169d91c5
 def _subsample_n2(
     distances: Floats, classes: list[Ints], take: list[int], n: int, rng: np.random.Generator
 ) -> Floats:
@@ -162,7 +161,6 @@ def _subsample_n2(
     return _n2_of_distances(distances.take(cells), take[0])
 
 
-# %% ../nbs/08_complexity.ipynb #c41db408
 def _shuffle_test(
     points: Floats, y: Ints, pair: list[Ints], size: int, n_subsamples: int, n: int, seed: int
 ) -> dict[str, Any]:
@@ -193,7 +191,7 @@ def _shuffle_test(
     return _describe(real, sum(take)) | {"statistic": gap, "pvalue": pvalue}
 
 
-# %% ../nbs/08_complexity.ipynb #79313716
+# %% ../nbs/08_complexity.ipynb #345abed2
 def _too_few(y: Ints, rows: Ints, group: Hashable) -> dict[str, Any] | None:
     counts = np.bincount(y[rows], minlength=2)
     if counts.min() >= 2:
@@ -249,9 +247,9 @@ def n2_test(
 
     Examples
     --------
-    >>> from fairnotes import make_example
-    >>> data = make_example("complexity", random_state=0)
-    >>> n2_test(data.X, data.y, sensitive="group", random_state=0).pvalue
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("complexity", random_state=0)
+    >>> fn.n2_test(data.X, data.y, sensitive="group", random_state=0).pvalue
     0.005
     """
     check_choice("method", method, ["permutation", "paper"])

@@ -29,7 +29,7 @@ from .encoding import encode, is_nominal
 from .groups import Floats, Groups, Ints, Sensitive, prepare
 
 
-# %% ../nbs/07_distributions.ipynb #2b543216
+# %% ../nbs/07_distributions.ipynb #38aecabb
 def _ks_distance(a: Ints, pooled: Ints) -> Floats:
     """The widest gap between two cumulative distributions. `a` may have a row per shuffle."""
     gaps, n = a.cumsum(axis=-1), pooled.sum()
@@ -47,7 +47,7 @@ def _total_variation(a: Ints, pooled: Ints) -> Floats:
     return np.asarray(np.abs(gaps).sum(axis=-1) / 2)
 
 
-# %% ../nbs/07_distributions.ipynb #9b23dc54
+# %% ../nbs/07_distributions.ipynb #4347dc12
 def _out_of_reach(observed: float, a: Ints, b: Ints, nominal: bool, n_resamples: int) -> bool:
     """Whether, by Hoeffding's bound, the chance that any shuffle reaches this is under 1e-6."""
     cuts = len(a) * np.log(2) if nominal else np.log(2 * len(a))
@@ -55,7 +55,6 @@ def _out_of_reach(observed: float, a: Ints, b: Ints, nominal: bool, n_resamples:
     return bool(cuts - exponent < np.log(1e-6 / n_resamples))
 
 
-# %% ../nbs/07_distributions.ipynb #c41db408
 def _shuffle_test(
     a: Ints, b: Ints, nominal: bool, n_resamples: int, rng: np.random.Generator
 ) -> tuple[float, float]:
@@ -78,7 +77,7 @@ def _shuffle_test(
     return observed, patient_pvalue(observed, shuffle(first), shuffle, n_resamples)
 
 
-# %% ../nbs/07_distributions.ipynb #7a66b832
+# %% ../nbs/07_distributions.ipynb #1064151f
 _Pair = tuple[dict[str, Any], Ints, Ints]
 
 
@@ -115,7 +114,6 @@ def _rank_table(features: pd.DataFrame) -> tuple[Ints, list[bool]]:
     return np.column_stack(ranks), nominal
 
 
-# %% ../nbs/07_distributions.ipynb #77cc23d8
 def _one_feature(
     a: Ints, b: Ints, nominal: bool, method: str, n_resamples: int, seed: int
 ) -> dict[str, Any]:
@@ -131,7 +129,7 @@ def _one_feature(
     return {"n_group": len(a), "n_reference": len(b), "statistic": distance, "pvalue": pvalue}
 
 
-# %% ../nbs/07_distributions.ipynb #bd677d0c
+# %% ../nbs/07_distributions.ipynb #a50dce99
 @takes_dataset
 def ks_test(
     X: Any,
@@ -179,9 +177,9 @@ def ks_test(
 
     Examples
     --------
-    >>> from fairnotes import make_example
-    >>> data = make_example("distribution", random_state=0)
-    >>> ks_test(data.X, data.y, sensitive="group", random_state=0).pvalue < 0.05
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("distribution", random_state=0)
+    >>> fn.ks_test(data.X, data.y, sensitive="group", random_state=0).pvalue < 0.05
     True
     """
     check_choice("method", method, ["permutation", "paper"])
@@ -202,7 +200,7 @@ def ks_test(
     return collect_tests(rows, skipped, test="ks_test", method=method, n_resamples=n)
 
 
-# %% ../nbs/07_distributions.ipynb #13828228
+# %% ../nbs/07_distributions.ipynb #eecfe1bb
 def _orthant_distance(nominal: list[bool], ranks: Ints, weights: Floats) -> Floats:
     """The widest gap between the groups in any orthant, for each column of signed weights."""
     n, widest = len(ranks), np.zeros(weights.shape[1])
@@ -215,13 +213,11 @@ def _orthant_distance(nominal: list[bool], ranks: Ints, weights: Floats) -> Floa
     return widest
 
 
-# %% ../nbs/07_distributions.ipynb #4555c990
 def _energy_distance(points: Floats, weights: Floats) -> Floats:
     """The energy distance between the groups, for each column of signed weights."""
     return np.asarray(-(weights * (cdist(points, points) @ weights)).sum(axis=0))
 
 
-# %% ../nbs/07_distributions.ipynb #61318e3e
 def _joint_shuffle(
     distance: Callable[[Any, Floats], Floats],
     a: Any,
@@ -241,7 +237,7 @@ def _joint_shuffle(
     return {"n_group": len(a), "n_reference": len(b), "statistic": values[0], "pvalue": pvalue}
 
 
-# %% ../nbs/07_distributions.ipynb #a23ac6eb
+# %% ../nbs/07_distributions.ipynb #b8291f32
 def _joint_test(
     test: str,
     distance: Callable[[Any, Floats], Floats],
@@ -302,9 +298,9 @@ def multivariate_ks_test(
 
     Examples
     --------
-    >>> from fairnotes import make_example
-    >>> data = make_example("distribution", random_state=0)
-    >>> multivariate_ks_test(data.X, data.y, sensitive="group", random_state=0).pvalue
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("distribution", random_state=0)
+    >>> fn.multivariate_ks_test(data.X, data.y, sensitive="group", random_state=0).pvalue
     0.002
     """
     features, labels, groups = prepare(X, y, sensitive, pos_label)
@@ -343,9 +339,9 @@ def energy_test(
 
     Examples
     --------
-    >>> from fairnotes import make_example
-    >>> data = make_example("distribution", random_state=0)
-    >>> energy_test(data.X, data.y, sensitive="group", random_state=0).pvalue
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("distribution", random_state=0)
+    >>> fn.energy_test(data.X, data.y, sensitive="group", random_state=0).pvalue
     0.002
     """
     features, labels, groups = prepare(X, y, sensitive, pos_label)

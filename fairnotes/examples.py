@@ -36,7 +36,7 @@ def _complexity(y: Ints, minority: Ints, rng: np.random.Generator) -> Floats:
     return np.column_stack([rng.uniform(-2, 2, len(y)), np.where(minority, striped, halved)])
 
 
-# %% ../nbs/06_examples.ipynb #934f6ef5
+# %% ../nbs/06_examples.ipynb #213709c8
 def make_example(kind: str, *, n_samples: int = 400, random_state: Seed = None) -> Dataset:
     """Made-up data in the manner of Figs. 1-3 of Haeri & Zweig.
 
@@ -56,7 +56,8 @@ def make_example(kind: str, *, n_samples: int = 400, random_state: Seed = None) 
 
     Examples
     --------
-    >>> make_example("boundary", random_state=0).X["group"].value_counts().to_dict()
+    >>> import fairnotes as fn
+    >>> fn.make_example("boundary", random_state=0).X["group"].value_counts().to_dict()
     {'majority': 300, 'minority': 100}
     """
     recipes = {"boundary": _boundary, "distribution": _distribution, "complexity": _complexity}
