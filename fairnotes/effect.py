@@ -37,7 +37,7 @@ def remaining_difference(y: Ints, s: Ints, p: Floats, q: Floats) -> tuple[float,
     return float(slope), float(np.sqrt(max(seen, expected)) / (s_left @ s_left))
 
 
-# %% ../nbs/12_effect.ipynb #94a78959
+# %% ../nbs/12_effect.ipynb #12859248
 def _expectations(
     features: pd.DataFrame,
     y: Ints,
@@ -60,7 +60,6 @@ def _expectations(
     return [p, LogisticRegression(C=10).fit(odds, s).predict_proba(odds)[:, 1]]
 
 
-# %% ../nbs/12_effect.ipynb #e76cf12d
 def cancelling_pvalue(
     features: pd.DataFrame, products: Floats, variances: Floats, splits: list[Split]
 ) -> float:

@@ -50,7 +50,7 @@ def as_numbers(column: pd.Series) -> Floats:
     return values
 
 
-# %% ../nbs/09_encoding.ipynb #b4a4fa66
+# %% ../nbs/09_encoding.ipynb #36afeef2
 @dataclass(frozen=True)
 class _Scale:
     """How one column of numbers is encoded."""
@@ -87,7 +87,6 @@ class _Scale:
         return np.column_stack(parts[: 1 + self.flag_missing]).astype(float)
 
 
-# %% ../nbs/09_encoding.ipynb #052025d4
 @dataclass(frozen=True, eq=False)
 class _OneHot:
     """How one column of categories is encoded. Being missing is a category."""
@@ -115,7 +114,7 @@ class _OneHot:
         return np.eye(len(self.levels) + 2)[codes, : len(self.levels) + self.flag_missing]
 
 
-# %% ../nbs/09_encoding.ipynb #95f79703
+# %% ../nbs/09_encoding.ipynb #d05e8579
 class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Scale numbers and one-hot encode categories, and pass the sensitive columns through.
 
@@ -139,9 +138,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     Examples
     --------
+    >>> import fairnotes as fn
     >>> import pandas as pd
     >>> X = pd.DataFrame({"sex": ["f", "m"], "age": [20, 60], "job": ["cook", "pilot"]})
-    >>> TableEncoder(sensitive="sex").fit_transform(X)
+    >>> fn.TableEncoder(sensitive="sex").fit_transform(X)
       sex  age  job=cook  job=pilot
     0   f  0.0       1.0        0.0
     1   m  1.0       0.0        1.0

@@ -35,7 +35,7 @@ def group_auc(codes: Ints, chances: Floats) -> float:
     return float(np.average(aucs, weights=sizes)) if scores else np.nan
 
 
-# %% ../nbs/10_proxies.ipynb #144e34fc
+# %% ../nbs/10_proxies.ipynb #557b5dbe
 def boosted_probe(seed: int) -> HistGradientBoostingClassifier:
     return HistGradientBoostingClassifier(max_depth=4, early_stopping=False, random_state=seed)
 
@@ -61,8 +61,8 @@ def find_proxies(
 
     Examples
     --------
-    >>> from fairnotes import load_dataset
-    >>> find_proxies(load_dataset("german").X, sensitive="age", random_state=0).shape
+    >>> import fairnotes as fn
+    >>> fn.find_proxies(fn.load_dataset("german").X, sensitive="age", random_state=0).shape
     (20, 2)
     """
     features, chosen = separate(X, sensitive)
