@@ -31,7 +31,7 @@ from ._core.words import count, group_name
 from .groups import Floats, Sensitive, separate
 
 
-# %% ../nbs/13_split.ipynb #63cbe57c
+# %% ../nbs/13_split.ipynb #d1986536
 def _why_too_small(y: NDArray[Any], min_group_size: int) -> str:
     """Why a group with these outcomes gets no model of its own, or an empty string."""
     if len(y) < min_group_size:
@@ -39,7 +39,7 @@ def _why_too_small(y: NDArray[Any], min_group_size: int) -> str:
     return "has only one outcome" if len(np.unique(y)) < 2 else ""
 
 
-# %% ../nbs/13_split.ipynb #7e0f352f
+# %% ../nbs/13_split.ipynb #f9b12f2c
 class GroupSplitClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
     """A separate copy of a classifier for each group: model M3 of Haeri & Zweig.
 
@@ -66,10 +66,10 @@ class GroupSplitClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator): 
 
     Examples
     --------
+    >>> import fairnotes as fn
     >>> from sklearn.linear_model import LogisticRegression
-    >>> from fairnotes import make_example
-    >>> data = make_example("distribution", random_state=0)
-    >>> model = GroupSplitClassifier(LogisticRegression(), sensitive="group")
+    >>> data = fn.make_example("distribution", random_state=0)
+    >>> model = fn.GroupSplitClassifier(LogisticRegression(), sensitive="group")
     >>> list(model.fit(data.X, data.y).estimators_)
     ['majority', 'minority']
     """
