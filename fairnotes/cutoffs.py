@@ -22,7 +22,7 @@ def worth(people: People, goal: Goal, decisions: Floats) -> Floats:
     return np.asarray(decisions @ (people.weights * (people.scores - goal.threshold)))
 
 
-# %% ../nbs/15_cutoffs.ipynb #3b86aae1
+# %% ../nbs/15_cutoffs.ipynb #49cfefac
 @dataclass(frozen=True, eq=False)
 class Mix:
     """Each candidate's share, what the mix is worth, and what its constraints cost."""
@@ -99,7 +99,7 @@ def _without_lots(
     return shares
 
 
-# %% ../nbs/15_cutoffs.ipynb #551d7f5c
+# %% ../nbs/15_cutoffs.ipynb #827857a6
 @dataclass(frozen=True, eq=False)
 class Cutoffs:
     """In group `groups[k]`, a share `shares[k]` of the people face the cut-off `cutoffs[k]`."""

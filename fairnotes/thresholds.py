@@ -19,7 +19,7 @@ from .cutoffs import SLIGHT, Cutoffs, Mix, aware_rule, best_mix, worth
 from .groups import Floats, Sensitive
 
 
-# %% ../nbs/16_thresholds.ipynb #2554658e
+# %% ../nbs/16_thresholds.ipynb #7ad00636
 @dataclass(frozen=True, eq=False)
 class Penalties:
     """A share `shares[k]` of people is picked if score - guesses @ prices[k] > cutoffs[k]."""
@@ -110,7 +110,7 @@ def _fewer_lots(
     return best_mix(values - 0.02 * apart, picked, owners, people, goal).shares
 
 
-# %% ../nbs/16_thresholds.ipynb #d8ff68cf
+# %% ../nbs/16_thresholds.ipynb #072ba7c3
 def blind_rule(people: People, goal: Goal) -> Penalties:
     """The best rule that we find among those that keep the gap and never see the group."""
     prices, cutoffs = (
@@ -139,7 +139,7 @@ def blind_rule(people: People, goal: Goal) -> Penalties:
     return Penalties(prices[shares > 0], cutoffs[shares > 0], shares[shares > 0])
 
 
-# %% ../nbs/16_thresholds.ipynb #335fff32
+# %% ../nbs/16_thresholds.ipynb #79686e15
 def choose_rule(
     people: People, goal: Goal, *, aware: bool, shown: bool | None = None
 ) -> Cutoffs | Penalties:
