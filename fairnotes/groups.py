@@ -122,7 +122,7 @@ def _as_index(columns: pd.DataFrame) -> pd.Index:
     return pd.MultiIndex.from_frame(plain) if plain.shape[1] > 1 else pd.Index(plain.iloc[:, 0])
 
 
-# %% ../nbs/01_groups.ipynb #f2e4ca93
+# %% ../nbs/01_groups.ipynb #1325f7ac
 def find_groups(values: Any, *, at_least: int = 1) -> Groups:
     """The groups in one column of values, or the intersections of several."""
     columns = _as_columns(values)
@@ -138,7 +138,6 @@ def find_groups(values: Any, *, at_least: int = 1) -> Groups:
     return Groups(labels.get_indexer(rows), labels)
 
 
-# %% ../nbs/01_groups.ipynb #9e06d716
 def match_groups(values: Any, labels: pd.Index) -> Ints:
     """Each person's code among groups that were found earlier."""
     rows = _as_index(_as_columns(values))
@@ -162,7 +161,7 @@ def usual_positive(values: Iterable[Any]) -> Any:
     return None
 
 
-# %% ../nbs/01_groups.ipynb #2f7218dd
+# %% ../nbs/01_groups.ipynb #fad5d597
 def _as_labels(name: str, values: Any) -> pd.Series:
     """One column of labels, which are neither scores nor missing."""
     array = np.asarray(values, dtype=None if hasattr(values, "dtype") else object)
@@ -219,7 +218,6 @@ def _choose_positive(values: list[Any], pos_label: Any, *, warn: bool) -> Any:
     return values[-1]
 
 
-# %% ../nbs/01_groups.ipynb #c998c70b
 def binary_labels(*, pos_label: Any = None, warn: bool = True, **columns: Any) -> list[Ints]:
     """Columns that share one coding, as 0 and 1. Errors use the names of the keywords."""
     labels = {name: _as_labels(name, values) for name, values in columns.items()}
@@ -227,7 +225,7 @@ def binary_labels(*, pos_label: Any = None, warn: bool = True, **columns: Any) -
     return [(column == positive).to_numpy(dtype=np.intp) for column in labels.values()]
 
 
-# %% ../nbs/01_groups.ipynb #87603fef
+# %% ../nbs/01_groups.ipynb #7cf215ac
 def check_aligned(**columns: Any) -> None:
     """Refuse inputs of different lengths, and pandas inputs with different indexes."""
     columns = {
@@ -247,7 +245,7 @@ def check_aligned(**columns: Any) -> None:
             )
 
 
-# %% ../nbs/01_groups.ipynb #0cc63556
+# %% ../nbs/01_groups.ipynb #acf39eec
 def as_table(X: Any) -> pd.DataFrame:
     """Any table as a DataFrame, in which columns of numbers have a numeric type."""
     if not isinstance(X := plain_frame(X), pd.DataFrame):
@@ -292,7 +290,6 @@ def column_positions(table: pd.DataFrame, sensitive: Any) -> list[int]:
     return positions
 
 
-# %% ../nbs/01_groups.ipynb #afddd76f
 def separate(X: Any, sensitive: Sensitive | None) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A table in two parts: the ordinary features, and the sensitive columns."""
     table = as_table(X)
@@ -300,7 +297,6 @@ def separate(X: Any, sensitive: Sensitive | None) -> tuple[pd.DataFrame, pd.Data
     return table.drop(columns=chosen.columns), chosen
 
 
-# %% ../nbs/01_groups.ipynb #4197eb0c
 def prepare(
     X: Any, y: Any, sensitive: Sensitive, pos_label: Any = None, *, warn: bool = True
 ) -> tuple[pd.DataFrame, Ints, Groups]:

@@ -5,16 +5,16 @@
 # %% auto #0
 __all__ = [
     "permutation_pvalue",
+    "exact_pvalue",
     "wilson",
     "gap_interval",
-    "exact_pvalue",
-    "effective_size",
     "holm",
-    "enough_resamples",
-    "patient_pvalue",
     "overlap_error",
     "estimate",
     "widest_gap",
+    "effective_size",
+    "enough_resamples",
+    "patient_pvalue",
     "GroupTestResult",
     "collect_tests",
 ]
@@ -45,6 +45,13 @@ def permutation_pvalue(observed: float, shuffled: Floats) -> float:
     return float((1 + (~smaller).sum()) / (1 + len(shuffled)))
 
 
+# %% ../nbs/02_inference.ipynb #9e491f81
+def exact_pvalue(hits: float, n: float, other_hits: float, other_n: float) -> float:
+    """Fisher's p-value for two rates. Counts that are not whole are rounded."""
+    table = np.rint([[hits, n - hits], [other_hits, other_n - other_hits]]).astype(int)
+    return float(stats.fisher_exact(table).pvalue)
+
+
 # %% ../nbs/02_inference.ipynb #b2ffdbeb
 def wilson(hits: ArrayLike, n: ArrayLike, confidence: float = 0.95) -> tuple[Floats, Floats]:
     """The lower and upper ends of an interval for the rate `hits / n`; NaN if `n` is 0."""
@@ -68,25 +75,6 @@ def gap_interval(
     return a - b, float(a - b - below), float(a - b + above)
 
 
-# %% ../nbs/02_inference.ipynb #9e491f81
-def exact_pvalue(hits: float, n: float, other_hits: float, other_n: float) -> float:
-    """Fisher's p-value for two rates. Counts that are not whole are rounded."""
-    table = np.rint([[hits, n - hits], [other_hits, other_n - other_hits]]).astype(int)
-    return float(stats.fisher_exact(table).pvalue)
-
-
-# %% ../nbs/02_inference.ipynb #b59232eb
-def effective_size(hits: Floats, n: Floats, hit_squares: Floats, squares: Floats) -> Floats:
-    """What weighted people are worth, from sums of weights and of their squares."""
-    with np.errstate(invalid="ignore", divide="ignore"):
-        rate = hits / n
-        variance = (hit_squares * (1 - rate) ** 2 + (squares - hit_squares) * rate**2) / n**2
-        by_pull = np.where(
-            np.abs(rate - 0.5) < 0.5 - 1e-12, rate * (1 - rate) / variance, np.inf
-        )
-        return np.where(n > 0, np.minimum(n**2 / squares, by_pull), 0)
-
-
 # %% ../nbs/02_inference.ipynb #e1adf89c
 def holm(pvalues: ArrayLike) -> Floats:
     """P-values adjusted for their number. A NaN is no test, and stays NaN."""
@@ -95,36 +83,6 @@ def holm(pvalues: ArrayLike) -> Floats:
     adjusted = np.full(len(p), np.nan)
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1))
     return adjusted.clip(max=1)
-
-
-# %% ../nbs/02_inference.ipynb #0aa6982f
-def enough_resamples(n_resamples: int | None, n_tests: int, *, least: int) -> int:
-    """As many shuffles as let an adjusted p-value reach 0.005, unless the caller has chosen."""
-    if n_resamples is None:
-        return max(least, 200 * n_tests - 1)
-    check_whole("n_resamples", n_resamples, least=1)
-    if n_tests / (n_resamples + 1) > 0.05:
-        warnings.warn(
-            f"With n_resamples={n_resamples} and {n_tests} tests, no adjusted p-value can reach "
-            f"0.05. Use at least {20 * n_tests}.",
-            stacklevel=3,
-        )
-    return n_resamples
-
-
-# %% ../nbs/02_inference.ipynb #ede131a7
-def patient_pvalue(
-    observed: float, first: Floats, more: Callable[[int], Floats], most: int
-) -> float:
-    """The p-value from the `first` shuffles. While it may be tiny, draw `more`, up to `most`."""
-    shuffled = first
-    while (reached := np.flatnonzero(~(shuffled < observed - 1e-9))).size < 20 and len(
-        shuffled
-    ) < most:
-        shuffled = np.concatenate([shuffled, more(min(len(first), most - len(shuffled)))])
-    if len(reached) >= 20 and reached[19] >= len(first):
-        return float(20 / (reached[19] + 1))
-    return permutation_pvalue(observed, shuffled)
 
 
 # %% ../nbs/02_inference.ipynb #caf816d9
@@ -136,7 +94,7 @@ def overlap_error(values: ArrayLike, test_ratio: float, *, least_sd: float = 0.0
     return float(np.maximum(runs.std(ddof=1), least_sd) * np.sqrt(1 / len(runs) + test_ratio))
 
 
-# %% ../nbs/02_inference.ipynb #b4169ecd
+# %% ../nbs/02_inference.ipynb #946b4841
 def estimate(
     values: Any, test_ratio: float, n: int, confidence: float, m: int, least_error: float = 0.0
 ) -> dict[str, float]:
@@ -160,7 +118,6 @@ def estimate(
     }
 
 
-# %% ../nbs/02_inference.ipynb #fae725b5
 def widest_gap(hits: Ints, n: Ints, last: int, level: float) -> dict[str, Any]:
     """The widest detected gap between two groups' rates, or else the widest of all.
 
@@ -178,7 +135,48 @@ def widest_gap(hits: Ints, n: Ints, last: int, level: float) -> dict[str, Any]:
     return max(found, key=lambda row: (row["detected"], abs(row["gap"])), default={})
 
 
-# %% ../nbs/02_inference.ipynb #09ca555b
+# %% ../nbs/02_inference.ipynb #b59232eb
+def effective_size(hits: Floats, n: Floats, hit_squares: Floats, squares: Floats) -> Floats:
+    """What weighted people are worth, from sums of weights and of their squares."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        rate = hits / n
+        variance = (hit_squares * (1 - rate) ** 2 + (squares - hit_squares) * rate**2) / n**2
+        by_pull = np.where(
+            np.abs(rate - 0.5) < 0.5 - 1e-12, rate * (1 - rate) / variance, np.inf
+        )
+        return np.where(n > 0, np.minimum(n**2 / squares, by_pull), 0)
+
+
+# %% ../nbs/02_inference.ipynb #32883afb
+def enough_resamples(n_resamples: int | None, n_tests: int, *, least: int) -> int:
+    """As many shuffles as let an adjusted p-value reach 0.005, unless the caller has chosen."""
+    if n_resamples is None:
+        return max(least, 200 * n_tests - 1)
+    check_whole("n_resamples", n_resamples, least=1)
+    if n_tests / (n_resamples + 1) > 0.05:
+        warnings.warn(
+            f"With n_resamples={n_resamples} and {n_tests} tests, no adjusted p-value can reach "
+            f"0.05. Use at least {20 * n_tests}.",
+            stacklevel=3,
+        )
+    return n_resamples
+
+
+def patient_pvalue(
+    observed: float, first: Floats, more: Callable[[int], Floats], most: int
+) -> float:
+    """The p-value from the `first` shuffles. While it may be tiny, draw `more`, up to `most`."""
+    shuffled = first
+    while (reached := np.flatnonzero(~(shuffled < observed - 1e-9))).size < 20 and len(
+        shuffled
+    ) < most:
+        shuffled = np.concatenate([shuffled, more(min(len(first), most - len(shuffled)))])
+    if len(reached) >= 20 and reached[19] >= len(first):
+        return float(20 / (reached[19] + 1))
+    return permutation_pvalue(observed, shuffled)
+
+
+# %% ../nbs/02_inference.ipynb #a151e7f7
 @dataclass(frozen=True, eq=False, repr=False)
 class GroupTestResult(Displayed):
     """The result of comparing each group with a reference group.
@@ -232,7 +230,6 @@ class GroupTestResult(Displayed):
         )
 
 
-# %% ../nbs/02_inference.ipynb #c834f479
 def collect_tests(
     rows: list[dict[str, Any]], skipped: list[dict[str, Any]], **settings: Any
 ) -> GroupTestResult:

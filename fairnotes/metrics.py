@@ -86,9 +86,13 @@ def count_table(
     return pd.DataFrame({"tp": tp, "fp": fp, "tn": tn, "fn": fn}, index=groups.labels)
 
 
-# %% ../nbs/03_metrics.ipynb #ca3ad46f
+# %% ../nbs/03_metrics.ipynb #02dbc414
 _ALL = ["tp", "fp", "tn", "fn"]
+
+
 _WEIGHTED = [*(f"{cell}_squares" for cell in _ALL), "mean_weight"]
+
+
 _RATES = {  # the numerator, the denominator, and whom the denominator counts
     "base_rate": (["tp", "fn"], _ALL, "rows"),
     "selection_rate": (["tp", "fp"], _ALL, "rows"),
@@ -130,7 +134,7 @@ def rate_table(counts: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-# %% ../nbs/03_metrics.ipynb #892c042a
+# %% ../nbs/03_metrics.ipynb #0496264c
 def why_undefined(counts: pd.DataFrame, rates: list[str]) -> str:
     """Why some of these rates are NaN, or an empty string."""
     reasons = [
@@ -171,7 +175,6 @@ def _counts(
     ), groups
 
 
-# %% ../nbs/03_metrics.ipynb #7d070a20
 def group_rates(
     y_true: Any,
     y_pred: Any,
@@ -203,7 +206,8 @@ def group_rates(
 
     Examples
     --------
-    >>> rates = group_rates([1, 0, 1, 0], [1, 0, 0, 1], sensitive_features=list("aabb"))
+    >>> import fairnotes as fn
+    >>> rates = fn.group_rates([1, 0, 1, 0], [1, 0, 0, 1], sensitive_features=list("aabb"))
     >>> rates["accuracy"].to_dict()
     {'a': 1.0, 'b': 0.0}
     """
@@ -215,7 +219,7 @@ def group_rates(
     return rate_table(counts)
 
 
-# %% ../nbs/03_metrics.ipynb #250f9a9a
+# %% ../nbs/03_metrics.ipynb #db574ba4
 @dataclass(frozen=True)
 class Criterion:
     """The rates that should agree, and the words by which figures and reports speak of them."""
@@ -262,7 +266,7 @@ CRITERIA = {
 }
 
 
-# %% ../nbs/03_metrics.ipynb #e942c48a
+# %% ../nbs/03_metrics.ipynb #d15aad2d
 def worst_pair(rates: Floats) -> Floats:
     """The largest sum of gaps between two groups. The last two axes are group and rate."""
     worst = np.zeros(rates.shape[:-2])
@@ -277,6 +281,7 @@ def measure(counts: pd.DataFrame, criterion: str = "independence") -> float:
     return float(worst_pair(rate_table(counts)[CRITERIA[criterion].rates].to_numpy()))
 
 
+# %% ../nbs/03_metrics.ipynb #2717f4e7
 def accuracy_of(counts: pd.DataFrame) -> float:
     """The share of right decisions, over all groups."""
     tp, fp, tn, fn = (
@@ -285,7 +290,6 @@ def accuracy_of(counts: pd.DataFrame) -> float:
     return float(1 - (fp + fn) / (tp + fp + tn + fn))
 
 
-# %% ../nbs/03_metrics.ipynb #85e6f89d
 def chosen_criteria(criteria: Sequence[str] | None) -> list[str]:
     """A checked `criteria` argument."""
     if criteria is None:
@@ -301,7 +305,6 @@ def parity_gap(values: Ints | Floats, groups: Groups) -> float:
     return measure(count_table(np.zeros_like(groups.codes), values, groups))
 
 
-# %% ../nbs/03_metrics.ipynb #8f076d82
 def discrimination(
     y_true: Any,
     y_pred: Any,
@@ -332,7 +335,8 @@ def discrimination(
 
     Examples
     --------
-    >>> discrimination([1, 0, 1, 0], [1, 1, 0, 0], sensitive_features=list("aabb"))
+    >>> import fairnotes as fn
+    >>> fn.discrimination([1, 0, 1, 0], [1, 1, 0, 0], sensitive_features=list("aabb"))
     1.0
     """
     check_choice("criterion", criterion, CRITERIA)
@@ -456,7 +460,7 @@ def gap_table(counts: pd.DataFrame, reference: int, confidence: float) -> pd.Dat
     return pd.DataFrame(rows, columns=["group", "reference", "rate", "gap", "low", "high"])
 
 
-# %% ../nbs/03_metrics.ipynb #56a55c20
+# %% ../nbs/03_metrics.ipynb #4f3577e1
 def measure_table(
     counts: pd.DataFrame,
     criteria: list[str],
@@ -479,7 +483,6 @@ def measure_table(
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("criterion")
 
 
-# %% ../nbs/03_metrics.ipynb #7876153a
 def audit(
     y_true: Any,
     y_pred: Any,
@@ -523,9 +526,9 @@ def audit(
 
     Examples
     --------
-    >>> from fairnotes import load_dataset
-    >>> compas = load_dataset("compas")
-    >>> result = audit(compas.y, compas.decisions, sensitive_features=compas.X["race"])
+    >>> import fairnotes as fn
+    >>> compas = fn.load_dataset("compas")
+    >>> result = fn.audit(compas.y, compas.decisions, sensitive_features=compas.X["race"])
     >>> result.counts["false_positive_rate"].round(2).to_dict()
     {'African-American': 0.42, 'other': 0.2}
     """
@@ -545,7 +548,7 @@ def audit(
     )
 
 
-# %% ../nbs/03_metrics.ipynb #1067fa2f
+# %% ../nbs/03_metrics.ipynb #21f4c12a
 @dataclass(frozen=True)
 class _FairnessScorer:
     sensitive: Sensitive
@@ -589,9 +592,10 @@ def make_fairness_scorer(
 
     Examples
     --------
+    >>> import fairnotes as fn
     >>> from sklearn.dummy import DummyClassifier
     >>> X, y = [["a"], ["a"], ["b"], ["b"]], [1, 1, 1, 0]
-    >>> scorer = make_fairness_scorer(sensitive=0, accuracy_weight=1)
+    >>> scorer = fn.make_fairness_scorer(sensitive=0, accuracy_weight=1)
     >>> scorer(DummyClassifier().fit(X, y), X, y)
     0.75
     """
