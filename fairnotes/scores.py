@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ["share_below", "excess", "score_audit"]
 
-# %% ../nbs/05_scores.ipynb #f198b0f0
+# %% ../nbs/05_scores.ipynb #374bfd58
 from collections.abc import Hashable
 from typing import Any
 

@@ -6,7 +6,7 @@ say?"""
 # %% auto #0
 __all__ = ["least_ratio", "impact_interval", "selection_audit"]
 
-# %% ../nbs/04_selection.ipynb #2243febe
+# %% ../nbs/04_selection.ipynb #d7d16fab
 from collections.abc import Hashable
 from typing import Any
 
