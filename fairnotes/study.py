@@ -41,7 +41,7 @@ from .metrics import accuracy_of, count_table, measure
 from .neighbours import Neighbours
 
 
-# %% ../nbs/22_study.ipynb #27842520
+# %% ../nbs/22_study.ipynb #5935c862
 @dataclass(frozen=True, eq=False)
 class Method:
     """All that studies, figures and reports know of a method."""
@@ -54,7 +54,6 @@ class Method:
     subject: str = ""  # how a sentence introduces it, if the title will not do
 
 
-# %% ../nbs/22_study.ipynb #519b58ea
 METHODS = {
     "constant": Method("Constant", "#22303c", DummyClassifier(strategy="most_frequent")),
     "lr": Method(
@@ -90,9 +89,9 @@ METHODS = {
 }
 
 
-# %% ../nbs/22_study.ipynb #7fe65238
+# %% ../nbs/22_study.ipynb #d99f2dcf
 def _measure(y: Ints, decided: Ints | Floats, groups: Groups) -> dict[str, float]:
-    """Eqs. 13 and 14, for decisions or for scores. Of several groups, the worst pair counts."""
+    """The three measures, of decisions or of scores. Of several groups, the worst pair counts."""
     counts = count_table(y, decided, groups)
     accuracy, gap = accuracy_of(counts), measure(counts, "independence")
     return {"accuracy": accuracy, "discrimination": gap, "delta": accuracy - gap}
@@ -195,7 +194,7 @@ class Study(Displayed):
         }
 
 
-# %% ../nbs/22_study.ipynb #86c37d9c
+# %% ../nbs/22_study.ipynb #68fe536b
 def _roles(y: Ints, codes: Ints, holdout: Any, rng: np.random.Generator) -> list[Any]:
     """Masks of the training, validation and test rows."""
     test = held_out(y, codes, 0.3, rng) if holdout is None else holdout
@@ -206,7 +205,6 @@ def _roles(y: Ints, codes: Ints, holdout: Any, rng: np.random.Generator) -> list
     return [~test & ~validation, validation, test]
 
 
-# %% ../nbs/22_study.ipynb #15d10dc8
 def _errors(y: Ints, decided: Ints, codes: Ints) -> dict[str, float]:
     """Standard errors from sampling the test rows, for accuracy and for the widest gap."""
 
@@ -250,7 +248,7 @@ def _row(
     return row | _errors(y[test], decided[test], groups.codes[test])
 
 
-# %% ../nbs/22_study.ipynb #e7558561
+# %% ../nbs/22_study.ipynb #11f80803
 def _method(name: Any, asked: Any) -> tuple[Any, Any]:
     """The estimator and the grid that one item of `methods` stands for."""
     own = asked if isinstance(asked, tuple) and hasattr(asked[0], "fit") else (asked, {})
@@ -299,7 +297,6 @@ def _entries(
     return entries
 
 
-# %% ../nbs/22_study.ipynb #0371e8d3
 @takes_dataset
 def lfr_study(
     X: Any,
@@ -339,9 +336,9 @@ def lfr_study(
 
     Examples
     --------
-    >>> from fairnotes import load_dataset
-    >>> german = load_dataset("german")
-    >>> study = lfr_study(german.X, german.y, sensitive="age", methods=["fnb"], random_state=0)
+    >>> import fairnotes as fn
+    >>> german = fn.load_dataset("german")
+    >>> study = fn.lfr_study(german.X, german.y, sensitive="age", methods=["fnb"], random_state=0)
     >>> study.selected().index.tolist()
     ['constant', 'fnb']
     """
