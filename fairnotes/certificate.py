@@ -34,7 +34,7 @@ from ._core.runtime import check_choice, check_share
 from ._core.words import group_name, listing
 
 
-# %% ../nbs/24_certificate.ipynb #3cdc85e7
+# %% ../nbs/24_certificate.ipynb #913d11b2
 def _bound(counts: Floats, confidence: float, exact: bool = False) -> tuple[float, float]:
     """The largest observed distance and its upper bound, from a row of code counts per group."""
     pairs = []
@@ -154,7 +154,7 @@ def _check_complete(model: Any, groups: Groups) -> None:
         )
 
 
-# %% ../nbs/24_certificate.ipynb #3f772e75
+# %% ../nbs/24_certificate.ipynb #9cbfc78e
 def certify(
     fitted: Any,
     X: Any,
@@ -194,10 +194,10 @@ def certify(
 
     Examples
     --------
-    >>> from fairnotes import LFRClassifier, make_example
-    >>> old, new = (make_example("boundary", n_samples=4000, random_state=s) for s in (0, 1))
-    >>> model = LFRClassifier(sensitive="group", n_prototypes=2, discrete=True, random_state=0)
-    >>> certify(model.fit(old.X, old.y), new.X, sensitive="group").bound < 0.1
+    >>> import fairnotes as fn
+    >>> old, new = (fn.make_example("boundary", n_samples=4000, random_state=s) for s in (0, 1))
+    >>> model = fn.LFRClassifier(sensitive="group", n_prototypes=2, discrete=True, random_state=0)
+    >>> fn.certify(model.fit(old.X, old.y), new.X, sensitive="group").bound < 0.1
     True
     """
     check_share("confidence", confidence)
