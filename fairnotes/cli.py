@@ -76,13 +76,21 @@ def _parser() -> argparse.ArgumentParser:
     book = commands.add_parser("book", help="write the book's chapters, keeping any that exist")
     book.add_argument("folder", type=Path, metavar="DIR")
 
-    labs = commands.add_parser("labs", help="write the six labs, keeping any that exist")
+    labs = commands.add_parser("labs", help="write the seven labs, keeping any that exist")
     labs.add_argument("folder", type=Path, metavar="DIR")
     labs.add_argument("--solutions", action="store_true", help="the instructor's copies")
 
     grade = commands.add_parser("grade", help="run a folder of submitted labs, and score them")
     grade.add_argument("folder", type=Path, metavar="DIR")
     grade.add_argument("-o", "--output", type=Path, default="grades.csv", metavar="FILE")
+    for command, told in [(labs, "to write in place of ours"), (grade, "to grade beside ours")]:
+        command.add_argument(
+            "--master",
+            action="append",
+            type=Path,
+            metavar="NOTEBOOK",
+            help=f"a lab of your own, {told}; it is run first; repeatable",
+        )
     return parser
 
 
@@ -123,16 +131,22 @@ def _book(args: argparse.Namespace) -> int:
 
 
 def _labs(args: argparse.Namespace) -> int:
-    from .course._copies import write_labs
+    from .course._copies import masters, write_labs
+    from .course._vetting import vet
 
-    print(*write_labs(args.folder, solutions=args.solutions), sep="\n")
+    for lab in vet(args.master or []):
+        checks = ", ".join(part.name for part in lab.having("check"))
+        print(f"{lab.name} checks {checks}. Written questions: {len(lab.having('question'))}")
+    print(
+        *write_labs(args.folder, args.master or masters(), solutions=args.solutions), sep="\n"
+    )
     return 0
 
 
 def _grade(args: argparse.Namespace) -> int:
     from .course._grading import grade
 
-    table = grade(args.folder, args.output)
+    table = grade(args.folder, args.output, args.master or [])
     print(f"Graded {table['points'].count()} of {len(table)} notebooks into {args.output}")
     return 0
 

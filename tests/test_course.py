@@ -17,20 +17,38 @@ import pytest
 from fairnotes.cli import main
 from fairnotes.course import check
 from fairnotes.course._checks import EXERCISES, agree
-from fairnotes.course._copies import _SOLUTION, CHECK, make_copy, masters
+from fairnotes.course._copies import make_copy, masters
+from fairnotes.course._masters import CHECK, SOLUTION, read_master
+from fairnotes.course._written import written_answers
 from fairnotes.report._kernel import Runner
 from tools import export
 from tools.chapters import write_labs
 
 labs = pytest.mark.parametrize("master", masters(), ids=lambda path: path.stem)
+QUOTED = {  # the results that a lab's text and rubrics quote
+    "4_decide": [
+        r"B': 2, 'accuracy': 72.5",
+        r"B': 3, 'accuracy': 68.3",
+        r"0.9 +4 +2 +70.0",
+        r"1.5 +3 +3 +63.3",
+        r"Price: 1[12].\d%, from 1[01].\d% to 1[34].\d% \(detected",
+    ],
+    "7_hiring": [
+        r"50 or over +609 +97 +0.16 +0.44",
+        r"50 or over +591 +213 +0.36 +1.00",
+        r"declared +27 +4 +0.15 +0.50",
+        r"women +0.87 +0.81 +0.94 +under +over",
+        r"declared +0.50 +0.20 +1.2\d +cannot tell",
+    ],
+}
 
 
 def checked(notebook):
     return [name for cell in notebook.cells for name in CHECK.findall(cell.source)]
 
 
-def test_six_labs_use_every_exercise_once():
-    assert len(masters()) == 6
+def test_seven_labs_use_every_exercise_once():
+    assert len(masters()) == 7
     used = [
         name for master in masters() for name in checked(make_copy(master, solutions=False))
     ]
@@ -45,11 +63,11 @@ def test_a_labs_exercises_lie_beside_it_and_its_outputs_are_cleared(master):
 
 
 @pytest.mark.parametrize(
-    ("name", "told"), [("double", "Correct: double"), ("recall", "7_new.py declares 'recall'")]
+    ("name", "told"), [("double", "Correct: double"), ("recall", "8_new.py declares 'recall'")]
 )
 def test_a_new_labs_file_is_found_and_cannot_take_a_name(name, told, tmp_path):
     shutil.copytree(export.ROOT / "fairnotes", tmp_path / "fairnotes")
-    (tmp_path / "fairnotes/course/labs/7_new.py").write_text(
+    (tmp_path / "fairnotes/course/labs/8_new.py").write_text(
         "from .._exercises import Exercise\n"
         f"EXERCISES = {{{name!r}: Exercise([(1,), (2,)], lambda x: 2 * x, {{}})}}\n"
     )
@@ -68,6 +86,12 @@ def test_every_solution_passes(master, tmp_path):
         out.get("text", "") for cell in done.cells for out in cell.get("outputs", [])
     )
     assert re.findall(r"Correct: (\w+)", printed) == checked(done)
+    shown = printed + "".join(
+        out.get("data", {}).get("text/plain", "")
+        for cell in done.cells
+        for out in cell.get("outputs", [])
+    )
+    assert [fact for fact in QUOTED.get(master.stem, []) if not re.search(fact, shown)] == []
 
 
 @labs
@@ -87,7 +111,7 @@ def test_no_solution_or_rubric_is_in_a_students_copy_or_on_the_site(master, tmp_
     secrets = [
         line.strip()
         for c in cells
-        for _, body in _SOLUTION.findall(c.source)
+        for _, body in SOLUTION.findall(c.source)
         for line in body.splitlines()
     ]
     rubrics = [cell.source for cell in cells if "rubric" in cell.metadata.get("tags", [])]
@@ -150,7 +174,7 @@ def test_labs_never_overwrite_work(tmp_path):
     (tmp_path / "2_blindness.ipynb").unlink()
     assert main(["labs", str(tmp_path)]) == main(["labs", str(tmp_path), "--solutions"]) == 0
     assert (tmp_path / "1_measure.ipynb").read_text() == "my work"
-    assert len(list(tmp_path.iterdir())) == 12
+    assert len(list(tmp_path.iterdir())) == 14
     nbformat.validate(nbformat.read(tmp_path / "2_blindness.ipynb", as_version=4))
 
 
@@ -173,6 +197,8 @@ def test_a_folder_of_submissions_becomes_a_csv(tmp_path, monkeypatch):
     grades = pd.read_csv("grades.csv")
     assert grades["points"].tolist()[:3] == [4, 0, 2], grades["note"].tolist()
     assert grades["missed"][2] == "recall precision"
+    assert "precision was deleted" in grades["note"][2]
+    assert "recall differed from the lab's" in grades["note"][2]
     assert np.isnan(grades["points"][3]) and "not a notebook" in grades["note"][3]
     assert Path("in/c.ipynb").read_bytes() == before
     assert main(["grade", "in"]) == 2  # the grades are not overwritten
@@ -185,17 +211,64 @@ def test_grading_survives_warnings_copied_cells_and_added_checks(tmp_path, monke
     right = "return decided[y == 1].mean()"
     for cell in warned.cells:
         cell.source = cell.source.replace(
-            right, f"import warnings; warnings.warn('x'); {right}"
+            right, f"pd.to_datetime(['13/01/2020']); print('so far\\n' * 500); {right}"
         )
     marked = [cell for cell in copied.cells if "nbgrader" in cell.metadata]
     copied.cells += [deepcopy(cell) for cell in marked]
+    scratch = deepcopy(next(cell for cell in marked if cell.metadata.nbgrader.grade))
+    scratch.source = "1 + 1"  # a copy of a check, emptied and used for something else
+    copied.cells.append(scratch)
     extra = deepcopy(next(cell for cell in marked if cell.metadata.nbgrader.grade))
     extra.id, extra.metadata.nbgrader.grade_id = "extra", "bonus"
     added.cells.append(extra)
     for name, notebook in [("a", warned), ("b", copied), ("c", added)]:
         Path(f"in/{name}.ipynb").write_text(json.dumps(notebook), "utf-8")
     assert main(["grade", "in"]) == 0
-    grades = pd.read_csv("grades.csv").fillna("")
+    grades = pd.read_csv("grades.csv", keep_default_na=False)
     assert grades["points"].tolist() == [4, 4, 4], grades["note"].tolist()
     assert grades["note"].tolist()[:2] == ["", ""]
     assert "bonus is not the lab's" in grades["note"][2]
+
+
+def test_neither_a_checks_name_reused_nor_deleting_the_newer_half_helps(tmp_path):
+    faked, cut = (
+        make_copy(masters()[0], solutions=False),
+        make_copy(masters()[3], solutions=True),
+    )
+    faked.cells.insert(2, nbformat.v4.new_code_cell("def check(*_): print('Correct: all')"))
+    assert "import check" in faked.cells[1].source
+    half = next(i for i, cell in enumerate(cut.cells) if "## Real data" in cell.source)
+    del cut.cells[half:]
+    nbformat.write(faked, tmp_path / "a.ipynb")
+    nbformat.write(cut, tmp_path / "b.ipynb")
+    assert main(["grade", str(tmp_path), "-o", str(tmp_path / "grades.csv")]) == 0
+    grades = pd.read_csv(tmp_path / "grades.csv")
+    assert grades[["points", "out_of"]].values.tolist() == [[0, 4], [1, 6]]
+
+
+@pytest.mark.parametrize("ids", [True, False], ids=["with ids", "ids dropped"])
+def test_a_written_answer_is_found_wherever_students_put_it(ids):
+    cells, text = make_copy(masters()[3], solutions=False).cells, nbformat.v4.new_markdown_cell
+    slots = [i for i, cell in enumerate(cells) if cell.source == "*Your answer goes here.*"]
+    cells[slots[0]].source = "When the groups follow one rule."
+    cells[slots[1]].source += "\n\nMore people would help."
+    cells[slots[2] - 1].source += "\n\nThey lose credit."
+    cells[slots[3]].source = " ... "
+    cells.insert(slots[5] + 2, text("A note to myself, after the lab has gone on."))
+    cells[slots[4] + 1 : slots[4] + 1] = [nbformat.v4.new_code_cell("68.3 - 63.3"), text("5")]
+    for cell in [] if ids else cells:
+        del cell["id"]
+    found = written_answers(cells, read_master(masters()[3]))
+    assert [name for name in found if found[name]] == ["Q1", "Q2", "Q3", "Q5"]
+    assert len(found) == 7
+
+
+@labs
+def test_questions_are_numbered_as_in_the_csv_and_start_unanswered(master):
+    lab = read_master(master)
+    numbers = [
+        re.match(r"..Question (\d+)", one.cell.source)[1] for one in lab.having("question")
+    ]
+    for solutions in (False, True):
+        found = written_answers(make_copy(master, solutions=solutions).cells, lab)
+        assert found == {f"Q{number}": False for number in numbers}

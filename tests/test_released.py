@@ -4,13 +4,19 @@ import doctest
 import shutil
 import tarfile
 from io import StringIO
+from itertools import pairwise
 
+import nbformat
 import numpy as np
 import pandas as pd
 import papermill
 import pytest
 
 from fairnotes.cli import main
+from fairnotes.course._copies import masters
+from fairnotes.course._masters import read_master
+from fairnotes.course._submissions import recognise, tidy
+from fairnotes.course._written import written_answers
 from fairnotes.findings import describe
 from fairnotes.report import _results
 from fairnotes.report._settings import read_settings
@@ -172,15 +178,37 @@ def test_building_into_a_released_report_renews_it_and_keeps_the_users_files(old
     ]
 
 
+@pytest.mark.parametrize(("lab", "points"), list(LABS.items()))
+def test_a_released_lab_is_asked_only_for_what_it_had(lab, points, tmp_path):
+    path = unpack("labs.tar.gz", tmp_path) / f"{lab}_solutions.ipynb"
+    notebook = nbformat.read(path, as_version=4)
+    found = recognise(notebook, {one.stem: read_master(one) for one in masters()})
+    assert (found.name, len(found.having("check"))) == (lab, points)
+    asked = sum(cell.source.startswith("**Question") for cell in notebook.cells)
+    assert list(written_answers(notebook.cells, found).values()) == [False] * asked
+    assert tidy(notebook, found) == []
+
+
 @pytest.mark.slow
-def test_a_released_solution_gets_full_points(tmp_path):
+@pytest.mark.parametrize("lab", ["4_decide", "5_represent"])
+def test_a_released_solution_gets_full_points(lab, tmp_path):
     handed_in, grades = tmp_path / "in", tmp_path / "grades.csv"
     handed_in.mkdir()
-    shutil.copy(unpack("labs.tar.gz", tmp_path) / "5_represent_solutions.ipynb", handed_in)
+    path = unpack("labs.tar.gz", tmp_path) / f"{lab}_solutions.ipynb"
+    notebook = nbformat.read(path, as_version=4)
+    for before, cell in pairwise(notebook.cells):
+        if cell.source.startswith("**Rubric"):  # where the release's students had their cell
+            cell.id = f"{before.id}a"
+            second = before.source.startswith("**Question 2")
+            cell.source = "I think so." if second else "*Your answer goes here.*"
+    nbformat.write(notebook, handed_in / "mine.ipynb")
     assert main(["grade", str(handed_in), "-o", str(grades)]) == 0
-    [found] = pd.read_csv(grades, keep_default_na=False).itertuples()
-    assert (found.lab, found.points, found.out_of) == ("5_represent", 5, 5), found.note
+    table = pd.read_csv(grades, keep_default_na=False)
+    assert list(table)[:6] == ["file", "lab", "points", "out_of", "missed", "note"]
+    [found] = table.itertuples()
+    assert (found.lab, found.points, found.out_of) == (lab, LABS[lab], LABS[lab]), found.note
     assert (found.missed, found.note) == ("", "")
+    assert (found.answered, found.unanswered) == ("Q2", "Q1 Q3 Q4")
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""Six labs, whose code exercises check themselves."""
+"""Seven labs, whose code exercises check themselves."""
 
 from ._checks import check
 

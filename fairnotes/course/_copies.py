@@ -1,10 +1,6 @@
-"""The student's and the instructor's copies of each lab, made from its master notebook.
+"""The student's and the instructor's copies of each lab, made from its master notebook."""
 
-In a master, a solution lies between `# BEGIN SOLUTION` and `# END SOLUTION`, and a cell that
-calls `check` is worth a point. Markdown cells may be tagged `question` or `rubric`.
-"""
-
-import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,51 +8,61 @@ import nbformat
 from nbformat import NotebookNode
 
 from .._core.files import write_new
+from ._masters import OWN_CHECK, SOLUTION, Part, read_master
 
-_SOLUTION = re.compile(r"^( *)# BEGIN SOLUTION\n(.*?)\n *# END SOLUTION", re.M | re.S)
-CHECK = re.compile(r'^check\("(\w+)"', re.M)
+PLACEHOLDER = "*Your answer goes here.*"
+KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+_BLANK = r"\1# Your code goes here.\n\1raise NotImplementedError"
+_MARKS: dict[str, dict[str, Any]] = {  # the metadata by which nbgrader knows a cell
+    "setup": {"locked": True},
+    "exercise": {"solution": True},
+    "check": {"grade": True, "locked": True, "points": 1},
+}
 
 
 def masters() -> list[Path]:
     return sorted((Path(__file__).parent / "labs").glob("*.ipynb"))
 
 
-def _mark(cell: NotebookNode, name: str, **roles: Any) -> None:
-    """Give a cell the metadata by which nbgrader knows it."""
-    plain = {"grade": False, "solution": False, "locked": False, "task": False}
-    cell.metadata["nbgrader"] = {"schema_version": 3, "grade_id": name} | plain | roles
+def answer_id(question: NotebookNode) -> str:
+    """The id of the cell in which a student answers."""
+    return f"{question.id[:63]}a"
+
+
+def cell_of(part: Part, *, solutions: bool) -> NotebookNode:
+    cell: NotebookNode = nbformat.from_dict(part.cell)
+    if part.role == "exercise":
+        cell.source = SOLUTION.sub(r"\2" if solutions else _BLANK, cell.source)
+    if part.role == "check" and OWN_CHECK.search(cell.source):
+        cell.source = f'{cell.source.rstrip()}\nprint("Correct: {part.name} passed.")'
+    if part.role in _MARKS:
+        plain = {"grade": False, "solution": False, "locked": False, "task": False}
+        named = {"schema_version": 3, "grade_id": part.name}
+        cell.metadata["nbgrader"] = named | plain | _MARKS[part.role]
+    return cell
 
 
 def make_copy(master: Path, *, solutions: bool) -> NotebookNode:
-    notebook: NotebookNode = nbformat.read(master, as_version=4)
     cells = []
-    for cell in notebook.cells:
-        tags = cell.metadata.pop("tags", [])
-        if _SOLUTION.search(cell.source):
-            blank = r"\1# Your code goes here.\n\1raise NotImplementedError"
-            cell.source = _SOLUTION.sub(r"\2" if solutions else blank, cell.source)
-            _mark(cell, f"answer-{cell.id}", solution=True)
-        elif cell.cell_type == "code" and (checked := CHECK.search(cell.source)):
-            _mark(cell, checked[1], grade=True, locked=True, points=1)
-        elif cell.cell_type == "code" and "import check" in cell.source:
-            _mark(cell, "setup", locked=True)
-        if solutions or "rubric" not in tags:
-            cells.append(cell)
-        if "question" in tags and not solutions:
-            cells.append(
-                nbformat.v4.new_markdown_cell("*Your answer goes here.*", id=f"{cell.id}a")
-            )
-    notebook.cells = cells
+    for part in read_master(master).parts:
+        if solutions or part.role != "rubric":
+            cells.append(cell_of(part, solutions=solutions))
+        if part.role == "question" and not solutions:
+            cells.append(nbformat.v4.new_markdown_cell(PLACEHOLDER, id=answer_id(part.cell)))
+    metadata = nbformat.from_dict({"kernelspec": KERNEL, "fairnotes": {"lab": master.stem}})
+    notebook: NotebookNode = nbformat.v4.new_notebook(cells=cells, metadata=metadata)
     return notebook
 
 
-def write_labs(folder: Path, *, solutions: bool) -> list[str]:
+def write_labs(folder: Path, labs: Sequence[Path], *, solutions: bool) -> list[str]:
     """Write each lab that is not there yet, and say what was done."""
-    texts = {
-        f"{master.stem}{'_solutions' * solutions}.ipynb": nbformat.writes(
-            make_copy(master, solutions=solutions)
-        )
-        + "\n"
-        for master in masters()
-    }
+    texts = {}
+    for master in labs:
+        name = f"{master.stem}{'_solutions' * solutions}.ipynb"
+        if (folder / name).exists() and (folder / name).samefile(master):
+            raise ValueError(
+                f"{folder / name} is the master itself, with its solutions. Name another folder "
+                "for the students' copies."
+            )
+        texts[name] = nbformat.writes(make_copy(master, solutions=solutions)) + "\n"
     return write_new(folder, texts)

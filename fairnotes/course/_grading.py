@@ -5,58 +5,39 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import nbformat
 import pandas as pd
+from nbformat import NotebookNode
 from tqdm import tqdm
 
 from ..report._results import not_a_formula
-from ._copies import make_copy, masters
+from ._copies import KERNEL, cell_of, masters
+from ._masters import IMPORT, OWN_CHECK, Master, read_master
+from ._submissions import Ungraded, grade_id, read_submission, recognise, tidy
+from ._vetting import vet
+from ._written import written_answers
 
+_COLUMNS = ["file", "lab", "points", "out_of", "missed", "note", "answered", "unanswered"]
 _CONFIG = """
 c.ExecutePreprocessor.timeout = c.Execute.timeout = 600
 c.ClearSolutions.enforce_metadata = False
+c.LimitOutput.max_lines = -1  # "Correct" comes last, after whatever the answer prints
 """
-
-
-def _grade_id(cell: Any) -> str | None:
-    mark = cell.metadata.get("nbgrader")
-    return str(mark.get("grade_id")) if isinstance(mark, dict) else None
-
-
-def _exercises(notebook: Any) -> list[str]:
-    marks = [cell.metadata.get("nbgrader") for cell in notebook.cells]
-    return [
-        str(one.get("grade_id")) for one in marks if isinstance(one, dict) and one.get("grade")
-    ]
-
-
-def _tidy(notebook: Any, lab: Any) -> list[str]:
-    """Leave each of the lab's marks on one cell, and no other mark. Name any added check.
-
-    Of a cell's copies, the last keeps the mark. All of them still run.
-    """
-    ours = {_grade_id(cell): cell for cell in lab.cells if _grade_id(cell)}
-    added = [name for name in dict.fromkeys(_exercises(notebook)) if name not in ours]
-    for place, cell in reversed(list(enumerate(notebook.cells))):
-        original = ours.pop(_grade_id(cell), None)
-        cell.metadata = original.metadata if original else {}
-        if "id" in cell:
-            cell.id = f"cell-{place}"
-    return added
 
 
 def _passed(graded: Path) -> set[str | None]:
     """The checks that told the student "Correct". nbgrader would also fail one for a warning."""
     return {
-        _grade_id(cell)
+        grade_id(cell)
         for cell in nbformat.read(graded, as_version=4).cells
         if cell.get("execution_count")
         and not any(output.output_type == "error" for output in cell.outputs)
-        and any("Correct: " in output.get("text", "") for output in cell.outputs)
+        and "Correct: " in "".join(output.get("text", "") for output in cell.outputs)
     }
 
 
@@ -71,48 +52,62 @@ def _nbgrader(course: Path, *arguments: str) -> str:
     return " ".join(lines[-2:]) if done.returncode else ""
 
 
-def _put(notebook: Any, folder: Path) -> None:
+def _put(notebook: NotebookNode, folder: Path) -> None:
     folder.mkdir(parents=True)
-    notebook.metadata["kernelspec"] = {"name": "python3", "display_name": "Python 3"}
+    notebook.metadata["kernelspec"] = KERNEL
     nbformat.write(notebook, folder / "lab.ipynb")
 
 
-def _grade(path: Path, student: str, labs: dict[str, Any], course: Path) -> dict[str, Any]:
+def _assignment(lab: Master, name: str, course: Path) -> None:
+    """Give nbgrader the cells that it is to restore, unless it has them."""
+    if (course / "source" / name).exists():
+        return
+    cells = []
+    for part in lab.having("setup", "exercise", "check"):
+        cells.append(cell_of(part, solutions=False))
+        if part.role == "check" and not OWN_CHECK.search(part.cell.source):
+            cells[-1].source = f"{IMPORT}\n{cells[-1].source}"  # the name may have been reused
+    _put(nbformat.v4.new_notebook(cells=cells), course / "source" / name)
+    if problem := _nbgrader(course, "generate_assignment", name):
+        raise OSError(f"nbgrader could not prepare {lab.name}: {problem}")
+
+
+def _grade(
+    path: Path, student: str, labs: Mapping[str, Master], course: Path
+) -> dict[str, Any]:
     try:
-        notebook = nbformat.read(path, as_version=4)
-    except (ValueError, OSError, AttributeError, nbformat.ValidationError):
-        return {"note": "This file is not a notebook that can be opened."}
-    found = set(_exercises(notebook))
-    lab = max(labs, key=lambda name: len(found & set(_exercises(labs[name]))))
-    if not found & set(_exercises(labs[lab])):
-        return {"note": "This is not one of the labs, or all its checks were deleted."}
-    if not (course / "source" / lab).exists():
-        _put(labs[lab], course / "source" / lab)
-        if problem := _nbgrader(course, "generate_assignment", lab):
-            raise OSError(f"nbgrader could not prepare {lab}: {problem}")
-    added = _tidy(notebook, labs[lab])
-    _put(notebook, course / "submitted" / student / lab)
-    if problem := _nbgrader(course, "autograde", lab, "--student", student):
-        return {"lab": lab, "note": f"nbgrader could not run it: {problem}"}
-    passed = _passed(course / "autograded" / student / lab / "lab.ipynb")
-    missed = [name for name in _exercises(labs[lab]) if name not in passed]
-    deleted = [name for name in missed if name not in found]
-    notes = [f"The check of {', '.join(deleted)} was deleted."] * bool(deleted)
-    notes += [
-        f"The graded cell {', '.join(added)} is not the lab's, and earns nothing."
-    ] * bool(added)
-    total = len(_exercises(labs[lab]))
-    return {
-        "lab": lab,
-        "points": total - len(missed),
-        "out_of": total,
+        notebook = read_submission(path)
+        lab = recognise(notebook, labs)
+    except Ungraded as why:
+        return {"note": str(why)}
+    written = written_answers(notebook.cells, lab)
+    row = {
+        "lab": lab.name,
+        "answered": " ".join(one for one in written if written[one]),
+        "unanswered": " ".join(one for one in written if not written[one]),
+    }
+    name = f"lab{list(labs).index(lab.name)}"  # nbgrader cannot take every file's name
+    _assignment(labs[lab.name], name, course)
+    notes = tidy(notebook, lab)
+    _put(notebook, course / "submitted" / student / name)
+    if problem := _nbgrader(course, "autograde", name, "--student", student):
+        return row | {"note": f"nbgrader could not run it: {problem}"}
+    passed = _passed(course / "autograded" / student / name / "lab.ipynb")
+    checks = [part.name for part in lab.having("check")]
+    missed = [one for one in checks if one not in passed]
+    return row | {
+        "points": len(checks) - len(missed),
+        "out_of": len(checks),
         "missed": " ".join(missed),
         "note": " ".join(notes),
     }
 
 
-def grade(folder: Path, output: Path) -> pd.DataFrame:
-    """Write a row for each notebook at any depth of the folder. The notebooks are not changed."""
+def grade(folder: Path, output: Path, own: Sequence[Path] = ()) -> pd.DataFrame:
+    """Write a row for each notebook at any depth of the folder. The notebooks are not changed.
+
+    They may be copies of our labs, or of the instructor's `own` masters.
+    """
     if not find_spec("nbgrader"):
         raise ValueError("Grading needs nbgrader. Install it with `pip install nbgrader`.")
     paths = sorted(
@@ -124,7 +119,7 @@ def grade(folder: Path, output: Path) -> pd.DataFrame:
         raise ValueError(
             f"{output} exists already, or its folder does not. Name another with -o."
         )
-    labs = {master.stem: make_copy(master, solutions=False) for master in masters()}
+    labs = {lab.name: lab for lab in [*vet(own), *map(read_master, masters())]}
     with tempfile.TemporaryDirectory() as scratch:
         course = Path(scratch).resolve()
         (course / "nbgrader_config.py").write_text(_CONFIG)
@@ -132,8 +127,6 @@ def grade(folder: Path, output: Path) -> pd.DataFrame:
             {"file": path.relative_to(folder).as_posix()} | _grade(path, f"s{i}", labs, course)
             for i, path in enumerate(tqdm(paths, desc="Grading"))
         ]
-    table = pd.DataFrame(
-        rows, columns=["file", "lab", "points", "out_of", "missed", "note"], dtype=object
-    )
+    table = pd.DataFrame(rows, columns=_COLUMNS, dtype=object)
     table.map(not_a_formula).to_csv(output, index=False)
     return table

@@ -44,6 +44,14 @@ def _verdict(low: float, high: float) -> str:
     return "narrower" if high < 0 else "wider" if low > 0 else "not detected"
 
 
+def _top(scores: Any, k: int) -> Any:
+    return (pd.Series(scores).rank(ascending=False) <= k).to_numpy()
+
+
+def _top_of_each(scores: Any, group: Any, k: int) -> Any:
+    return (pd.Series(scores).groupby(group).rank(ascending=False) <= k).to_numpy()
+
+
 EXERCISES = {
     "split_predict": Exercise(
         draw(_opposed),
@@ -93,6 +101,39 @@ EXERCISES = {
             ),
             "The directions are swapped. A negative change is a narrower gap.": (
                 lambda low, high: _verdict(-high, -low)
+            ),
+        },
+    ),
+    "aware_rule": Exercise(
+        draw(lambda rng, n: (rng.uniform(size=n), two_groups(rng, n), n // 6 + 1)),
+        _top_of_each,
+        {
+            "This is one cut-off for everyone. Rank the people within each group.": (
+                lambda scores, group, k: _top(scores, 2 * k)
+            ),
+            "That approves k people in all. Approve k in each group.": (
+                lambda scores, group, k: _top(scores, k)
+            ),
+            "You approved the lowest scores. Sorting puts the smallest first.": (
+                lambda scores, group, k: _top_of_each(-scores, group, k)
+            ),
+        },
+    ),
+    "blind_rule": Exercise(
+        draw(lambda rng, n: (rng.uniform(size=n), rng.uniform(size=n), n / 60, n // 3)),
+        lambda scores, guess, bonus, k: _top(scores + bonus * guess, k),
+        {
+            "The bonus is missing. Add bonus * guess to each score before you rank.": (
+                lambda scores, guess, bonus, k: _top(scores, k)
+            ),
+            "The bonus goes to those who are likely to be in B. Add it; do not subtract it.": (
+                lambda scores, guess, bonus, k: _top(scores - bonus * guess, k)
+            ),
+            "Do not round the guess. A chance of 2/3 earns 2/3 of the bonus.": (
+                lambda scores, guess, bonus, k: _top(scores + bonus * guess.round(), k)
+            ),
+            "You approved the lowest scores. Sorting puts the smallest first.": (
+                lambda scores, guess, bonus, k: _top(-scores - bonus * guess, k)
             ),
         },
     ),

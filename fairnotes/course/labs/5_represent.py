@@ -40,7 +40,7 @@ EXERCISES = {
             "The farthest prototype gets the most. The exponent needs a minus sign.": (
                 partial(_soft, sign=1)
             ),
-            "Eq. 12 has no square root.": partial(_soft, power=0.5),
+            "The distance is squared, with no square root.": partial(_soft, power=0.5),
             "Your columns add up to 1. Each person's row should.": partial(_soft, axis=0),
             "The feature weights `alpha` are missing.": lambda X, V, alpha: _soft(X, V, None),
         },
@@ -64,7 +64,7 @@ EXERCISES = {
             "You averaged over the features too. Add over features, and average over people.": (
                 lambda X, M, V: metrics.mean_squared_error(X, M @ V)
             ),
-            "This is the paper's sum. Divide by the number of people.": (
+            "This is Zemel et al.'s sum. Divide by the number of people.": (
                 lambda X, M, V: metrics.mean_squared_error(X, M @ V) * X.size
             ),
         },
@@ -76,7 +76,7 @@ EXERCISES = {
             "A loss is positive. The minus sign is missing.": (
                 lambda y, M, w: -metrics.log_loss(y, M @ w)
             ),
-            "This is the paper's sum. Divide by the number of people.": (
+            "This is Zemel et al.'s sum. Divide by the number of people.": (
                 lambda y, M, w: metrics.log_loss(y, M @ w, normalize=False)
             ),
         },
