@@ -13,14 +13,14 @@ from playwright.sync_api import sync_playwright
 
 
 @contextmanager
-def chromium(offline=True):
+def chromium(offline=True, **options):
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-component-update"]
         context = playwright.chromium.launch(executable_path=program, args=flags).new_context(
-            offline=offline
+            offline=offline, **options
         )
         yield context.new_page()
 

@@ -60,7 +60,7 @@ def test_the_readmes_example_needs_no_development_tool(run):
     [example] = re.findall(
         r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S
     )
-    assert "Changes from the blind model" in run("python", "-c", example)
+    assert "Price(value=" in run("python", "-c", example)
 
 
 def test_reports_and_labs(run, loans):
@@ -72,7 +72,10 @@ def test_reports_and_labs(run, loans):
         pages = [page.read_text("utf-8") for page in (run.home / folder).glob("*.html")]
         assert len(pages) == 7
         assert not any("section could not run" in page for page in pages)
-    assert run("fairnotes", "labs", "labs").count("Wrote") == 6
+    assert run("fairnotes", "labs", "labs").count("Wrote") == 7
+    assert run("fairnotes", "book", "book").count("Wrote") == len(
+        list(ROOT.glob("nbs/*.ipynb"))
+    )
 
 
 def test_a_missing_extra_is_named(run):

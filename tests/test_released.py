@@ -1,6 +1,5 @@
 """What a release has promised: its interface, and the files that users stored with it."""
 
-import doctest
 import shutil
 import tarfile
 from io import StringIO
@@ -41,16 +40,6 @@ def test_the_interface_is_the_recorded_one():
     assert sorted(interface.lost()) == [], "These were released, and must keep working."
     new = sorted(interface.facts() - interface.recorded())
     assert new == [], "If these are meant to be public: python make.py interface"
-
-
-@pytest.mark.parametrize("name", interface.public_objects())
-@pytest.mark.slow
-def test_each_public_object_has_an_example_that_runs(name, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    found = doctest.DocTestFinder().find(interface.public_objects()[name])
-    outcomes = [doctest.DocTestRunner().run(example) for example in found]
-    assert sum(outcome.attempted for outcome in outcomes) > 0
-    assert sum(outcome.failed for outcome in outcomes) == 0
 
 
 def test_settings_of_format_one(tmp_path, loans):

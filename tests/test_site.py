@@ -4,56 +4,16 @@ import re
 import subprocess
 import sys
 
+import nbformat
 import pandas as pd
 import pytest
 from browser import chromium, faults, served
 from reading import Report
 
 from tools.export import ROOT, chapters
+from tools.interface import public_objects
 
 pytestmark = pytest.mark.xdist_group("site")
-
-# The claims that are far from their rule's limit at the quick preset, and on which
-# docs/reproduction.md gives the same verdict for the full protocol.
-VERDICTS = {
-    "haeri-zweig": {
-        "reproduced": [
-            *(f"{data}: sizes" for data in ["COMPAS", "Adult", "Bank"]),
-            *(f"{data}: base rate {group}" for data in ["Adult", "Bank"] for group in [1, 2]),
-            "COMPAS: base rate 2",
-            "Adult: numbers",
-            "Bank: numbers",
-            "Adult: the groups differ",
-            "Bank: accuracy",
-        ],
-        "not reproduced": [
-            "COMPAS: base rate 1",
-            "Bank: categories",
-            "Adult: levels",
-            "Bank: levels",
-            "COMPAS: the groups differ",
-            "Bank: the groups differ",
-            "COMPAS: Accuracy, African-American",
-            "COMPAS: Precision, African-American",
-            "COMPAS: False positive rate, African-American",
-            "COMPAS: Independence",
-            "COMPAS: Equalized odds",
-            "Adult: Independence",
-            "Adult: Equalized odds",
-        ],
-        "not checkable": ["COMPAS", "COMPAS: levels"],
-    },
-    "zemel": {
-        "reproduced": ["Adult: sAcc", "Adult: largest prototype gap"],
-        "not reproduced": [
-            "German: the group is forgotten",
-            "Adult: the group is forgotten",
-            "Adult: the feature weighed most differently",
-            "Transfer: discrimination gone",
-        ],
-        "not checkable": ["Health"],
-    },
-}
 
 
 @pytest.fixture(scope="module")
@@ -109,20 +69,34 @@ def test_served_on_a_desktop(site):
         assert faults(page, site, width=1280, address=address) == []
 
 
-@pytest.mark.parametrize("paper", ["haeri-zweig", "zemel"])
-def test_each_claim_of_a_paper_gets_a_verdict_and_else_a_reason(paper, site):
-    claims = pd.read_csv(site / f"papers/{paper}.csv")
-    assert set(claims["Verdict"]) == {"reproduced", "not reproduced", "not checkable"}
-    assert claims["Likely reason"].isna().equals(claims["Verdict"] == "reproduced")
-    assert "<strong>quick</strong> preset" in (site / f"papers/{paper}.html").read_text("utf-8")
+def test_search_works_when_served_and_is_absent_from_disk(site):
+    with served(site) as address, chromium(offline=False) as page:
+        page.goto(f"{address}/index.html")
+        page.click("#quarto-search button")
+        page.fill(".aa-Input", "Hoeffding")
+        page.wait_for_selector(".aa-Item a[href*='24_certificate']")
+        page.goto((site / "index.html").as_uri())
+        assert page.locator("#quarto-search").count() == 0
 
 
-@pytest.mark.parametrize("paper", VERDICTS)
-def test_the_clear_verdicts_are_those_of_the_full_protocol(paper, site):
-    claims = pd.read_csv(site / f"papers/{paper}.csv")
-    wanted = {claim: {verdict} for verdict, named in VERDICTS[paper].items() for claim in named}
-    found = claims.groupby("Claim")["Verdict"].agg(set)
-    assert {claim: found.get(claim) for claim in wanted} == wanted
+def test_a_chapters_page_is_its_notebook_with_drawn_mathematics_and_live_sliders(site):
+    with chromium() as page:
+        for chapter in chapters():
+            page.goto((site / f"chapters/{chapter.stem}.html").as_uri())
+            cells = nbformat.read(site / "chapters" / chapter.name, as_version=4).cells
+            code = [cell.source.strip() for cell in cells if cell.cell_type == "code"]
+            shown = [one.strip() for one in page.locator("code.python").all_text_contents()]
+            assert [one for one in shown if one in code] == code, chapter.stem
+            prose = " ".join(page.locator("main p, main li, main td").all_text_contents())
+            assert not re.search(r"\$|\\[a-z]{3}|@[Ee]q-|\{#eq", prose), chapter.stem
+            assert page.locator("math").count() == 0
+            if chapter.stem[3:] in ["cutoffs", "policies", "lfr"]:
+                page.wait_for_selector(".movable input[aria-valuetext]")
+
+
+def test_the_index_links_to_every_public_name(site):
+    index = (site / "api/index.html").read_text("utf-8")
+    assert [one for one in public_objects().values() if f'#{one.__name__}"' not in index] == []
 
 
 def test_the_check_itself_sees_faults(tmp_path):

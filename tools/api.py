@@ -4,18 +4,20 @@ quartodoc 0.11 cannot do this: it stops with a TypeError on griffe 2, and on gri
 all parameters that share a line of a docstring the default of the first.
 """
 
+import doctest
 import inspect
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import griffe
 
+from fairnotes.course._book import chapters, number
 from fairnotes.report import Page
 from fairnotes.report._markdown import front_matter
 from fairnotes.report._sheet import Sheet
 
-from .export import chapters
 from .interface import public_objects
 
 PAGES = {  # page: its title, and the modules whose public objects it lists
@@ -31,6 +33,10 @@ PAGES = {  # page: its title, and the modules whose public objects it lists
     "plots": ("Plots", ["plots"]),
     "reports": ("Findings, reports and labs", ["findings", "report", "errors", "course"]),
 }
+_INDEX = (
+    "Every public name, as it is reached after `import fairnotes`. The "
+    "[recipes](../docs/recipes.md) show them at work with scikit-learn."
+)
 WITH_CONTENTS = {"toc": True, "grid": {"body-width": "720px", "margin-width": "240px"}}
 
 
@@ -49,6 +55,14 @@ def _signature(name: str, thing: Any) -> str:
     return name + call
 
 
+def as_script(docstring: str) -> str:
+    """A docstring's examples without their prompts, and with what they give as comments."""
+    return "".join(
+        example.source + textwrap.indent(example.want, "# ")
+        for example in doctest.DocTestParser().get_examples(docstring)
+    ).rstrip()
+
+
 def _docstring(thing: Any) -> Iterator[str]:
     text = inspect.getdoc(thing) or ""
     for section in griffe.Docstring(text).parse("numpy", warnings=False):
@@ -56,8 +70,7 @@ def _docstring(thing: Any) -> Iterator[str]:
         if kind == "text":
             yield section.value
         elif kind == "examples":
-            for _, example in section.value:
-                yield f"```python\n{example}\n```"
+            yield f"```python\n{as_script(text)}\n```"
         else:
             yield f"**{kind.capitalize()}**"
             yield from _entries(section.value)
@@ -76,7 +89,7 @@ def _entries(entries: list[Any]) -> Iterator[str]:
 
 
 def _describe(name: str, thing: Any, module: str) -> Iterator[str]:
-    yield f"## {thing.__name__}"
+    yield f"## {thing.__name__} {{#{thing.__name__}}}"
     yield f"```python\n{_signature(name, thing)}\n```"
     yield from _docstring(thing)
     owners = [Sheet, Page] if thing is Page else [thing] * inspect.isclass(thing)
@@ -88,7 +101,7 @@ def _describe(name: str, thing: Any, module: str) -> Iterator[str]:
             yield from _docstring(function)
     for chapter in chapters():
         if chapter.stem[3:] == module:
-            yield f"[Chapter {int(chapter.stem[:2])}](../chapters/{chapter.stem}.qmd) explains it."
+            yield f"[Chapter {number(chapter)}](../chapters/{chapter.stem}.qmd) explains it."
 
 
 def _subject(thing: Any) -> str:
@@ -99,15 +112,21 @@ def _subject(thing: Any) -> str:
 
 def write_api(folder: Path) -> None:
     folder.mkdir()
-    left = public_objects()
-    for order, (page, (title, modules)) in enumerate(PAGES.items()):
-        blocks = [front_matter(title=title, order=order, **WITH_CONTENTS)]
+    left, index = public_objects(), [front_matter(title="Index", **WITH_CONTENTS), _INDEX]
+    for page, (title, modules) in PAGES.items():
+        blocks = [front_matter(title=title, **WITH_CONTENTS)]
+        rows = []
         for module in modules:
             names = [name for name in left if _subject(left[name]) == module]
             for name in sorted(
                 names, key=lambda name: inspect.getsourcelines(inspect.unwrap(left[name]))[1]
             ):
-                blocks += _describe(name, left.pop(name), module)
+                blocks += _describe(name, thing := left.pop(name), module)
+                summary = (inspect.getdoc(thing) or "").partition("\n")[0]
+                link = f"[`{name.removeprefix('fairnotes.')}`]({page}.qmd#{thing.__name__})"
+                rows.append(f"- {link}: {summary}")
+        index += [f"## {title}", "\n".join(rows)]
         (folder / f"{page}.qmd").write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
+    (folder / "index.qmd").write_text("\n\n".join(index) + "\n", encoding="utf-8")
     if left:
         raise LookupError(f"No API page lists {', '.join(left)}. Add its module to PAGES.")

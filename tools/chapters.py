@@ -1,67 +1,78 @@
 """Write the chapters and the labs as pages."""
 
-import ast
-import re
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from nbformat import NotebookNode
 
+from fairnotes.course._book import PARTS, chapters, number, readers_copy
 from fairnotes.course._copies import make_copy, masters
 from fairnotes.report._kernel import Runner
 from fairnotes.report._markdown import heading, write_page
+from fairnotes.report._text import box
+
+from . import maths
+
+_CONTENTS = {
+    "toc": True,
+    "toc-location": "body",
+    "toc-depth": 2,
+    "toc-title": "In this chapter",
+}
 
 
-def execute(chapter: Path, runner: Runner) -> NotebookNode:
-    with tempfile.TemporaryDirectory() as scratch:
-        return runner.run(chapter, cwd=Path(scratch))
+def show_code(cell: NotebookNode) -> str:
+    block, tags = f"```python\n{cell.source}\n```", cell.metadata.get("tags", [])
+    if "folded" in tags:
+        return f"<details><summary>Show this figure's code</summary>\n\n{block}\n\n</details>"
+    return f"::: {{.exported}}\n{block}\n:::" if "library" in tags else block
 
 
-def show_code(source: str) -> str | None:
-    """A cell as nbdev's directives ask: `exports` shows it, and `export` hides it."""
-    directives = re.findall(r"^#\| (\w+(?:: \w+)?)", source, re.M)
-    if {"export", "hide", "default_exp"} & set(directives):
-        return None
-    if "echo: false" in directives:
-        return ""
-    code = re.sub(r"^#\|.*\n|  # type: ignore\[.*\]", "", source, flags=re.M)
-    block = f"```python\n{_short_docstrings(code)}\n```"
-    return f"::: {{.exported}}\n{block}\n:::" if "exports" in directives else block
-
-
-def _short_docstrings(code: str) -> str:
-    """Cut numpydoc docstrings to their first line. The API pages have the rest."""
-    for node in ast.walk(ast.parse(code)):
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            text = ast.get_docstring(node, clean=False) or ""
-            if "-----" in text:
-                code = code.replace(text, text.partition("\n")[0])
-    return code
+def _write(
+    notebook: NotebookNode, page: Path, offer: str, prefix: str = "", **fields: Any
+) -> None:
+    title, subtitle = heading(notebook)
+    notebook.cells.insert(1, nbformat.v4.new_markdown_cell(box("downloads top", offer)))
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = maths.drawn(cell.source)
+    write_page(
+        notebook, page, show_code=show_code, title=prefix + title, subtitle=subtitle, **fields
+    )
 
 
 def write_chapter(chapter: Path, folder: Path, runner: Runner) -> None:
+    """The page is the reader's copy, run from top to bottom. That copy lies beside it."""
     sys.stderr.write(f"Running chapter {chapter.stem}\n")
     folder.mkdir(exist_ok=True)
-    notebook = execute(chapter, runner)
-    title, subtitle = heading(notebook)
-    number = int(chapter.stem[:2])
-    fields: dict[str, Any] = {
-        "title": f"{number}\u00a0\u00a0{title}" if number else title,
-        "subtitle": subtitle,
-    }
-    write_page(notebook, folder / f"{chapter.stem}.qmd", show_code=show_code, **fields)
+    nbformat.write(readers_copy(chapter), copy := folder / chapter.name)
+    with tempfile.TemporaryDirectory() as scratch:
+        notebook = runner.run(copy, cwd=Path(scratch), FAIRNOTES_PHONE_FIGURES="1")
+    offer = (
+        f"<a href='{chapter.name}' download>Download this page as a notebook</a>, or get all "
+        "chapters with `fairnotes book DIR`."
+    )
+    prefix = f"{number(chapter)}\u00a0\u00a0" * bool(number(chapter))
+    _write(notebook, copy.with_suffix(".qmd"), offer, prefix, **_CONTENTS)
+
+
+def book_menu() -> dict[str, Any]:
+    """The sidebar: the tour, and then the parts."""
+    contents: list[Any] = []
+    pages = contents
+    for chapter in chapters():
+        if part := PARTS.get(chapter.stem[3:]):
+            contents.append({"section": part, "contents": (pages := [])})
+        pages.append(f"chapters/{chapter.stem}.qmd")
+    return {"title": "Chapters", "style": "docked", "contents": contents}
 
 
 def write_labs(folder: Path) -> None:
     """The students' copies, not executed, so that no solution reaches the site."""
     folder.mkdir()
     for master in masters():
-        notebook = make_copy(master, solutions=False)
-        title, subtitle = heading(notebook)
-        notebook.cells[
-            0
-        ].source += "\n\nTo work on it, get the notebook with `fairnotes labs DIR`."
-        fields: dict[str, Any] = {"title": title, "subtitle": subtitle}
-        write_page(notebook, folder / f"{master.stem}.qmd", show_code=show_code, **fields)
+        offer = "To work on this lab, get its notebook with `fairnotes labs DIR`."
+        _write(make_copy(master, solutions=False), folder / f"{master.stem}.qmd", offer)

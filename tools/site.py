@@ -11,6 +11,7 @@ import yaml
 from joblib import cpu_count
 
 from fairnotes._core.presets import PRESETS
+from fairnotes.course._book import chapters
 from fairnotes.data._bundled import LOADERS, card
 from fairnotes.report import ReportError
 from fairnotes.report._build import build
@@ -21,14 +22,14 @@ from fairnotes.report._markdown import front_matter
 from fairnotes.report._settings import read_settings
 
 from .api import WITH_CONTENTS, write_api
-from .chapters import write_chapter, write_labs
-from .export import ROOT, chapters
+from .chapters import book_menu, write_chapter, write_labs
+from .export import ROOT
 from .reproduce import PAPERS, write_check
 
 _WELCOME = """
 fairnotes teaches fair classification, and reports on it. The reports below put one question to
 real data. The [chapters](chapters/00_tutorial.qmd) start with a ten-minute tour, and build each
-method from the beginning. Six [labs](docs/teaching.md) make a course of them, and the
+method from the beginning. Seven [labs](docs/teaching.md) make a course of them, and the
 [manual](docs/own-data.md) shows how to report on a table of your own.
 """
 
@@ -38,7 +39,9 @@ def configure(project: Path, reports: Sequence[Report]) -> None:
     shutil.copy(ROOT / "tools/site.yml", project / "_quarto.yml")
     contents = [{"text": "Overview", "href": "index.qmd"}, *menu(reports)]
     sidebar = {"title": "Reports", "style": "docked", "collapse-level": 1, "contents": contents}
-    (project / "_reports.yml").write_text(yaml.safe_dump({"website": {"sidebar": [sidebar]}}))
+    menus = {"website": {"sidebar": [sidebar, book_menu()]}}
+    (project / "_menus.yml").write_text(yaml.safe_dump(menus))
+    shutil.copy(ROOT / "tools/search.html", project / "_search.html")
 
     home = project / "index.qmd"
     page = home.read_text("utf-8").replace("title: Reports", "title: fairnotes", 1)
@@ -52,12 +55,8 @@ def configure(project: Path, reports: Sequence[Report]) -> None:
     runner = Runner()
     with ThreadPoolExecutor(min(4, cpu_count())) as pool:
         try:
-            preset = reports[0].results["settings"]["preset"]
             running = [
-                *(
-                    pool.submit(write_check, one, project / "papers", preset, runner)
-                    for one in PAPERS
-                ),
+                *(pool.submit(write_check, one, project / "papers", runner) for one in PAPERS),
                 *(
                     pool.submit(write_chapter, one, project / "chapters", runner)
                     for one in chapters()

@@ -3,14 +3,17 @@
 project:
   type: website
   render: ["**/*.qmd", "docs/*.md"]
+  resources: ["chapters/*.ipynb"]
 
 metadata-files:
   - _theme/format.yml # the look, from fairnotes/report/theme
-  - _reports.yml # the reports' sidebar, from settings.ini
+  - _menus.yml # the sidebars of the reports and of the book
+
+include-after-body: _search.html
 
 website:
   title: fairnotes
-  search: false
+  search: { location: navbar, type: overlay }
   page-navigation: true
   navbar:
     left:
@@ -19,12 +22,8 @@ website:
       - { text: Course, href: docs/teaching.md }
       - { text: Papers, href: papers/haeri-zweig.qmd }
       - { text: Manual, href: docs/own-data.md }
-      - { text: API, href: api/data.qmd }
+      - { text: API, href: api/index.qmd }
   sidebar:
-    - title: Chapters
-      style: docked
-      contents:
-        - auto: "chapters/*.qmd"
     - title: Course
       style: docked
       contents:
@@ -57,4 +56,13 @@ website:
     - title: API
       style: docked
       contents:
-        - auto: "api/*.qmd"
+        - api/index.qmd
+        - api/data.qmd
+        - api/metrics.qmd
+        - api/tests.qmd
+        - api/models.qmd
+        - api/policies.qmd
+        - api/hiding.qmd
+        - api/plots.qmd
+        - api/reports.qmd
+        - docs/recipes.md

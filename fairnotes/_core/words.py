@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 WARNING = "Warning: "  # starts a note that the summary repeats
+VEGA_LITE = "application/vnd.vegalite.v5+json"  # the kind of output that has sliders
 RATE_TITLES = {
     "base_rate": "Base rate",
     "selection_rate": "Predicted positive",

@@ -117,7 +117,8 @@ def load_dataset(name: str) -> Dataset:
 
     Examples
     --------
-    >>> compas = load_dataset("compas")
+    >>> import fairnotes as fn
+    >>> compas = fn.load_dataset("compas")
     >>> compas.X["race"].value_counts().to_dict()
     {'African-American': 3175, 'other': 2997}
     """

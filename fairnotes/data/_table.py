@@ -105,6 +105,7 @@ def read_table(
     Examples
     --------
     >>> import pandas as pd
+    >>> from fairnotes import read_table
     >>> loans = pd.DataFrame({"age": [24, 25, 26], "pay": [3, 5, 4], "repaid": [1, 0, 1]})
     >>> read_table(loans, target="repaid", sensitive="age", protected="<=25").X["age"].tolist()
     ['up to 25', 'up to 25', 'over 25']

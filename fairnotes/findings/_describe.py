@@ -54,6 +54,7 @@ def describe(
     Examples
     --------
     >>> from fairnotes import make_example, n2_test
+    >>> from fairnotes.findings import describe
     >>> data = make_example("complexity", random_state=0)
     >>> [finding] = describe(n2_test(data.X, data.y, sensitive="group", random_state=0))
     >>> finding.text.partition(":")[0]

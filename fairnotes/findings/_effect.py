@@ -24,7 +24,7 @@ def describe_effect(result: Effect, attribute: str, outcome: str) -> Iterator[Fi
     if len(table):
         verdict, sign = _verdict(result, attribute), "" if result.pvalue < 0.001 else "= "
         cancels = result.pvalue <= 0.05 < table["pvalue"].min()
-        more = " What it tells varies from person to person, and no difference is shown on average."
+        more = " The difference seems to run one way for some people, and the other way for others."
         text = f"{verdict} (p {sign}{pvalue_text(result.pvalue)}).{more * bool(cancels)}"
         brief = f"{verdict}.{more * bool(cancels)}"
         yield Finding("effect", text, result.pvalue <= 0.05, brief=brief)

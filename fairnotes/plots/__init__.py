@@ -1,7 +1,11 @@
-"""Results as figures. Each function returns a matplotlib `Figure`, and changes no setting."""
+"""Results as figures. Each `plot_` function returns a matplotlib `Figure`, and changes no setting.
+
+The `explore_` functions return figures with sliders, for a notebook or a report.
+"""
 
 from ._audit import plot_audit
 from ._data import plot_groups, plot_proxies
+from ._explore import explore_cutoffs, explore_gap, explore_prototypes
 from ._leakage import plot_certificates, plot_leakage, plot_transfer
 from ._models import plot_differences, plot_discrimination, plot_flips, plot_rates
 from ._plane import plot_example, plot_prototypes
@@ -12,6 +16,9 @@ from ._study import plot_consistency, plot_frontier, plot_selection, plot_sweep
 from ._tests import plot_ks, plot_n2, plot_test
 
 __all__ = [
+    "explore_cutoffs",
+    "explore_gap",
+    "explore_prototypes",
     "plot_audit",
     "plot_calibration",
     "plot_certificates",

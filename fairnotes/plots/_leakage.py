@@ -57,7 +57,9 @@ def plot_leakage(result: Leakage | Mapping[str, Leakage], /) -> Figure:
         places = np.arange(len(table))
         left.axvline(first["floor"].iloc[0], color=INK, linestyle="--", linewidth=1)
         left.plot(table["sacc"], places, "o", color=METHODS["lfr"].colour, clip_on=False)
-        left.set(title="The paper's check", xlabel="sAcc; dashes mark guessing", xlim=(None, 1))
+        left.set(
+            title="Zemel et al.'s check", xlabel="sAcc; dashes mark guessing", xlim=(None, 1)
+        )
         left.locator_params(axis="x", nbins=4)
         for shift, (name, colour) in zip([-0.2, 0.2], colours.items(), strict=True):
             auc = table[f"{name.split()[0]}_auc"]

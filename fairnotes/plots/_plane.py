@@ -78,7 +78,7 @@ def plot_prototypes(data: Dataset, models: Sequence[LFRClassifier], /) -> Figure
     features, names = plane(data)
     xy = features.to_numpy(dtype=float)
     colours = group_colours(names)
-    question = "What does the weight on parity do?"
+    question = "What does the fairness weight do?"
     alt = "For each fairness weight: the people, the prototypes, and the decision boundary."
     with canvas(question, alt, len(models), height=2.9) as (figure, panels):
         for ax, model in zip(panels, models, strict=True):

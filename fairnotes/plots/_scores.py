@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import FuncFormatter
 
 from .._core.results.scores import ScoreAudit
 from .._core.words import RATE_TITLES, group_name
@@ -26,7 +26,7 @@ def _each(result: ScoreAudit, table: pd.DataFrame) -> Iterator[tuple[pd.DataFram
 
 def _finish(figure: Figure, panels: list[Axes], result: ScoreAudit) -> None:
     for ax in panels:
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
+        ax.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
     more = len(result.table) > MOST_COLOURS
     legend(figure, _colours(result), f"The {MOST_COLOURS} largest groups" if more else None)
 
@@ -47,9 +47,13 @@ def plot_calibration(result: ScoreAudit, /) -> Figure:
         figure,
         [ax],
     ):
-        for rows, colour in _each(result, result.calibration):
-            ax.plot(rows["mean_score"], rows["outcome_rate"], "o-", color=colour, markersize=4)
-            ax.vlines(rows["mean_score"], rows["low"], rows["high"], color=colour, alpha=0.45)
+        step = 0.008 * np.ptp(
+            result.calibration["mean_score"]
+        )  # so that no interval hides another
+        for place, (rows, colour) in enumerate(_each(result, result.calibration)):
+            at = rows["mean_score"] + step * (place - (len(_colours(result)) - 1) / 2)
+            ax.plot(at, rows["outcome_rate"], "o-", color=colour, markersize=4)
+            ax.vlines(at, rows["low"], rows["high"], color=colour, alpha=0.6)
         if result.table["brier"].notna().any():
             ends = result.calibration["mean_score"].agg(["min", "max"])
             ax.plot(
@@ -61,7 +65,8 @@ def plot_calibration(result: ScoreAudit, /) -> Figure:
                 label="Exactly as often as it says",
             )
             ax.legend(frameon=False, fontsize=9, loc="upper left")
-        ax.set(xlabel="Score", ylabel="Share with the outcome", ylim=(0, None))
+        xlabel = f"Score; upright lines are {result.confidence:.0%} intervals"
+        ax.set(xlabel=xlabel, ylabel="Share with the outcome", ylim=(0, None))
         _finish(figure, [ax], result)
     return figure
 
@@ -128,6 +133,8 @@ def plot_cutoffs(result: ScoreAudit, /) -> Figure:
         for ax, rate in zip(panels, _BY_CUTOFF, strict=True):
             for rows, colour in _each(result, table):
                 ax.plot(rows["threshold"], rows[rate], "o-", color=colour, markersize=3)
-            ax.set(title=RATE_TITLES[rate], xlabel="Least score that is picked", ylim=(0, 1.02))
+            ax.set(
+                title=RATE_TITLES[rate], xlabel="Least score that is picked", ylim=(-0.03, 1.03)
+            )
         _finish(figure, panels, result)
     return figure

@@ -41,7 +41,7 @@ def plot_impact(result: SelectionAudit, /) -> Figure:
         ax.set_yticks(range(len(table)), table["row"].str.rstrip("\u200b"), size=9)
         ax.axvline(0.8, color="#59636e", linestyle="--", linewidth=1)
         ax.text(
-            0.8, 1.01, "four fifths", transform=ax.get_xaxis_transform(), ha="center", size=9
+            0.8, 1.03, "four fifths", transform=ax.get_xaxis_transform(), ha="center", size=9
         )
         some = f"\n(the {_MOST_ROWS} largest groups)" * (len(result.table) > _MOST_ROWS)
         ax.set(

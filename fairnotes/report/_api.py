@@ -80,6 +80,7 @@ def build_report(
 
     Examples
     --------
+    >>> from fairnotes.report import build_report
     >>> site = build_report("german", "site", preset="quick", render=False)
     >>> (site / "german" / "results.json").exists()
     True

@@ -8,6 +8,7 @@ class ReportError(RuntimeError):
 
     Examples
     --------
+    >>> from fairnotes.report import ReportError
     >>> try:
     ...     raise ReportError("Quarto failed. The notebooks are in site-notebooks.")
     ... except RuntimeError as error:

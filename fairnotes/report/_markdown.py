@@ -8,6 +8,8 @@ from pathlib import Path
 import yaml
 from nbformat import NotebookNode
 
+from .._core.words import VEGA_LITE
+from . import _sliders
 from ._text import escape_title, verbatim
 
 
@@ -25,23 +27,23 @@ def write_page(
     notebook: NotebookNode,
     path: Path,
     *,
-    show_code: Callable[[str], str | None] | None = None,
+    show_code: Callable[[NotebookNode], str] | None = None,
     links: Mapping[str, str] | None = None,
-    **fields: str,
+    **fields: object,
 ) -> None:
     """Write the page, and its figures into `figures/` beside it.
 
-    `show_code` turns a cell's source into the Markdown that shows it, or into None to hide the
-    cell with its outputs. Without it no code is shown, and an output's HTML gives way to its
-    plain text. `links` has the page of each notebook that may be linked to; by default, any may.
+    `show_code` turns a cell into the Markdown that shows its code. Without it no code is shown,
+    and an output's HTML gives way to its plain text. `links` has the page of each notebook that
+    may be linked to; by default, any may.
     """
     blocks = [front_matter(**fields)]
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             text = re.sub(r"\A# .*(\n+> .*)?", "", cell.source)  # the heading is in the fields
             blocks.append(text)
-        elif (code := show_code(cell.source) if show_code else "") is not None:
-            blocks.append(code)
+        else:
+            blocks.append(show_code(cell) if show_code else "")
             for output in cell.get("outputs", []):
                 figure = path.parent / "figures" / f"{path.stem}-{len(blocks)}.png"
                 blocks.append(_output(output, figure, trusted=show_code is not None))
@@ -60,6 +62,8 @@ def write_page(
 
 def _output(output: NotebookNode, figure: Path, *, trusted: bool) -> str:
     data = output.get("data", {})
+    if VEGA_LITE in data:
+        return _sliders.figure(data[VEGA_LITE])
     if "image/png" in data:
         about, images = (
             output.metadata.get("image/png", {}),

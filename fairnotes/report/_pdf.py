@@ -12,6 +12,7 @@ from ._layout import Report
 from ._markdown import front_matter
 from ._scratch import scratch
 from ._sections import page_of
+from ._sliders import stills
 from ._text import escape, escape_title
 
 _STYLE = """
@@ -92,7 +93,7 @@ def _for_print(page: str, folder: Path) -> str:
     page = re.sub(
         leads, lambda line: _within("#block(sticky: true)[", line[0]), page, flags=re.M
     )
-    return re.sub(r"</?(details|summary|div)\b[^>]*>", "", page)
+    return re.sub(r"</?(details|summary|div)\b(?! class='movable')[^>]*>", "", page)
 
 
 def write_pdf(report: Report) -> None:
@@ -119,6 +120,8 @@ def write_pdf(report: Report) -> None:
         body = re.sub(
             r"&#45;(?=&#(45|63);)", "&#45;\u2060", body
         )  # Typst would make one dash of two
-        (project / "report.qmd").write_text(f"{header}\n{body}", encoding="utf-8")
+        (project / "report.qmd").write_text(
+            f"{header}\n{stills(body, project)}", encoding="utf-8"
+        )
         _quarto.run(project, "report.qmd")
         shutil.copy(project / "report.pdf", folder)

@@ -15,6 +15,7 @@ from .._core.cache import cache_folder
 from ._errors import ReportError
 from ._processes import kill_tree
 from ._scratch import scratch
+from ._sliders import add_scripts
 
 VERSION = "1.9.38"
 OLDEST = (1, 6)  # 1.3 lets a table's text read environment variables, and 1.4 makes no PDF
@@ -141,5 +142,5 @@ def render(project: Path) -> Path:
         # A browser refuses module scripts on a page that is opened from disk. None is needed.
         html = page.read_text(encoding="utf-8")
         html = re.sub(r'<script src="[^"]*" type="module"></script>\n', "", html)
-        page.write_text(html, encoding="utf-8")
+        page.write_text(add_scripts(html, page, site), encoding="utf-8")
     return site

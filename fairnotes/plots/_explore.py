@@ -1,0 +1,209 @@
+"""Three figures that the reader can move. They hold rates and counts, and no person's row."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+
+from .._core.errors import UnsuitableData
+from .._core.results.policies import Policies
+from .._core.results.scores import ScoreAudit
+from .._core.words import (
+    POLICY_TITLES,
+    RATE_TITLES,
+    group_name,
+    percent,
+    points,
+    quoted,
+    visible,
+)
+from ..data import Dataset
+from ..groups import find_groups
+from ..lfr import LFRClassifier
+from ..metrics import CRITERIA, accuracy_of, chosen_criteria, count_table, measure, worst_pair
+from ._canvas import INK, MODEL_COLOURS, group_colours, plane
+from ._movable import Movable, Slider, Spec, at_sliders, bars, movable, rows_of
+
+_POINTS = "Percentage points"
+
+
+def _bar(
+    name: str, share: float, colour: str, *, of_all: bool = False, **at: int
+) -> dict[str, Any]:
+    text = percent(share) if of_all or np.isnan(share) else points(share)
+    return {"name": visible(name), "value": 100 * share, "text": text, "colour": colour, **at}
+
+
+def explore_cutoffs(result: ScoreAudit, /) -> Movable:
+    """A slider for each of two groups' cut-offs, with their rates and the four measures.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.load_dataset("compas")
+    >>> result = fn.score_audit(data.y, data.scores, sensitive_features=data.X["race"])
+    >>> figure = fn.plots.explore_cutoffs(result)
+    """
+    tables = {group_name(name): rows for name, rows in result.thresholds.groupby("group")}
+    if len(result.table) != 2 or len(tables) != 2:
+        raise UnsuitableData(
+            f"This figure needs two groups with cut-offs to try, but the audit has {len(tables)}."
+        )
+    colours, sliders = group_colours(tables), []
+    for key, (name, rows) in zip("ab", tables.items(), strict=True):
+        positions = [f"{one:g} or more" for one in rows["threshold"]]
+        sliders.append(Slider(key, f"Pick in {quoted(name)}", positions, (len(rows) - 1) // 2))
+    first, second = (rows.to_dict("records") for rows in tables.values())
+    rates: dict[str, list[Any]] = {
+        rate: [] for rate in ["selection_rate", "false_positive_rate"]
+    }
+    gaps = []
+    for (a, one), (b, other) in product(enumerate(first), enumerate(second)):
+        for rate, (name, row) in product(rates, zip(tables, [one, other], strict=True)):
+            rates[rate].append(_bar(name, row[rate], colours[name], of_all=True, a=a, b=b))
+        for criterion in (CRITERIA[name] for name in chosen_criteria(None)):
+            pair = np.array([[row[rate] for rate in criterion.rates] for row in (one, other)])
+            gaps.append(_bar(criterion.title, float(worst_pair(pair)), INK, a=a, b=b))
+    panels = [
+        bars(pd.DataFrame(rows), sliders, RATE_TITLES[rate], "Per cent")
+        for rate, rows in rates.items()
+    ]
+    panels.append(bars(pd.DataFrame(gaps), sliders, "The four measures", _POINTS))
+    alt = "Each group's rates, and the four measures of discrimination, at a cut-off per group."
+    return movable("Can two cut-offs close every gap?", alt, sliders, panels)
+
+
+def explore_gap(result: Policies, /) -> Movable:
+    """A slider for the allowed gap, with what it costs with the attribute and without it.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> figure = fn.plots.explore_gap(fn.compare_policies(data, policies=[], random_state=0))
+    """
+    allowed, base = sorted(set(result.frontier["max_gap"])), result.settings["baseline"]
+    start = int(np.abs(np.subtract(allowed, result.settings["max_gap"])).argmin())
+    sliders = [
+        Slider("step", "Allowed gap", [f"{points(one)} points" for one in allowed], start)
+    ]
+    rules = {"fair_aware": ("Using it", "aware"), "fair_blind": ("Ignoring it", "blind")}
+    before, moved, left = result.summary["accuracy"][base], [], []
+    for row in result.frontier.to_dict("records"):
+        (name, kind), step = rules[row["policy"]], allowed.index(row["max_gap"])
+        moved.append(_bar(name, row["accuracy"] - before, MODEL_COLOURS[kind], step=step))
+        left.append(_bar(name, row["gap"], MODEL_COLOURS[kind], step=step))
+    panels = [
+        bars(
+            pd.DataFrame(moved), sliders, f"Change in accuracy, from {percent(before)}", _POINTS
+        ),
+        bars(pd.DataFrame(left), sliders, "The gap that is left", _POINTS),
+    ]
+    alt = (
+        f"For each allowed gap, the change in accuracy from {quoted(POLICY_TITLES[base])} and the "
+        "gap that is left, using the attribute and ignoring it."
+    )
+    return movable("What would another limit cost?", alt, sliders, panels)
+
+
+def _plane(data: Dataset, stars: pd.DataFrame, sliders: list[Slider]) -> Spec:
+    """The prototypes, over a grid that counts each group's people."""
+    features, names = plane(data)
+    xy, colours = features.to_numpy(dtype=float), group_colours(names)
+    cell = np.ptp(xy, axis=0).clip(min=1e-9) / 14
+    crowd = pd.DataFrame((xy / cell).round() * cell, columns=["x", "y"])
+    crowd = crowd.assign(colour=[colours[name] for name in names]).value_counts().reset_index()
+    axes: Spec = {}
+    for name, title in zip("xy", features.columns, strict=True):
+        ends = pd.concat([crowd[name], stars[name]]).agg(["min", "max"]).tolist()
+        axes[name] = {"field": name, "type": "quantitative", "title": visible(str(title))}
+        axes[name] |= {
+            "scale": {"domain": ends, "zero": False, "padding": 14},
+            "axis": {"grid": False},
+        }
+    size = {
+        "field": "count",
+        "type": "quantitative",
+        "legend": None,
+        "scale": {"range": [0, 260]},
+    }
+    square = {"type": "square", "size": 380, "opacity": 1, "stroke": INK, "color": "white"}
+    return {
+        "title": {
+            "text": "The prototypes, among the people",
+            "fontSize": 13,
+            "frame": "bounds",
+        },
+        "width": 340,
+        "height": 230,
+        "encoding": axes,
+        "layer": [
+            {
+                "data": rows_of(crowd),
+                "mark": {"type": "circle", "opacity": 0.4},
+                "encoding": {
+                    "size": size,
+                    "color": {"field": "colour", "type": "nominal", "scale": None},
+                },
+            },
+            at_sliders(stars, sliders) | {"mark": square},
+            at_sliders(stars, sliders)
+            | {
+                "mark": {"type": "text", "fontSize": 13},
+                "encoding": {"text": {"field": "number"}},
+            },
+        ],
+    }
+
+
+def explore_prototypes(data: Dataset, models: Sequence[LFRClassifier], /) -> Movable:
+    """A slider for LFR's fairness weight, with the prototypes and each group's share of them.
+
+    Parameters
+    ----------
+    data : Dataset
+        With two numeric features.
+    models : sequence of LFRClassifier
+        Fitted with as many prototypes each, and with rising weights.
+
+    Examples
+    --------
+    >>> import fairnotes as fn
+    >>> data = fn.make_example("boundary", random_state=0)
+    >>> model = fn.LFRClassifier(sensitive="group", random_state=0).fit(data.X, data.y)
+    >>> figure = fn.plots.explore_prototypes(data, [model])
+    """
+    names = plane(data)[1]
+    colours, stars, shares, results = group_colours(names), [], [], []
+    places = models[0].prototypes_
+    for step, model in enumerate(models):
+        order = linear_sum_assignment(cdist(places, model.prototypes_))[1]  # so that none jumps
+        memberships, places = (
+            np.asarray(model.transform(data.X))[:, order],
+            model.prototypes_[order],
+        )
+        for k, (x, y) in enumerate(places):
+            stars.append({"x": x, "y": y, "number": k + 1, "step": step})
+            for name, colour in colours.items():
+                share = memberships[names == name, k].mean()
+                shares.append(_bar(f"{k + 1}: {name}", share, colour, of_all=True, step=step))
+        decided = (model.predict(data.X) == model.classes_[1]).astype(int)
+        counts = count_table(data.y.to_numpy(), decided, find_groups(names))
+        results.append(_bar("Accuracy", accuracy_of(counts), INK, of_all=True, step=step))
+        results.append(_bar("Gap", measure(counts), INK, step=step))
+    sliders = [
+        Slider("step", "Fairness weight", [f"{one.fairness_weight:g}" for one in models])
+    ]
+    panels = [
+        _plane(data, pd.DataFrame(stars), sliders),
+        bars(pd.DataFrame(shares), sliders, "Each group's share of each prototype", "Per cent"),
+        bars(pd.DataFrame(results), sliders, "The decisions", "Per cent, or points"),
+    ]
+    alt = (
+        "For each weight: the prototypes, the groups' shares of them, the accuracy and the gap."
+    )
+    return movable("What does the fairness weight do?", alt, sliders, panels)

@@ -1,0 +1,117 @@
+"""A figure with sliders. Every position is worked out beforehand, and Vega-Lite draws it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from .._core.words import VEGA_LITE
+from ._canvas import INK
+
+Spec = dict[str, Any]
+_CONFIG = {
+    "font": "system-ui, DejaVu Sans, Liberation Sans, Arial, sans-serif",
+    "view": {"stroke": None},
+    "title": {"anchor": "start", "color": INK, "fontSize": 14, "subtitleFontSize": 13},
+    "axis": {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal"},
+    "axisX": {"gridColor": "#e8ecf0", "tickCount": 5},
+}
+
+
+@dataclass(frozen=True)
+class Slider:
+    """`name` is the column that says to which of its `positions` a row belongs."""
+
+    name: str
+    title: str
+    positions: Sequence[str]
+    start: int = 0
+
+
+@dataclass(frozen=True, repr=False)
+class Movable:
+    """JupyterLab and reports draw it with no network. `spec` is its Vega-Lite specification."""
+
+    spec: Spec
+
+    def __repr__(self) -> str:
+        return f"A figure with sliders, which needs a browser. {self.spec['description']}"
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
+        return {VEGA_LITE: self.spec, "text/plain": repr(self)}
+
+
+def rows_of(table: pd.DataFrame) -> Spec:
+    return {"values": json.loads(table.to_json(orient="records", double_precision=5))}
+
+
+def at_sliders(table: pd.DataFrame, sliders: Sequence[Slider]) -> Spec:
+    """A panel's data, of which only the rows at the sliders' positions are drawn."""
+    tests = [f"datum.{one.name} == {one.name}" for one in sliders if one.name in table]
+    return {"data": rows_of(table), "transform": [{"filter": " && ".join(tests)}]}
+
+
+def bars(table: pd.DataFrame, sliders: Sequence[Slider], title: str, axis: str) -> Spec:
+    """A bar for each row's ``name``, ``value`` and ``colour``, with its ``text`` beside it."""
+    least, most = min(0, table["value"].min()), max(1, table["value"].max())
+    scale = {"domain": [float(least), float(most + 0.2 * (most - least))], "nice": False}
+    names = table["name"].unique().tolist()
+    side = {"title": None, "labelLimit": 150, "ticks": False, "domain": False}
+    return at_sliders(table.assign(end=table["value"].clip(lower=0).fillna(0)), sliders) | {
+        "title": {"text": title, "fontSize": 13, "frame": "bounds"},
+        "width": 340,
+        "height": 24 * len(names),
+        "encoding": {
+            "y": {"field": "name", "type": "nominal", "scale": {"domain": names}, "axis": side}
+        },
+        "layer": [
+            {
+                "mark": "bar",
+                "encoding": {
+                    "x": {
+                        "field": "value",
+                        "type": "quantitative",
+                        "scale": scale,
+                        "title": axis,
+                    },
+                    "color": {"field": "colour", "type": "nominal", "scale": None},
+                },
+            },
+            {
+                "mark": {"type": "text", "align": "left", "dx": 4, "fontSize": 12},
+                "encoding": {
+                    "x": {"field": "end", "type": "quantitative"},
+                    "text": {"field": "text"},
+                },
+            },
+        ],
+    }
+
+
+def movable(
+    question: str, alt: str, sliders: Sequence[Slider], panels: Sequence[Spec]
+) -> Movable:
+    """Users' text is only ever a value, and never part of an expression."""
+    params: list[Mapping[str, Any]] = []
+    for one in sliders:
+        bind = {"input": "range", "min": 0, "max": len(one.positions) - 1, "step": 1}
+        params += [
+            {"name": one.name, "value": one.start, "bind": bind | {"name": f"{one.title} "}},
+            {
+                "name": f"{one.name}_words",
+                "value": [f"{one.title}: {at}" for at in one.positions],
+            },
+        ]
+    where = ", ".join(f"{one.name}_words[{one.name}]" for one in sliders)
+    return Movable(
+        {
+            "$schema": "https://vega.github.io/schema/vega-lite/v5.json",
+            "description": f"{question} {alt}",
+            "title": {"text": question, "subtitle": {"expr": f"[{where}]"}, "offset": 14},
+            "params": params,
+            "vconcat": list(panels),
+            "config": _CONFIG,
+        }
+    )
