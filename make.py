@@ -13,6 +13,7 @@ python make.py policies    test the rules that close a gap against Fairlearn and
 python make.py audits      measure how often the audits' intervals hold the truth
 python make.py hiding      measure LFR and its certificate by the full protocol
 python make.py bench       time fairnotes beside its peers, in .venv-peers
+python make.py waiting     time whole reports beside those of the last release
 python make.py scale       measure time and memory on large tables
 
 Further arguments go to the task, as in `python make.py site --preset quick`.
@@ -51,6 +52,7 @@ TASKS = {  # each step is a module with its arguments
     "policies": [["benchmarks.policies"]],
     "audits": [["benchmarks.audits"]],
     "bench": [["benchmarks.speed"]],
+    "waiting": [["benchmarks.waiting"]],
     "scale": [["benchmarks.scale"]],
     "hiding": [["benchmarks.hiding"]],
 }

@@ -5,13 +5,9 @@ children together, read every 20 milliseconds.
 """
 
 import argparse
-import subprocess
-import sys
-import tempfile
 import time
 from contextlib import suppress
 from multiprocessing import get_context
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -49,19 +45,31 @@ STAGES = {
     "compare_models, 2 x 5 trees": lambda X, y: fn.compare_models(
         X, y, estimator=RandomForestClassifier(5), n_repeats=2, **SEEDED
     ),
+    "selection_audit": lambda X, y: fn.selection_audit(
+        y, sensitive_features=X[["sex", "race"]]
+    ),
+    "score_audit": lambda X, y: fn.score_audit(y, X["fnlwgt"], sensitive_features=X["sex"]),
+    "attribute_effect": lambda X, y: fn.attribute_effect(X, y, **SEEDED),
+    "FairThresholdClassifier, blind": lambda X, y: fn.FairThresholdClassifier(
+        aware=False, **SEEDED
+    ).fit(X, y),
+    "BalancedCodes": lambda X, y: fn.BalancedCodes(**SEEDED).fit(X, y),
+    "compare_policies": lambda X, y: fn.compare_policies(X, y, **SEEDED),
     "LFR on bits": lambda X, y: lfr().fit(
         fn.TableEncoder(sensitive="sex", numeric="binary").fit_transform(X), y
     ),
 }
 
 
-def watch(pid, running):
+def watch(pid, running, every=0.02):
     """The seconds and the peak bytes of a process with its children, for as long as it runs."""
-    start, peak = time.monotonic(), 0
+    start, peak, last = time.monotonic(), 0, -np.inf
     while running():
-        with suppress(psutil.Error):
-            family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
-            peak = max(peak, sum(one.memory_info().rss for one in family))
+        if time.monotonic() - last >= every:  # asking often would slow a busy machine
+            last = time.monotonic()
+            with suppress(psutil.Error):
+                family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+                peak = max(peak, sum(one.memory_info().rss for one in family))
         time.sleep(0.02)
     return time.monotonic() - start, peak
 
@@ -90,7 +98,7 @@ def growth():
     for name in STAGES:
         runs = [in_a_process(_stage, name, n) for n in (30_000, 300_000)]
         cells = [f"{s:6.1f} s {(peak - before) / 1e6:5.0f} MB" for s, before, peak, _ in runs]
-        print(f"  {name:28}", " -> ".join(cells), flush=True)
+        print(f"  {name:32}", " -> ".join(cells), flush=True)
 
 
 def _heritage(pipe, n, d):
@@ -115,22 +123,8 @@ def heritage(n=147_473, d=1_157):
     print(f"  {peak / 1e9:.2f} GB with the input: {peak / (4 * n * d):.2f} times it in float32")
 
 
-def report(n):
-    with tempfile.TemporaryDirectory() as folder:
-        people(n).to_csv(Path(folder, "people.csv"), index=False)
-        command = [sys.executable, "-m", "fairnotes", "report", "people.csv"]
-        command += ["--target", "y", "--sensitive", "sex"]
-        for what in ["A standard report", "Its rebuild"]:
-            with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as build:
-                seconds, peak = watch(build.pid, lambda: build.poll() is None)
-            if build.returncode:
-                sys.exit("The report failed.")
-            print(f"{what} on {n:,} rows: {seconds:.0f} s, {peak / 1e9:.2f} GB", flush=True)
-
-
 def main():
     parts = {"growth": growth, "heritage": heritage}
-    parts |= {"small": lambda: report(5_000), "million": lambda: report(1_000_000)}
     parser = argparse.ArgumentParser(prog="python make.py scale", description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     for part in parser.parse_args().parts:

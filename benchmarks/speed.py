@@ -10,12 +10,16 @@ import warnings
 from functools import cache
 
 import numpy as np
+import pandas as pd
 from scipy import stats
+from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 import fairnotes as fn
 from fairnotes.comparison import held_out
+from fairnotes.learner import DefaultLearner, small_trees
 from fairnotes.prototypes import Block, Objective
 
 
@@ -200,6 +204,66 @@ def compare_models(n_repeats=10):
     yield loop, words
 
 
+def blind_rule():
+    """The same boosted trees on both sides. Ours is held to the gap that the peer ends at."""
+    from fairlearn.reductions import DemographicParity, ExponentiatedGradient
+
+    from benchmarks.policies import encoded, judged
+
+    X, y = encoded("adult")
+    test = held_out(y.to_numpy(), X["s"].to_numpy(), 0.3, np.random.default_rng(0))
+    features, trees = X.drop(columns="s"), small_trees((~test).sum(), 0)
+
+    def words(decided):
+        return "accuracy {:.4f}, gap {:.4f}".format(*judged(y[test], decided, X["s"][test]))
+
+    ours = fn.FairThresholdClassifier(
+        trees, sensitive="s", aware=False, max_gap=0.02, random_state=0
+    )
+    theirs = ExponentiatedGradient(trees, DemographicParity(difference_bound=0.01))
+
+    def both(fit):
+        decided = fit.predict(features[test], random_state=0)
+        ours.set_params(max_gap=judged(y[test], decided, X["s"][test])[1])
+        same = ours.fit(X[~test], y[~test]).predict(features[test])
+        return f"{words(decided)}; ours at that gap: {words(same)}"
+
+    yield lambda: ours.fit(X[~test], y[~test]), lambda fit: words(fit.predict(features[test]))
+    yield (
+        lambda: clone(theirs).fit(features[~test], y[~test], sensitive_features=X["s"][~test]),
+        both,
+    )
+
+
+def five_cutoffs():
+    """Adult's five races and one model's scores. Each side reads them through that model."""
+    adult = fn.load_dataset("adult")
+    test, features = adult.holdout.to_numpy(), adult.X.drop(columns="race")
+    scores = DefaultLearner().fit(features[~test], adult.y[~test]).predict_proba(features[test])
+    y, race = adult.y[test].to_numpy(), adult.X["race"][test].to_numpy(dtype=object)
+    odds = np.log(scores[:, 1:] / scores[:, :1])
+    model, table = (
+        LogisticRegression().fit(odds, y),
+        pd.DataFrame({"odds": odds[:, 0], "race": race}),
+    )
+
+    def words(decided):
+        gap = fn.discrimination(y, np.asarray(decided, dtype=int), sensitive_features=race)
+        return f"accuracy {np.mean(decided == y):.4f}, gap {gap:.4f}"
+
+    ours = fn.FairThresholdClassifier(model, sensitive="race", cv="prefit", random_state=0)
+    yield lambda: ours.fit(table, y), lambda fit: words(fit.predict(table))
+    from oxonfair import DataDict, FairPredictor
+    from oxonfair import group_metrics as metrics
+
+    def search():
+        theirs = FairPredictor(model, DataDict(y, odds, race))
+        theirs.fit(metrics.accuracy, metrics.pos_pred_rate.max_diff, 0.02)
+        return theirs
+
+    yield search, lambda fit: words(np.asarray(fit.predict(DataDict(y, odds, race))))
+
+
 def one_pass():
     """One loss and gradient on Adult, as a multiple of its two matrix products."""
     X, y, s, test = bits("adult-complete")
@@ -229,6 +293,8 @@ TARGETS = {
     n2: 40,
     ks_test: 30,
     compare_models: 1.7,
+    blind_rule: 2,
+    five_cutoffs: 20,
 }
 
 

@@ -6,7 +6,7 @@ one."""
 # %% auto #0
 __all__ = ["n2", "n2_test"]
 
-# %% ../nbs/08_complexity.ipynb #43042e69
+# %% ../nbs/08_complexity.ipynb #c7f6baab
 import warnings
 from collections.abc import Hashable
 from typing import Any
@@ -36,6 +36,7 @@ from fairnotes.inference import (
 from ._core.arrays import as_bits, nearest_bits
 from ._core.datasets import takes_dataset
 from ._core.errors import UnsuitableData
+from ._core.points import Points
 from ._core.runtime import Seed, check_choice, check_whole, run_all, seeds
 from ._core.words import count, group_name
 from .encoding import encode
@@ -108,7 +109,7 @@ def n2(X: Any, y: Any) -> float:
     return float(friends / enemies)
 
 
-# %% ../nbs/08_complexity.ipynb #e59a0f7c
+# %% ../nbs/08_complexity.ipynb #0c61bb23
 def _draw_with_both_classes(rows: Ints, y: Ints, size: int, rng: np.random.Generator) -> Ints:
     for _ in range(1000):
         drawn = rng.choice(rows, size, replace=False)
@@ -133,7 +134,7 @@ def _describe(values: Floats, size: int) -> dict[str, Any]:
 
 
 def _paper_test(
-    points: Floats, y: Ints, pair: list[Ints], size: int, n_subsamples: int, seed: int
+    points: Points, y: Ints, pair: list[Ints], size: int, n_subsamples: int, seed: int
 ) -> dict[str, Any]:
     """Student's t-test on the N2 of subsamples, drawn without regard to class."""
     rng = np.random.default_rng(seed)
@@ -147,7 +148,7 @@ def _paper_test(
     return _describe(values, size) | {"statistic": t, "pvalue": pvalue}
 
 
-# %% ../nbs/08_complexity.ipynb #169d91c5
+# %% ../nbs/08_complexity.ipynb #2a12d11a
 def _subsample_n2(
     distances: Floats, classes: list[Ints], take: list[int], n: int, rng: np.random.Generator
 ) -> Floats:
@@ -162,7 +163,7 @@ def _subsample_n2(
 
 
 def _shuffle_test(
-    points: Floats, y: Ints, pair: list[Ints], size: int, n_subsamples: int, n: int, seed: int
+    points: Points, y: Ints, pair: list[Ints], size: int, n_subsamples: int, n: int, seed: int
 ) -> dict[str, Any]:
     """The gap in mean N2 at equal class counts, against `n` shuffles of the groups."""
     rng, most = np.random.default_rng(seed), max(size, 300)  # bounds the matrix of distances
@@ -191,7 +192,7 @@ def _shuffle_test(
     return _describe(real, sum(take)) | {"statistic": gap, "pvalue": pvalue}
 
 
-# %% ../nbs/08_complexity.ipynb #345abed2
+# %% ../nbs/08_complexity.ipynb #68c2360f
 def _too_few(y: Ints, rows: Ints, group: Hashable) -> dict[str, Any] | None:
     counts = np.bincount(y[rows], minlength=2)
     if counts.min() >= 2:
@@ -257,7 +258,7 @@ def n2_test(
     check_whole("subsample_size", size, least=4)
     check_whole("n_subsamples", n_subsamples, least=2)
     features, labels, groups = prepare(X, y, sensitive, pos_label, warn=False)
-    points, base, names = encode(features), groups.reference(reference), groups.labels.tolist()
+    points, base, names = Points(features), groups.reference(reference), groups.labels.tolist()
     pairs, about, skipped = [], [], []
     for code in np.delete(np.arange(len(names)), base):
         a, b = (np.flatnonzero(groups.codes == one) for one in (code, base))

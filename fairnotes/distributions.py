@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ["ks_test", "multivariate_ks_test", "energy_test"]
 
-# %% ../nbs/07_distributions.ipynb #8e90375f
+# %% ../nbs/07_distributions.ipynb #c77fcf7c
 from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
@@ -23,9 +23,10 @@ from fairnotes.inference import (
 )
 
 from ._core.datasets import takes_dataset
+from ._core.points import Points
 from ._core.runtime import Seed, check_choice, check_whole, run_all, seeds
 from ._core.words import count, group_name
-from .encoding import encode, is_nominal
+from .encoding import is_nominal
 from .groups import Floats, Groups, Ints, Sensitive, prepare
 
 
@@ -237,7 +238,7 @@ def _joint_shuffle(
     return {"n_group": len(a), "n_reference": len(b), "statistic": values[0], "pvalue": pvalue}
 
 
-# %% ../nbs/07_distributions.ipynb #b8291f32
+# %% ../nbs/07_distributions.ipynb #1b6be114
 def _joint_test(
     test: str,
     distance: Callable[[Any, Floats], Floats],
@@ -345,6 +346,6 @@ def energy_test(
     0.002
     """
     features, labels, groups = prepare(X, y, sensitive, pos_label)
-    points, pairs = encode(features), _pairs(labels, groups, reference)
+    points, pairs = Points(features), _pairs(labels, groups, reference)
     options = max_rows, n_resamples, random_state, n_jobs
     return _joint_test("energy_test", _energy_distance, points, pairs, *options)

@@ -28,7 +28,7 @@ from .metrics import CRITERIA
 from .thresholds import choose_rule, left_alone
 
 
-# %% ../nbs/17_policies.ipynb #eb6fe86a
+# %% ../nbs/17_policies.ipynb #00723813
 @dataclass(frozen=True, eq=False)
 class _Trial:
     """Everyone's scores from each model, out of fold."""
@@ -40,7 +40,10 @@ class _Trial:
     @classmethod
     def of(cls, task: Task, n_folds: int, n_jobs: int | None = None) -> "_Trial":
         splits = folds(2 * task.groups.codes + task.y, n_folds, task.fold_seed)
-        return cls(task, splits, out_of_fold(task.entries(), task.y, splits, n_jobs))
+        scores = out_of_fold(task.entries(), task.y, splits, n_jobs)
+        if "hide" in task.policies:
+            scores["hide"] = task.coded(scores["use"][:, 1], splits)
+        return cls(task, splits, scores)
 
     def people(self, policy: str) -> People:
         task, rates = self.task, CRITERIA[self.task.goal.criterion].rates
@@ -97,10 +100,11 @@ def _frontier(trial: _Trial) -> pd.DataFrame:
         gap = gaps_of(people, task.goal.criterion, chances @ people.cells)
         return {"accuracy": 1 - task.mean(np.abs(chances - task.y)), "gap": float(gap)}
 
-    rows = []
-    for policy in ["fair_aware", "fair_blind"]:
-        widest = measured(trial.decide(policy, len(CRITERIA[task.goal.criterion].rates)))["gap"]
-        steps = np.ceil(np.linspace(0, 1, 8) * widest * 1000) / 1000
+    rows, policies = [], ["fair_aware", "fair_blind"]
+    no_limit = len(CRITERIA[task.goal.criterion].rates)
+    widest = max(measured(trial.decide(policy, no_limit))["gap"] for policy in policies)
+    steps = np.ceil(np.linspace(0, 1, 8) * widest * 1000) / 1000
+    for policy in policies:
         for max_gap in sorted({*steps.tolist(), task.goal.max_gap}):
             chances = trial.decide(policy, max_gap, trial.gap_is_shown(max_gap))
             rows.append({"policy": policy, "max_gap": max_gap, **measured(chances)})

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from fairnotes.cli import main
-from fairnotes.report import _build
+from fairnotes.report import _site
 
 pytestmark = pytest.mark.slow
 FLAGS = ["--target", "y", "--sensitive", "sex", "--sections", "data", "--preset", "QUICK"]
@@ -62,7 +62,7 @@ def test_a_disk_that_fills_up_costs_no_finished_work(tmp_path, monkeypatch, caps
 
     monkeypatch.setenv("FAIRNOTES_CACHE", str(tmp_path / "cache"))
     with monkeypatch.context() as patch:
-        patch.setattr(_build, "publish", full)
+        patch.setattr(_site, "publish", full)
         assert main(["report", "one.csv", *FLAGS, "--no-render"]) == 1
     said = capsys.readouterr().err.splitlines()[-1]
     assert "No space left" in said and "results for one are kept" in said

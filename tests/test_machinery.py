@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import nbformat
 import pytest
 
-from fairnotes.report import ReportError, _build, _quarto, build_report
+from fairnotes.report import ReportError, _quarto, _run, build_report
 from fairnotes.report._folder import locked, publish
 from fairnotes.report._kernel import Runner
 from fairnotes.report._scratch import scratch
@@ -131,7 +131,7 @@ def test_a_disk_that_cannot_take_the_report_is_refused_before_any_work(tmp_path,
     def read_only(**options):
         raise OSError(errno.EROFS, "Read-only file system")
 
-    monkeypatch.delattr(_build.Run, "all")
+    monkeypatch.delattr(_run.Run, "all")
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=2**20))
     with pytest.raises(ValueError, match="nearly full: it has 1 MB free"):
         build_report("german", tmp_path / "site")

@@ -1,12 +1,12 @@
 """A table of any columns as the array that boosted trees read."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from ..encoding import as_numbers, is_nominal
-from ..groups import Floats
+from ..groups import Floats, Ints
 from .frames import places
 
 _MOST_LEVELS = 200
@@ -20,10 +20,10 @@ class TreeColumns:
     """
 
     def fit(self, table: pd.DataFrame) -> Self:
-        self._empty = table.isna().all().to_numpy()
-        self._levels = [
-            _commonest(column) if is_nominal(column) else None for _, column in table.items()
-        ]
+        self._empty, self._levels = [], list[dict[Any, int] | None]()
+        for _, column in table.items():
+            self._empty.append(pd.isna(column.array).all())
+            self._levels.append(_commonest(column) if is_nominal(column) else None)
         return self
 
     def categories(self) -> list[int] | None:
@@ -38,15 +38,22 @@ class TreeColumns:
             if (levels := self._levels[j]) is None:
                 points[:, j] = as_numbers(column)
             else:
-                codes, values = pd.factorize(column)
-                ranks = places(levels, values)
+                codes, values = _factorized(column)
+                ranks = np.array([levels.get(one, -1) for one in values])
+                if (ranks < 0).any():
+                    ranks = places(pd.Index(list(levels), dtype=object), values)
                 points[:, j] = np.append(np.where(ranks < 0, np.nan, ranks), np.nan)[codes]
         return points
 
 
-def _commonest(column: pd.Series) -> pd.Index:
+def _factorized(column: pd.Series) -> tuple[Ints, list[Any]]:
+    """This runs for each column of hundreds of small fits, so it builds no Index."""
+    codes, values = column.array.factorize()
+    return codes, list(np.asarray(values, dtype=object))
+
+
+def _commonest(column: pd.Series) -> dict[Any, int]:
     """Ties go by first appearance, so that what the categories are called cannot matter."""
-    codes, values = pd.factorize(column)
+    codes, values = _factorized(column)
     order = np.argsort(-np.bincount(codes[codes >= 0], minlength=len(values)), kind="stable")
-    levels: pd.Index = pd.Index(values[order[:_MOST_LEVELS]], dtype=object)
-    return levels
+    return {values[code]: rank for rank, code in enumerate(order[:_MOST_LEVELS])}

@@ -129,7 +129,7 @@ class CodeShell(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: igno
         codes = known_groups(separate(table, self.sensitive)[1], self.groups_)
         with one_thread():
             shares = self._shares(self._places.transform(table), codes)
-        return _drawn(shares, lots(table, self._seed, by_index=self._by_index))
+        return draw_codes(shares, lots(table, self._seed, by_index=self._by_index))
 
     def transform(self, X: Any) -> Floats:
         """Each person's code, as a row with a single 1. It needs the group, and no labels."""
@@ -158,7 +158,7 @@ class CodeShell(ClassifierMixin, TransformerMixin, BaseEstimator):  # type: igno
         return tags
 
 
-def _drawn(shares: Floats, draws: Floats) -> Ints:
+def draw_codes(shares: Floats, draws: Floats) -> Ints:
     return np.asarray((shares.cumsum(axis=1)[:, :-1] < draws[:, None]).sum(axis=1))
 
 

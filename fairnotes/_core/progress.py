@@ -1,13 +1,16 @@
 """A progress bar that appears after two seconds, and leaves nothing behind."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 from typing import Any, TypeVar
 
 from tqdm import tqdm
 
+PROGRESS_VARIABLE = "FAIRNOTES_PROGRESS"  # a file, from which a build learns of its kernel
 _Item = TypeVar("_Item")
 _INSIDE = ContextVar("inside a task", default=False)
 
@@ -39,9 +42,18 @@ def no_inner_bars() -> Iterator[None]:
         _INSIDE.reset(token)
 
 
+def _told(items: Iterable[_Item], total: int, label: str, file: Path) -> Iterator[_Item]:
+    file.write_text(f"{label}, 0 of {total:,}", "utf-8")
+    for done, item in enumerate(items, start=1):
+        file.write_text(f"{label}, {done:,} of {total:,}", "utf-8")
+        yield item
+
+
 def progress(items: Iterable[_Item], total: int, label: str) -> Iterable[_Item]:
     if _INSIDE.get():
         return items
+    if file := os.environ.get(PROGRESS_VARIABLE):
+        return _told(items, total, label, Path(file))
     in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
     options: dict[str, Any] = {"file": _Line(), "mininterval": 0.5} if in_notebook else {}
     return tqdm(items, total=total, desc=label, delay=2, leave=False, **options)

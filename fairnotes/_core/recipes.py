@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 from sklearn.dummy import DummyClassifier
 
-from ..balanced import BalancedCodes
+from ..balanced import BLURS, BalancedCodes, balance, shares_of
 from ..groups import Floats, Groups, Ints, Sensitive, as_table, prepare, separate
 from ..learner import DefaultLearner
 from ..metrics import CRITERIA
 from ..thresholds import FairThresholdClassifier
-from .engine import Entry
+from .engine import Entry, Split
 from .errors import UnsuitableData
 from .estimators import weight_option
 from .goals import Goal, check_sizes
-from .runtime import Seed, check_choice, seeds
+from .placing import draw_codes
+from .runtime import Seed, check_choice, generator, seeds
 from .scoring import guess_target, scoring_model
 from .splits import seeded
 from .systems import System
@@ -79,6 +80,24 @@ class Task:
         plain = {"fair_aware": "use", "fair_blind": "ignore"}
         return policy if self.system else plain.get(policy, policy)
 
+    def coded(self, scores: Floats, splits: Sequence[Split]) -> Floats:
+        """The scores of "hide", from the out-of-fold scores of "use".
+
+        This is `BalancedCodes`, which would fit five more models for each fold to get such scores.
+        """
+        found, codes = np.zeros(len(scores)), self.groups.codes
+        for split in splits:
+            places = scores[:, None] / max(scores[split.train].std(), 1e-9)
+            prototypes, offsets = balance(
+                places[split.train], codes[split.train], 4, split.seed
+            )
+            shares = shares_of((places - prototypes.T) ** 2, offsets[codes], BLURS[-1])
+            known = shares * split.train[:, None]
+            rates = (self.y @ known + 1e-9 * self.mean(self.y)) / (known.sum(axis=0) + 1e-9)
+            drawn = draw_codes(shares, generator(split.seed).uniform(size=len(scores)))
+            found[split.test] = rates[drawn[split.test]]
+        return np.column_stack([1 - found, found])
+
     def _model(self, name: str) -> Entry:
         if name == "hide":
             return Entry(
@@ -101,7 +120,8 @@ class Task:
     def entries(self) -> dict[str, Entry]:
         """The models whose scores are needed, and the one that guesses the group."""
         scored = [one for one in self.policies if one not in ("existing", "constant")]
-        entries = {name: self._model(name) for name in dict.fromkeys(map(self.source, scored))}
+        names = ("use" if one == "hide" else self.source(one) for one in scored)
+        entries = {name: self._model(name) for name in dict.fromkeys(names)}
         features, _ = separate(self.system.table if self.system else self.table, self.sensitive)
         target = guess_target(self.groups.codes, self.y, CRITERIA[self.goal.criterion].rates)
         return entries | {

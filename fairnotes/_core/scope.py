@@ -13,6 +13,7 @@ from .errors import UnsuitableData
 from .goals import too_small
 from .recipes import FEWEST_TO_COMPARE
 from .runtime import generator
+from .screening import screened
 from .weights import survey_weights
 from .words import listing, named
 
@@ -124,4 +125,4 @@ def narrowed(
         notes.append(
             f"Models use a random sample of {len(some.X):,} of the {len(data.X):,} rows."
         )
-    return some
+    return screened(some, seed, notes)

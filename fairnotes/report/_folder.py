@@ -97,6 +97,11 @@ def _digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest() if plain else ""
 
 
+def digests(folder: Path) -> dict[str, str]:
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): _digest(path) for path in paths}
+
+
 def untouched(site: Path, start: str, endings: tuple[str, ...]) -> list[str]:
     """The files that a build made with such names; or none, if any was edited or removed since."""
     made = made_files(site)

@@ -84,7 +84,8 @@ class Page(Sheet):
         self.data: Dataset = admitted.data
         self.preset, self.seed = PRESETS[self._job.preset], self._job.seed
         self.n_jobs: int = parameters.get("n_jobs", 1)
-        self.results = _results.read(folder)
+        with _results.lock(handed):
+            self.results = _results.read(folder)
         self.attribute = joined([quoted(name) for name in self.results["data"]["sensitive"]])
         self.outcome = self.data.outcome
         self.words = {
@@ -299,6 +300,9 @@ class Page(Sheet):
         return chosen
 
     def _save(self) -> None:
-        self.results = _results.read(self._folder)  # another notebook may have written since
-        self.results["sections"][self._section] = self._stored
-        _results.write(self._folder, self.results)
+        with _results.lock(os.environ.get(JOB_VARIABLE)):
+            self.results = _results.read(
+                self._folder
+            )  # another notebook may have written since
+            self.results["sections"][self._section] = self._stored
+            _results.write(self._folder, self.results)

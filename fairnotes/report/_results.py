@@ -2,11 +2,13 @@
 
 import json
 import platform
+from contextlib import AbstractContextManager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from filelock import FileLock
 
 from .. import __version__
 from .._core.results.policies import Policies, Price
@@ -100,6 +102,11 @@ def read(folder: Path) -> dict[str, Any]:
 def write(folder: Path, results: dict[str, Any]) -> None:
     text = json.dumps(results, indent=1, ensure_ascii=False, allow_nan=False)
     (folder / "results.json").write_text(text + "\n", encoding="utf-8")
+
+
+def lock(job_file: str | None) -> AbstractContextManager[object]:
+    """In a build, sections run side by side, and take turns at `results.json`."""
+    return FileLock(f"{job_file}.lock") if job_file else nullcontext()
 
 
 def store_table(path: Path, table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from .._core.cache import cache_folder
-from ._folder import untouched
-from ._jobs import Job
+from . import _results
+from ._folder import digests, locked, made_files, untouched
+from ._jobs import Job, Options
+from ._plan import Plan
 
 PACKAGE = Path(__file__).parents[1]
-_KEY = ".fairnotes-key"
+_KEY, _SEAL = ".fairnotes-key", ".fairnotes-seal"
 STORED = (_KEY, ".ipynb", ".json", ".csv")  # the files from which a report's pages are made
 
 
@@ -58,6 +60,37 @@ def mark_complete(folder: Path, key: str) -> None:
 def key_of(folder: Path) -> str:
     """The key of a complete report; empty for any other folder."""
     return (folder / _KEY).read_text("utf-8") if (folder / _KEY).is_file() else ""
+
+
+def _summed(files: dict[str, str]) -> str:
+    listed = sorted((name, digest) for name, digest in files.items() if name != _SEAL)
+    return hashlib.sha256(json.dumps(listed).encode()).hexdigest()
+
+
+def seal(site: Path, folders: list[str]) -> None:
+    """Record that these very files were rendered together, from these reports in this order."""
+    (site / _SEAL).write_text(json.dumps([folders, _summed(digests(site))]), "utf-8")
+
+
+def is_current(plan: Plan, output: Path, how: Options) -> bool:
+    """Whether the folder holds, untouched, just what this build would put there."""
+    if plan.unread or not how.render or not (output / _SEAL).is_file():
+        return False
+    with locked(output):
+        if _SEAL not in untouched(output, "", ("",)):
+            return False
+        made, ours = made_files(output), [job.folder for job in plan.jobs]
+        folders, summed = json.loads((output / _SEAL).read_text("utf-8"))
+        return (
+            summed == _summed(made)
+            and (folders == ours or not plan.exhaustive)
+            and all(f"{folder}/report.pdf" in made for folder in ours if how.pdf)
+            and all(
+                key_of(output / job.folder)
+                == build_key(_results.header(job, job.source(output)), job)
+                for job in plan.jobs
+            )
+        )
 
 
 def places_aside(output: Path, kind: str) -> list[Path]:

@@ -3,9 +3,11 @@
 import itertools
 import pickle
 import sys
+import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,7 @@ import nbformat
 from joblib import effective_n_jobs
 
 from .._core.errors import UnsuitableData
+from .._core.progress import PROGRESS_VARIABLE
 from . import _results
 from ._cluster import SCHEDULER_VARIABLE
 from ._errors import CellError, ReportError
@@ -22,7 +25,30 @@ from ._kernel import Kernel, Runner
 from ._page import JOB_VARIABLE
 from ._reuse import build_key, mark_complete, reuse
 from ._scratch import scratch
-from ._sections import SUMMARY, Section
+from ._sections import Section
+from ._turns import Turns
+
+_JOB = "job.pickle"
+_PATIENCE = 15  # seconds between two lines on a long section
+
+
+@contextmanager
+def _echoed(told: Path, start: str) -> Iterator[None]:
+    """While a section runs, say now and then how far its present step has come."""
+
+    def echo() -> None:
+        while not done.wait(_PATIENCE):
+            if text := told.read_text("utf-8"):
+                sys.stderr.write(f"{start} ({text})\n")
+
+    told.write_text("")
+    done = threading.Event()
+    (thread := threading.Thread(target=echo, daemon=True)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
 
 
 class Run:
@@ -63,22 +89,44 @@ class Run:
 
     def _job(self, job: Job, key: str, n_jobs: int) -> list[str]:
         folder = self._project / job.folder
-        summary_last = sorted(job.pages, key=lambda section: section.name == SUMMARY)
+        lanes = 1 if self._how.scheduler else min(n_jobs, 2)
         source = {"dataset": None} | job.source(self._output)
-        parameters = source | job.settings() | {"n_jobs": n_jobs}
-        with scratch() as private:  # the rows must not reach the output
+        parameters = source | job.settings() | {"n_jobs": n_jobs // lanes}
+        turns = Turns(job.pages, in_order=lanes == 1)
+
+        def lane(number: int) -> list[str]:
+            told = private / f"progress-{number}"
+            own = handed | {PROGRESS_VARIABLE: str(told)}
+            with (
+                self._runner.kernel(folder, **own) as kernel,
+                closing(turns.take()) as sections,
+            ):
+                return [self._section(job, one, kernel, parameters, told) for one in sections]
+
+        with scratch() as private, ThreadPoolExecutor(lanes) as pool:
             admitted = (replace(job, data=job.admitted.data), job.admitted)
-            (path := private / "job.pickle").write_bytes(pickle.dumps(admitted))
+            path = private / _JOB  # the rows must not reach the output
+            path.write_bytes(pickle.dumps(admitted))
             handed = {JOB_VARIABLE: str(path), SCHEDULER_VARIABLE: self._how.scheduler or ""}
             handed["FAIRNOTES_PHONE_FIGURES"] = "1"
-            with self._runner.kernel(folder, **handed) as kernel:
-                crashes = [self._section(job, one, kernel, parameters) for one in summary_last]
+            crashes = [crash for found in pool.map(lane, range(lanes)) for crash in found]
+        results = _results.read(folder)  # the order in which they finished must leave no trace
+        stored = results["sections"]
+        results["sections"] = {
+            name: stored[name] for name in turns.names if name in stored
+        } | stored
+        _results.write(folder, results)
         if not any(crashes):
             mark_complete(folder, key)
         return [f"{job.name}: {crash}" for crash in crashes if crash]
 
     def _section(
-        self, job: Job, section: Section, kernel: Kernel, parameters: Mapping[str, Any]
+        self,
+        job: Job,
+        section: Section,
+        kernel: Kernel,
+        parameters: Mapping[str, Any],
+        told: Path,
     ) -> str:
         """Run one notebook. If it cannot run, the results say why; a crash is also returned."""
         self._runner.check()
@@ -87,7 +135,8 @@ class Run:
         sys.stderr.write(f"{step} {clock}  {job.name}: {name}\n")
         folder = self._project / job.folder
         try:
-            notebook = kernel.run(section.path, {**parameters, "section": name})
+            with _echoed(told, f"        {job.name}: {name}"):
+                notebook = kernel.run(section.path, {**parameters, "section": name})
         except ReportError as error:
             self._runner.check()
             refused = isinstance(error, CellError) and error.kind == UnsuitableData.__name__
@@ -95,7 +144,8 @@ class Run:
             reason = (
                 getattr(error, "message", "") if refused else "An unexpected error occurred."
             )
-            _results.skip(folder, name, reason)
+            with _results.lock(str(told.with_name(_JOB))):
+                _results.skip(folder, name, reason)
             sys.stderr.write(f"        {job.name}: {name} could not run. {reason}\n")
             return "" if refused else str(error)
         nbformat.write(notebook, folder / f"{name}.ipynb")

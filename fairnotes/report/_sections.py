@@ -17,7 +17,7 @@ SUMMARY = "summary"  # it is read first, and run last
 
 @dataclass(frozen=True)
 class Section:
-    """The last three come from the notebook's cell with the tag `section`, if it has one."""
+    """The last four come from the notebook's cell with the tag `section`, if it has one."""
 
     path: Path
     name: str
@@ -25,6 +25,7 @@ class Section:
     place: float = 80
     needs: Sequence[str] = ()
     always: bool = False
+    after: Sequence[str] | None = None  # whose results it reads; by default, all before it
 
     @property
     def page(self) -> str:
@@ -67,7 +68,7 @@ def read_section(path: Path) -> Section:
 
 
 def _declared(code: str, path: Path) -> dict[str, Any]:
-    kinds: dict[str, Any] = {"place": int | float, "needs": list, "always": bool}
+    kinds: dict[str, Any] = {"place": int | float, "needs": list, "always": bool, "after": list}
     try:
         lines: list[Any] = ast.parse(code).body
         declared = {line.targets[0].id: ast.literal_eval(line.value) for line in lines}
@@ -77,7 +78,7 @@ def _declared(code: str, path: Path) -> dict[str, Any]:
     if not sound:
         raise ValueError(
             f"In {path.name}, the cell tagged 'section' may hold only lines such as place = 45, "
-            "needs = ['decisions'] and always = True."
+            "needs = ['decisions'], after = ['costs'] and always = True."
         )
     known = [*(one.name for one in fields(Dataset) if one.name[0] != "_"), "features"]
     needs = [part for need in declared.get("needs", []) for part in str(need).split(" or ")]

@@ -11,6 +11,10 @@ class Proxies(pd.DataFrame):
     _metadata = ["stand_ins"]
     stand_ins: list[Any]
 
+    @property
+    def _constructor(self) -> type["Proxies"]:
+        return Proxies
+
     def _named(self) -> pd.DataFrame:
         table = pd.DataFrame(self)
         if "feature" in table:

@@ -1,0 +1,126 @@
+"""How long a user waits for a report, beside the last release: `python make.py waiting`.
+
+Both versions run on this interpreter, one after the other, each as the command that a user types.
+Memory is the peak resident size of all its processes together.
+"""
+
+import argparse
+import io
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.scale import people, watch
+
+RELEASE = "611c9d9"
+OWN = "--target y --sensitive sex"
+ANALYSE = "import fairnotes as fn; fn.analyse(fn.load_dataset('compas'), preset='quick')"
+_SCRATCH = tempfile.TemporaryDirectory()
+FOLDER = Path(_SCRATCH.name)
+
+
+@cache
+def released_code():
+    command = ["git", "archive", RELEASE, "fairnotes"]
+    packed = subprocess.check_output(command, cwd=Path(__file__).parents[1])
+    with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
+        archive.extractall(FOLDER / "released", filter="data")
+    subprocess.run([sys.executable, "-m", "compileall", "-q", FOLDER / "released"], check=True)
+    return str(FOLDER / "released")
+
+
+def timed(title, *arguments, released=False):
+    env = os.environ | ({"PYTHONPATH": released_code()} if released else {})
+    with tempfile.TemporaryFile() as log:
+        options = {"cwd": FOLDER, "env": env, "stdout": log, "stderr": log}
+        with subprocess.Popen([sys.executable, *arguments], **options) as process:
+            seconds, peak = watch(process.pid, lambda: process.poll() is None, every=0.25)
+        log.seek(0)
+        if process.returncode or b"could not run" in log.read():
+            log.seek(0)
+            sys.exit(log.read().decode())
+    print(
+        f"{title + ', released' * released:44}{seconds:7.1f} s {peak / 1e9:5.2f} GB", flush=True
+    )
+    return seconds
+
+
+def report(name, flags="", *, released=False, title=None):
+    words = ["-m", "fairnotes", "report", name, "-o", f"out-{name}-{released}", *flags.split()]
+    return timed(title or name, *words, released=released)
+
+
+@cache
+def before(name, flags=""):
+    return report(name, flags, released=True)
+
+
+def compare(seconds, other, words):
+    print(f"  {seconds / other:.2f} of {words}", flush=True)
+
+
+def saved(name, table):
+    table.to_csv(FOLDER / f"{name}.csv", index=False)
+    return f"{name}.csv"
+
+
+def bundled(name):
+    compare(first := report(name), before(name), "the released time")
+    compare(report(name, title="Its rebuild"), first, "the first build")
+
+
+def audit():
+    table = people(100_000)[["sex", "race", "y"]]
+    flags = "--decisions y --sensitive sex --sensitive race"
+    compare(
+        report(saved("audit", table), flags), before("german"), "the released German report"
+    )
+
+
+def analyse():
+    seconds = timed("analyse on COMPAS, quick", "-c", ANALYSE)
+    compare(seconds, before("compas"), "the released COMPAS report")
+
+
+def wide():
+    rng = np.random.default_rng(0)
+    tables = {
+        "1500-numbers": rng.normal(size=(3000, 1500)).round(3),
+        "200-categories": rng.integers(50, size=(3000, 200)),
+    }
+    for name, values in tables.items():
+        signal = values[:, :5].sum(axis=1)
+        noisy = signal + signal.std() * rng.normal(size=(2, len(values))) * [[1], [3]]
+        y, sex = noisy > signal.mean()
+        table = pd.DataFrame(values).add_prefix("x")
+        table = table.map("level{}".format) if values.dtype.kind == "i" else table
+        table = table.assign(y=y.astype(int), sex=np.where(sex, "f", "m"))
+        seconds = report(saved(name, table), f"{OWN} --preset quick")
+        compare(seconds, before("adult"), "the released Adult report")
+
+
+def million():
+    file = saved("million", people(1_000_000))
+    compare(report(file, OWN), before(file, OWN), "the released time")
+
+
+def main():
+    parts = {"german": lambda: bundled("german"), "adult": lambda: bundled("adult")}
+    parts |= {one.__name__: one for one in [audit, analyse, wide, million]}
+    parser = argparse.ArgumentParser(prog="python make.py waiting", description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    asked = parser.parse_args().parts
+    report("bank", "--sections costs --preset quick", title="A first build, to fill the caches")
+    for part in asked:
+        parts[part]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+"""From executed notebooks to pages in their place."""
+
+import shutil
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from . import _earlier, _quarto
+from ._errors import ReportError
+from ._folder import check_output, has_content, made_files, publish
+from ._home import write_home
+from ._jobs import Options
+from ._layout import Report, menu, write_pages
+from ._pdf import write_pdf
+from ._plan import Plan
+from ._reuse import places_aside, seal
+
+THEME = Path(__file__).parent / "theme"
+Configure = Callable[[Path, Sequence[Report]], None]
+
+
+def _reports_only(project: Path, reports: Sequence[Report]) -> None:
+    """Configure a website that holds nothing but the reports."""
+    config = {
+        "project": {"type": "website", "render": ["**/*.qmd"]},
+        "metadata-files": ["_theme/format.yml"],
+        "website": {
+            "title": "fairnotes",
+            "search": False,
+            "page-navigation": True,
+            "sidebar": {
+                "style": "docked",
+                "collapse-level": 2 if len(reports) < 3 else 1,
+                "contents": [{"text": "Overview", "href": "index.qmd"}, *menu(reports)],
+            },
+        },
+    }
+    (project / "_quarto.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
+
+
+def aside(output: Path, kind: str) -> Path:
+    """Where unfinished work goes, so that an earlier report stays whole."""
+    if not has_content(output):
+        return output
+    *better, last = places_aside(output, kind)
+    for place in better:
+        with suppress(ValueError):  # somebody else's, or read-only
+            check_output(place)
+            return place
+    return last
+
+
+@dataclass(frozen=True)
+class Site:
+    """The steps from executed notebooks to pages in their place, under the output's lock."""
+
+    plan: Plan
+    project: Path
+    output: Path
+    how: Options
+    configure: Configure | None
+
+    def put(self, place: Path) -> None:
+        had = made_files(self.output)  # a report that had a PDF gets a new one
+        new = [
+            Report.of(
+                self.project / job.folder,
+                pdf=self.how.render and (self.how.pdf or f"{job.folder}/report.pdf" in had),
+            )
+            for job in self.plan.jobs
+        ]
+        for report in new:
+            write_pages(report)
+        reports, spare = new, lambda name: False
+        if place == self.output and self.plan.exhaustive and self._replaces_pages():
+            _earlier.say_what_goes(place, new)
+        elif place == self.output:
+            reports, spare = _earlier.join(place, self.project, new)
+        write_home(self.project, reports, [Path(one).name for one in self.plan.unread])
+        shutil.copytree(THEME, self.project / "_theme")
+        (self.configure or _reports_only)(self.project, reports)
+        if self.how.render:
+            publish(self._render(new, reports), place, spare)
+        elif _earlier.is_rendered(place):
+            publish(self.project, place, _earlier.keep_pages(place, self.project, reports))
+        else:
+            publish(self.project, place, spare)
+
+    def _replaces_pages(self) -> bool:
+        return self.how.render or not _earlier.is_rendered(self.output)
+
+    def _render(self, new: Sequence[Report], reports: Sequence[Report]) -> Path:
+        print("Rendering with Quarto", file=sys.stderr)
+        try:
+            for report in (one for one in new if one.pdf):
+                write_pdf(report)
+            site = _quarto.render(self.project)
+        except ReportError as error:
+            for leftover in (".quarto", "_site"):
+                shutil.rmtree(self.project / leftover, ignore_errors=True)
+            publish(self.project, kept := aside(self.output, "notebooks"))
+            raise ReportError(
+                f"{error}\nThe executed notebooks and their results are in {kept}."
+            ) from None
+        for report in reports:
+            pages = shutil.ignore_patterns("*.qmd")
+            shutil.copytree(
+                report.path, site / report.path.name, ignore=pages, dirs_exist_ok=True
+            )
+        if self.configure is None and not self.plan.unread:
+            seal(site, [report.path.name for report in reports])
+        return site
