@@ -1,68 +1,259 @@
-"""Run the pages that check both papers. As a task, with the papers' full protocols."""
+"""Run both papers' full protocols, and store the results that the site's pages show."""
 
-import shutil
+import argparse
+import platform
 import sys
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
-import yaml
-from joblib import cpu_count
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
 
-from fairnotes.report import ReportError, _quarto
-from fairnotes.report._build import THEME
-from fairnotes.report._folder import check_output, publish
+import fairnotes as fn
+from fairnotes.inference import estimate
+from fairnotes.plots._canvas import PHONE_VARIABLE
 from fairnotes.report._kernel import Runner
 from fairnotes.report._markdown import heading, write_page
 
+from .claims import LIBRARIES, RESULTS
 from .export import ROOT
 
 PAPERS = sorted((ROOT / "nbs" / "reproduction").glob("*.ipynb"))
+CONTENTS = {"toc": True, "toc-location": "body", "toc-depth": 2, "toc-title": "On this page"}
+
+SEED = 0
+FIRST = {
+    "compas": "African-American",
+    "adult": "Male",
+    "bank": "25 to 65",
+}  # Haeri & Zweig's G1
+RATES = ["accuracy", "precision", "recall", "false_positive_rate", "false_omission_rate"]
+PAIRS = [("aware", "blind"), ("split", "blind"), ("split", "aware")]
+
+Tables = dict[str, pd.DataFrame]
 
 
-def write_check(
-    paper: Path, folder: Path, preset: str, runner: Runner, n_jobs: int = 1
-) -> None:
-    """Write one paper's page, and its claims as CSV."""
-    sys.stderr.write(f"Checking {paper.stem}\n")
-    folder.mkdir(exist_ok=True)
-    parameters = {"preset": preset, "n_jobs": n_jobs}
-    notebook = runner.run(paper, cwd=folder, parameters=parameters, PYTHONPATH=str(ROOT))
+@dataclass(frozen=True)
+class Protocol:
+    """How much is computed. The defaults are the papers'. Only the tests ask for less."""
+
+    n_splits: int = 30
+    n_trees: int = 100
+    study_splits: int = 5
+    grids: dict[str, Any] | None = None
+    n_rows: int | None = None
+    n_jobs: int = 1
+
+    def load(self, name: str) -> fn.Dataset:
+        data = fn.load_dataset(name)
+        if self.n_rows is None:
+            return data
+        rows = data.X.sample(min(self.n_rows, len(data.X)), random_state=SEED).index
+        holdout = None if data.holdout is None else data.holdout[rows]
+        return replace(
+            data,
+            X=data.X.loc[rows],
+            y=data.y[rows],
+            holdout=holdout,
+            decisions=None,
+            scores=None,
+        )
+
+
+def _options(data: fn.Dataset) -> dict[str, Any]:
+    return {"sensitive": data.sensitive, "holdout": data.holdout, "random_state": SEED}
+
+
+def tests(name: str, protocol: Protocol, folder: Path) -> Tables:
+    """Haeri & Zweig's tables I to III: the groups, the KS tests and N2."""
+    data = protocol.load(name)
+    by_group = data.y.groupby(data.X[str(data.sensitive)].rename("group"), observed=True)
+    ks = fn.ks_test(data.X, data.y, sensitive=data.sensitive, method="paper").table
+    options: dict[str, Any] = {
+        "sensitive": data.sensitive,
+        "reference": FIRST[name],
+        "random_state": SEED,
+    }
+    n2 = [
+        fn.n2_test(data.X, data.y, method=method, **options).table.assign(method=method)
+        for method in ["paper", "permutation"]
+    ]
+    return {
+        "groups": by_group.agg(n="size", base_rate="mean").reset_index(),
+        "ks": ks.assign(numeric=ks["feature"].isin(data.X.select_dtypes("number").columns)),
+        "n2": pd.concat(n2),
+    }
+
+
+def _per_split(result: fn.Comparison) -> Iterator[tuple[str, Any, pd.DataFrame]]:
+    """Each measure of fairness, and each rate of each group, as a table of splits by models."""
+    for measure in result.criteria:
+        yield (
+            measure,
+            None,
+            result.discrimination.pivot(index="run", columns="model", values=measure),
+        )
+    for group, rows in result.rates.groupby("group", sort=False):
+        for measure in RATES:
+            yield measure, group, rows.pivot(index="run", columns="model", values=measure)
+
+
+def models(name: str, protocol: Protocol, folder: Path) -> Tables:
+    """Haeri & Zweig's section V.C: the blind, aware and split forests."""
+    data = protocol.load(name)
+    result = fn.compare_models(
+        data.X,
+        data.y,
+        sensitive=data.sensitive,
+        estimator=RandomForestClassifier(protocol.n_trees),
+        n_repeats=protocol.n_splits,
+        random_state=SEED,
+        n_jobs=protocol.n_jobs,
+    )
+    n_train, n_test = result.settings["n_train"], result.settings["n_test"]
+    changes = [
+        {"measure": measure, "group": group, "model": model, "against": against}
+        | {"undefined_splits": (wide[model] - wide[against]).isna().sum()}
+        | estimate(wide[model] - wide[against], n_test / n_train, n_test, 0.95, 1)
+        for measure, group, wide in _per_split(result)
+        for model, against in PAIRS
+    ]
+    return {
+        "means": result.summary(),
+        "changes": pd.DataFrame(changes).filter(regex="^(?!.*_adjusted)"),
+        "differences": result.differences(),
+        "settings": pd.DataFrame([{**result.settings, "n_trees": protocol.n_trees}]),
+    }
+
+
+def _study(name: str, protocol: Protocol, **options: Any) -> fn.Study:
+    data = protocol.load(name)
+    options |= {"n_repeats": protocol.study_splits, "n_jobs": protocol.n_jobs}
+    return fn.lfr_study(data.X, data.y, **_options(data), **options)
+
+
+def study(name: str, protocol: Protocol, folder: Path) -> Tables:
+    """Zemel et al.'s section 4.2: LFR and its baselines, under both ways of choosing."""
+    found, ways = _study(name, protocol, methods=protocol.grids), ["discrimination", "delta"]
+    sizes = {**found.settings, "n_candidates": len(found.candidates.query("run == 0"))}
+    return {
+        "selected": pd.concat(found.selected(by).reset_index().assign(by=by) for by in ways),
+        "chosen": pd.concat(found.chosen(by).assign(by=by) for by in ways),
+        "settings": pd.DataFrame([sizes]),
+    }
+
+
+def sweep(name: str, protocol: Protocol, folder: Path) -> Tables:
+    """Zemel et al.'s supplement: 10, 20 and 30 prototypes."""
+    grid = {"lfr": {"fairness_weight": [50]}}
+    found = _study(name, protocol, methods=grid, n_prototypes=[10, 20, 30])
+    return {"prototypes": found.sweep().reset_index()}
+
+
+def _chosen_lfr(name: str, column: str, folder: Path) -> tuple[Pipeline, dict[str, float]]:
+    """LFR with the weights that the greatest delta chose most often in the stored study."""
+    chosen = pd.read_csv(folder / f"study-{name}-chosen.csv")
+    setting = chosen.query("method == 'lfr' and by == 'delta'")["setting"].mode()[0]
+    pairs = (part.split("=") for part in setting.split(", "))
+    weights: dict[str, Any] = {key: float(value) for key, value in pairs}
+    encoder = fn.TableEncoder(sensitive=column, numeric="binary")
+    return make_pipeline(encoder, fn.LFRClassifier(sensitive=column, **weights)), weights
+
+
+def leakage(name: str, protocol: Protocol, folder: Path) -> Tables:
+    """Zemel et al.'s section 4.2: what the representation says about the group."""
+    data = protocol.load(name)
+    model, weights = _chosen_lfr(name, str(data.sensitive), folder)
+    found = fn.leakage(model, data.X, data.y, **_options(data))
+    return {
+        "probes": found.table.reset_index().assign(
+            prototype_gap=found.prototype_gap, **weights
+        ),
+        "ranking": found.feature_ranking.reset_index(),
+    }
+
+
+def transfer(name: str, protocol: Protocol, folder: Path) -> Tables:
+    """Zemel et al.'s section 4.3, from income to age; and the same with our balanced codes."""
+    data = protocol.load(name)
+    encoders = {
+        "lfr": _chosen_lfr(name, str(data.sensitive), folder)[0],
+        "balanced": fn.BalancedCodes(sensitive=data.sensitive, n_codes=32, feature_weight=1),
+    }
+    found = {
+        method: fn.transfer(model, data.X, data.y, new_target="age", **_options(data)).table
+        for method, model in encoders.items()
+    }
+    return {"age": pd.concat(found, names=["method"]).reset_index()}
+
+
+# The cheap ones come first. `leakage` and `transfer` read what `study` stored.
+PIECES = {
+    f"{step.__name__}-{name}": (step, name)
+    for step, names in [
+        (tests, ["compas", "bank", "adult"]),
+        (study, ["german"]),
+        (sweep, ["german"]),
+        (leakage, ["german"]),
+        (models, ["bank", "compas"]),
+        (study, ["adult-complete"]),
+        (leakage, ["adult-complete"]),
+        (transfer, ["adult-complete"]),
+        (sweep, ["adult-complete"]),
+        (models, ["adult"]),
+    ]
+    for name in names
+}
+
+
+def _store(table: pd.DataFrame, path: Path) -> None:
+    table.to_csv(path, index=False, float_format="%.6g", lineterminator="\n")
+
+
+def compute(pieces: Sequence[str], protocol: Protocol, folder: Path) -> None:
+    """Store each piece's tables as soon as it is done, and a row about it in runs.csv."""
+    folder.mkdir(parents=True, exist_ok=True)
+    log = folder / "runs.csv"
+    for piece in [one for one in PIECES if one in pieces]:
+        sys.stderr.write(f"Computing {piece}\n")
+        (step, name), start, used = PIECES[piece], time.monotonic(), time.process_time()
+        for kind, table in step(name, protocol, folder).items():
+            _store(table, folder / f"{piece}-{kind}.csv")
+        row = {"piece": piece, "seed": SEED, "n_jobs": protocol.n_jobs}
+        row |= {"seconds": round(time.monotonic() - start)}
+        row |= {"main_process_seconds": round(time.process_time() - used)}
+        row |= {"python": platform.python_version(), **{one: version(one) for one in LIBRARIES}}
+        earlier = pd.read_csv(log, dtype=str).to_dict("records") if log.exists() else []
+        rows: dict[str, Any] = {one["piece"]: one for one in earlier} | {piece: row}
+        _store(pd.DataFrame([rows[one] for one in PIECES if one in rows]), log)
+
+
+def write_check(paper: Path, folder: Path, runner: Runner) -> None:
+    """Write one paper's page from the stored results, and its claims as CSV."""
+    folder.mkdir(parents=True, exist_ok=True)
+    environment = {"PYTHONPATH": str(ROOT), PHONE_VARIABLE: "1"}
+    notebook = runner.run(paper, cwd=folder, parameters={}, **environment)
     title, subtitle = heading(notebook)
-    write_page(notebook, folder / f"{paper.stem}.qmd", title=title, subtitle=subtitle)
+    fields: dict[str, Any] = {"title": title, "subtitle": subtitle, **CONTENTS}
+    write_page(notebook, folder / f"{paper.stem}.qmd", **fields)
 
 
 def main() -> None:
-    output, runner = Path("_site-reproduction"), Runner()
-    check_output(output)
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(2) as pool:
-        project, n_jobs = Path(scratch).resolve(), max(1, cpu_count() // 2)
-        try:
-            list(
-                pool.map(lambda one: write_check(one, project, "paper", runner, n_jobs), PAPERS)
-            )
-        finally:
-            runner.stop()
-        for paper in PAPERS:
-            print(pd.read_csv(project / f"{paper.stem}.csv").fillna("").to_csv(index=False))
-        shutil.copytree(THEME, project / "_theme")
-        pages = [f"{paper.stem}.qmd" for paper in PAPERS]
-        config = {
-            "project": {"type": "website"},
-            "metadata-files": ["_theme/format.yml"],
-            "website": {"title": "fairnotes", "search": False, "sidebar": {"contents": pages}},
-        }
-        (project / "_quarto.yml").write_text(yaml.safe_dump(config))
-        site = _quarto.render(project)
-        for table in project.glob("*.csv"):
-            shutil.copy(table, site)
-        publish(site, output)
-    print(f"Open {output / f'{PAPERS[0].stem}.html'}")
+    parser = argparse.ArgumentParser(prog="python make.py reproduce", description=__doc__)
+    parser.add_argument("pieces", nargs="*", help=f"default: all of {', '.join(PIECES)}")
+    parser.add_argument("-j", "--jobs", type=int, default=-1, help="default: every core")
+    parser.add_argument("-o", "--output", type=Path, default=RESULTS)
+    args = parser.parse_args()
+    if unknown := [piece for piece in args.pieces if piece not in PIECES]:
+        parser.error(f"There is no piece {unknown[0]!r}. The pieces are {', '.join(PIECES)}.")
+    compute(args.pieces or list(PIECES), Protocol(n_jobs=args.jobs), args.output)
+    print(f"The tables are in {args.output}. `python make.py site` shows them.")
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (ReportError, ValueError) as error:
-        sys.exit(str(error))
+    main()
