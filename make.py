@@ -5,7 +5,7 @@ python make.py test        lint, type-check, run every notebook and all tests
                            with --quick, leave out the notebooks and the other slow tests
 python make.py oldest      test on the oldest libraries, without the site, browser and wheel
 python make.py lab         open the notebooks in JupyterLab
-python make.py reproduce   check both papers by their full protocols
+python make.py reproduce   recompute the stored results of both papers' full protocols
 python make.py export      write the modules from the notebooks, after editing one
 python make.py interface   record new public names, arguments, columns and flags
 python make.py calibrate   measure false alarms and power in long simulations

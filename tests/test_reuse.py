@@ -1,13 +1,17 @@
 """A rebuild runs only what has changed."""
 
 import shutil
+import threading
+import time
 from dataclasses import replace
 
 import nbformat
 import pandas as pd
 import pytest
 
-from fairnotes.report import ReportError, _reuse, _run, build_report
+from fairnotes._core.progress import PROGRESS_VARIABLE
+from fairnotes._core.runtime import run_all
+from fairnotes.report import ReportError, _quarto, _reuse, _run, _site, build_report
 
 
 @pytest.fixture
@@ -90,3 +94,62 @@ def test_the_digest_sees_every_file_of_the_package(tmp_path, monkeypatch):
         seen.append(digest())
     (package / "plots/_data.py").rename(package / "plots/_datb.py")
     assert len({*seen, digest()}) == len(files) + 2
+
+
+def test_pages_are_rendered_again_only_if_something_in_the_folder_would_change(
+    fig2, tmp_path, monkeypatch
+):
+    rendered = []
+
+    def render(project):
+        rendered.append(project)
+        (project / "_site").mkdir()
+        (project / "_site/index.html").write_text("<main>pages</main>")
+        return project / "_site"
+
+    def renders(data=fig2, **options):
+        rendered.clear()
+        build_report(data, tmp_path / "site", **options)
+        return bool(rendered)
+
+    monkeypatch.setattr(_run.Kernel, "run", lambda _, path, __: nbformat.read(path, 4))
+    monkeypatch.setattr(_quarto, "render", render)
+    monkeypatch.setattr(_site, "write_pdf", lambda one: (one.path / "report.pdf").touch())
+    assert renders() and not renders()
+    assert renders(pdf=True) and not renders(pdf=True) and not renders()
+    assert renders(seed=1) and renders()
+    assert renders(replace(fig2, name="second", y=1 - fig2.y)) and not renders()
+    (tmp_path / "site/index.html").unlink()
+    assert renders()
+    for seed in [1, 0]:  # this marks the pages as out of date
+        renders(seed=seed, render=False)
+    assert renders() and not renders()
+
+
+def test_sections_run_side_by_side_but_after_those_that_they_read(fig2, tmp_path, monkeypatch):
+    events, both = [], threading.Barrier(2, timeout=60)
+
+    def run(kernel, path, parameters):
+        events.append(f"start {path.stem}")
+        if path.stem in ["costs", "models"]:
+            both.wait()
+        events.append(f"end {path.stem}")
+        return nbformat.read(path, as_version=4)
+
+    monkeypatch.setattr(_run.Kernel, "run", run)
+    build_report(fig2, tmp_path / "site", render=False, n_jobs=2)
+    assert events.index("end costs") < events.index("start hide")
+    assert events[-4:] == ["start method", "end method", "start summary", "end summary"]
+
+
+def test_a_long_section_says_how_far_it_has_come(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(_run, "_PATIENCE", 0.01)
+    monkeypatch.setenv(PROGRESS_VARIABLE, str(told := tmp_path / "told"))
+    said = ""
+    with _run._echoed(told, "loans: costs"):
+        run_all(abs, [[1], [2]], n_jobs=1, label="Repeats")
+        for _ in range(3000):
+            time.sleep(0.01)
+            if "2 of 2" in (said := said + capsys.readouterr().err):
+                break
+    assert "loans: costs (Repeats, 2 of 2)" in said

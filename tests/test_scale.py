@@ -9,7 +9,9 @@ from joblib import effective_n_jobs
 from threadpoolctl import threadpool_info
 
 import fairnotes as fn
+from fairnotes._core.points import Points
 from fairnotes._core.runtime import run_all
+from fairnotes.encoding import encode
 
 
 def peak(work):
@@ -50,3 +52,15 @@ def test_a_task_gets_one_thread_and_no_workers_of_its_own(n_jobs):
         return {pool["num_threads"] for pool in threadpool_info()}, effective_n_jobs(-1)
 
     assert run_all(share, [(), ()], n_jobs=n_jobs, label="") == [({1}, 1)] * 2
+
+
+@pytest.mark.parametrize("name", ["energy_test", "n2_test"])
+def test_a_test_that_samples_encodes_only_its_sample(name):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"job": pd.Categorical(rng.integers(200, size=100_000))})
+    X, y = X.assign(x=rng.normal(size=len(X)), s=X.index % 2), rng.integers(2, size=len(X))
+    assert peak(lambda: getattr(fn, name)(X, y, sensitive="s", random_state=0)) < 8 * 200 * len(
+        X
+    )
+    rows = rng.permutation(12_000)[:50]
+    assert np.array_equal(Points(X[:12_000])[rows], encode(X[:12_000])[rows])

@@ -13,15 +13,12 @@ from ..study import METHODS
 class Preset:
     name: str
     n_repeats: int
-    n_trees: int  # of a forest, which the pages that check the paper use at every preset
     study_repeats: int
 
     @property
     def learner(self) -> Any:
         """The classifier of the blind, aware and split models."""
-        return (
-            RandomForestClassifier(self.n_trees) if self.name == "paper" else DefaultLearner()
-        )
+        return RandomForestClassifier(100) if self.name == "paper" else DefaultLearner()
 
     @property
     def learner_name(self) -> str:
@@ -36,8 +33,8 @@ class Preset:
 PRESETS = {
     preset.name: preset
     for preset in [
-        Preset("quick", n_repeats=5, n_trees=30, study_repeats=2),
-        Preset("standard", n_repeats=10, n_trees=100, study_repeats=3),
-        Preset("paper", n_repeats=30, n_trees=100, study_repeats=5),
+        Preset("quick", n_repeats=5, study_repeats=2),
+        Preset("standard", n_repeats=10, study_repeats=3),
+        Preset("paper", n_repeats=30, study_repeats=5),
     ]
 }
