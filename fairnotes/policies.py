@@ -154,7 +154,7 @@ def verdict(low: float, high: float, gap_is_shown: bool) -> str:
     return "detected" if low > 0 or high < 0 else "too few to tell"
 
 
-# %% ../nbs/17_policies.ipynb #cc3c442d
+# %% ../nbs/17_policies.ipynb #0d3b30d3
 @takes_dataset
 def compare_policies(
     X: Any,
@@ -204,7 +204,7 @@ def compare_policies(
         Which of "use", "split", "hide" and "constant" to try; all by default. "ignore",
         "fair_aware", "fair_blind" and any "existing" are always there.
     sample_weight : array-like, optional
-        Survey weights. Every policy is scored with them, and all but "hide" are fitted with them.
+        Survey weights. All models are fitted and scored with them, but codes are balanced without.
         ``gained`` and ``lost`` are then weighted shares of each group's number of people.
     random_state : int, optional
         Seeds the folds, the models and the repeats.

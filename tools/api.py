@@ -42,7 +42,7 @@ WITH_CONTENTS = {"toc": True, "grid": {"body-width": "720px", "margin-width": "2
 
 def _signature(name: str, thing: Any) -> str:
     """The call without its annotations, which the parameter list gives in words."""
-    if inspect.isclass(thing) and not hasattr(thing, "fit") and thing is not Page:
+    if inspect.isclass(thing) and not hasattr(thing, "get_params") and thing is not Page:
         return name
     bare = [
         parameter.replace(annotation=parameter.empty)
@@ -125,7 +125,7 @@ def write_api(folder: Path) -> None:
                 summary = (inspect.getdoc(thing) or "").partition("\n")[0]
                 link = f"[`{name.removeprefix('fairnotes.')}`]({page}.qmd#{thing.__name__})"
                 rows.append(f"- {link}: {summary}")
-        index += [f"## {title}", "\n".join(rows)]
+        index += [f"## {title}", "\n".join(sorted(rows, key=str.lower))]
         (folder / f"{page}.qmd").write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
     (folder / "index.qmd").write_text("\n\n".join(index) + "\n", encoding="utf-8")
     if left:

@@ -21,8 +21,11 @@ config.precision = 2
 
 
 def _svg(tex: str, *, inline: bool) -> str:
+    narrow = re.sub(
+        r"\\hat ?(\w|\{\w\})", r"\\overset{\\text{^}}{\1}", tex
+    )  # its own hat is too wide
     with _ONE_AT_A_TIME:
-        drawn = Latex(tex, size=_SIZE, inline=inline).svgxml()
+        drawn = Latex(narrow, size=_SIZE, inline=inline).svgxml()
     _, top, width, height = map(float, drawn.attrib["viewBox"].split())
     style = f"width: {width / 16.5:.3f}em; vertical-align: {-(top + height) / 16.5:.3f}em"
     paths = "".join(ElementTree.tostring(one, encoding="unicode") for one in drawn)

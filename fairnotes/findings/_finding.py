@@ -49,7 +49,9 @@ class Findings(list[Finding]):
         )
 
     def _repr_html_(self) -> str:
+        marked = """ style='list-style-type: "▶ "'"""
         items = (
-            f"<li>{'▶ ' * bool(one.detected)}{escape(one.text)}</li>" for one in self._ranked()
+            f"<li{marked * bool(one.detected)}>{escape(one.text)}</li>"
+            for one in self._ranked()
         )
         return f"<ul>{''.join(items)}</ul>"

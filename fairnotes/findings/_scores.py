@@ -34,7 +34,9 @@ def _meaning(result: ScoreAudit, outcome: str) -> Iterator[Finding]:
     low, high = sorted(
         row[end] * (1 if row["excess"] > 0 else -1) for end in ["excess_low", "excess_high"]
     )
-    verdict = "A score does not mean the same in each group"
+    verdict = (
+        f"A score does not mean {'quite ' * (abs(row['excess']) < 0.05)}the same in each group"
+    )
     if low <= 0:
         widest = max(max(-one["excess_low"], one["excess_high"]) for one in known)
         verdict = f"A score means the same in each group, to within {points(widest)} points"

@@ -54,11 +54,15 @@ def at_sliders(table: pd.DataFrame, sliders: Sequence[Slider]) -> Spec:
 
 
 def bars(table: pd.DataFrame, sliders: Sequence[Slider], title: str, axis: str) -> Spec:
-    """A bar for each row's ``name``, ``value`` and ``colour``, with its ``text`` beside it."""
-    least, most = min(0, table["value"].min()), max(1, table["value"].max())
+    """A bar for each row's ``name``, ``value`` and ``colour``, with its ``text`` beside it.
+
+    A sum of two gaps can pass 100 points. Its bar is cut off, or all others would be tiny.
+    """
+    least, most = min(0, table["value"].min()), min(100, max(1, table["value"].max()))
     scale = {"domain": [float(least), float(most + 0.2 * (most - least))], "nice": False}
     names = table["name"].unique().tolist()
     side = {"title": None, "labelLimit": 150, "ticks": False, "domain": False}
+    table = table.assign(value=table["value"].clip(upper=100))
     return at_sliders(table.assign(end=table["value"].clip(lower=0).fillna(0)), sliders) | {
         "title": {"text": title, "fontSize": 13, "frame": "bounds"},
         "width": 340,

@@ -17,9 +17,11 @@ from ._canvas import (
     label,
     legend,
     plane,
+    redrawable,
 )
 
 
+@redrawable
 def plot_example(data: Dataset, /) -> Figure:
     """Two features with one blind line, and with a line per group (Haeri & Zweig, Figs. 1-3).
 
@@ -65,6 +67,7 @@ def plot_example(data: Dataset, /) -> Figure:
     return figure
 
 
+@redrawable
 def plot_prototypes(data: Dataset, models: Sequence[LFRClassifier], /) -> Figure:
     """Prototypes and boundaries among people with two numeric features; a panel per model.
 

@@ -6,9 +6,10 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from ..groups import Floats
-from ._canvas import INK, canvas, group_colours, legend, points_axis
+from ._canvas import INK, canvas, group_colours, legend, points_axis, redrawable
 
 
+@redrawable
 def draw_shuffles(shuffled: Floats, observed: float) -> Figure:
     values, times = np.unique(shuffled.round(9), return_counts=True)
     shares, extreme = times / times.sum(), values >= observed - 1e-9
@@ -21,6 +22,7 @@ def draw_shuffles(shuffled: Floats, observed: float) -> Figure:
     return figure
 
 
+@redrawable
 def draw_cumulative(values: pd.Series, groups: pd.Series) -> Figure:
     colours, grid = group_colours(groups), np.sort(values)
     a, b = (np.searchsorted(np.sort(values[groups == one]), grid, "right") for one in colours)

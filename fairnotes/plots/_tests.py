@@ -52,7 +52,7 @@ def plot_ks(result: GroupTestResult, /, *, max_features: int = 20) -> Figure:
         group=lambda rows: rows["group"].map(group_name),
     )
     question = f"Which features differ from those of “{label(reference)}”?"
-    alt = f"Distances by feature and class. The largest are in {listing(order, most=3)}."
+    alt = f"Distances by feature and class. The largest are in {listing(list(order)[:3])}."
     with canvas(question, alt, 2, height=1.1 + 0.22 * len(order)) as (figure, panels):
         for ax, outcome in zip(panels, (1, 0), strict=True):
             rows = table[table["label"] == outcome]

@@ -7,7 +7,6 @@ from typing import Any
 import nbformat
 import pandas as pd
 
-from .. import plots
 from . import _results, _text
 from ._layout import Report
 from ._markdown import write_page
@@ -54,6 +53,8 @@ def _side_by_side(page: _Home, reports: Mapping[str, Any], links: Sequence[str])
         if one and one.price.verdict != "no gap shown"
     }
     if len(priced) > 1:
+        from .. import plots  # it is slow to import
+
         page.show(plots.plot_price(priced))
 
 

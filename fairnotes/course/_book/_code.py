@@ -30,7 +30,7 @@ def _defined(code: str) -> set[str]:
 
 
 def _used(table: symtable.SymbolTable) -> set[str]:
-    symbols = table.get_symbols()
+    symbols = (one for one in table.get_symbols() if not one.is_parameter())
     own = {one.get_name() for one in symbols if one.is_global() and one.is_referenced()}
     return own.union(*map(_used, table.get_children()))
 
@@ -87,6 +87,9 @@ def readers_cells(cells: list[NotebookNode]) -> list[NotebookNode]:
     there: set[str] = set()
     for cell in (one for one in shown if one.cell_type == "code"):
         code = _short_docstrings(cell.source)
+        for name, (origin, alias) in list(_imports(code)):
+            if name in there and not origin and known.get(name) == (origin, alias):
+                code = re.sub(rf"(?m)^import {re.escape(alias)}\n", "", code).lstrip("\n")
         needed = _used(symtable.symtable(code, "cell", "exec")) - there - _defined(code)
         if imports := _statements({known[name] for name in needed & known.keys()}):
             gap = (
