@@ -57,6 +57,7 @@ def faults(page, site, width=390, address=None):
         ids = page.evaluate("[...document.querySelectorAll('[id]')].map(e => e.id)")
         anchors.update(f"{url}#{name}" for name in ids)
     for link in sorted(links):
+        link = link.replace("/#", "/index.html#")  # a server gives that file for its folder
         target, anchor = urldefrag(link)
         if link.startswith((root, "file:")):
             there = link.startswith(root) and (site / unquote(target[len(root) :])).exists()

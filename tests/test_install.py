@@ -20,7 +20,8 @@ pytestmark = pytest.mark.xdist_group("install")
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
     source = tmp_path_factory.mktemp("source")
-    shutil.copytree(ROOT / "fairnotes", source / "fairnotes")
+    for name in ["fairnotes", "nbs"]:
+        shutil.copytree(ROOT / name, source / name)
     for name in ["pyproject.toml", "README.md", "LICENSE"]:
         shutil.copy(ROOT / name, source)
     command = [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", "dist", "."]

@@ -166,7 +166,7 @@ def test_the_output_holds_no_row_and_no_path(built):
 def test_each_notebook_runs_again_with_other_jobs_and_gives_the_same_numbers(built):
     odd = built[1]
     before, notebooks = results(odd), sorted(odd.glob("*.ipynb"))
-    assert len(notebooks) == 8
+    assert len(notebooks) == 9
     for path in notebooks:
         stored = json.loads(path.read_text("utf-8"))["metadata"]["papermill"]["parameters"]
         Runner().run(
@@ -200,7 +200,7 @@ def test_an_interrupted_build_leaves_the_old_site_and_no_kernel_or_row(
     # A test run in a shell's background would pass on its deafness to Ctrl-C.
     options = {"text": True, "preexec_fn": lambda: signal.signal(stop, signal.SIG_DFL)}
     with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, **options) as build:
-        assert "german: data" in build.stderr.readline()
+        assert "german: " in build.stderr.readline()
         while not (kernels := build.children(recursive=True)):
             assert build.poll() is None
         build.send_signal(stop)

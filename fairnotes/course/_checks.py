@@ -60,6 +60,7 @@ def check(name: str, answer: Callable[..., Any]) -> None:
 
     Examples
     --------
+    >>> from fairnotes.course import check
     >>> check("recall", lambda y, decided: decided[y == 1].mean())
     Correct: recall passed all 4 cases.
     """
