@@ -36,6 +36,7 @@ def describe_audit(result: Audit, outcome: str) -> Iterator[Finding]:
             )
             of = "worth about" if "mean_weight" in result.counts else "of"
             size = f"{of} {sides[0][2]:,.0f} and {sides[1][2]:,.0f} people: {verdict}"
+            size += f", as the gap's interval is {interval}"
         sentence = _AMONG[rate].format(outcome=outcome, a=a, b=b)
         yield Finding(rate, f"{sentence} ({size}).", row["detected"])
     for criterion, reason in result.measures["reason"].items():

@@ -131,7 +131,7 @@ def price(result: Policies, attribute: str) -> str:
     found = result.price
     size = f"{points(abs(found.value))} points"
     if found.verdict == "no gap shown":
-        return f"With no gap shown, no price can be put on closing it without {attribute}."
+        return f"As no gap is shown, we put no price on closing one without {attribute}."
     if found.verdict == "negligible":
         return "The difference is negligible: under a point."
     if found.verdict == "too few to tell":

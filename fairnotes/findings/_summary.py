@@ -135,7 +135,7 @@ class Summary:
             for row in found.ordered(self.favourable)
         )
         picks = {"recall": "rightly ", "false_positive_rate": "wrongly "}.get(found.rate, "")
-        return f"The first rule {picks}picks {first} and {second}."
+        return f"The rule that uses it {picks}picks {first} and {second}."
 
     def shown_groups(self) -> list[Any]:
         """Those that get a column: all of a few, or else the two that the answer names."""

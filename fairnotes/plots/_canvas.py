@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from copy import deepcopy
 from functools import partial, wraps
 from itertools import cycle
 from textwrap import fill, wrap
@@ -31,7 +32,7 @@ _GROUP_COLOURS = ["#D55E00", "#0072B2", "#009E73", "#CC79A7"]
 MOST_COLOURS = len(_GROUP_COLOURS)
 MODEL_COLOURS = {"blind": "#59636e", "aware": "#882255", "split": "#2a9d8f"}
 _OTHER_COLOURS = ["#332288", "#CC6677", "#117733", "#AA4499", "#88CCEE", "#661100"]
-FAINT = {"alpha": 0.25, "size": 4, "jitter": False, "legend": False}
+FAINT = {"alpha": 0.4, "size": 4, "jitter": False, "legend": False}
 # For scripts that DejaVu lacks, where one of these is installed.
 _FALLBACKS = ["Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS"]
 _STYLE = {
@@ -71,12 +72,30 @@ class _DescribedFigure(Figure):
     alt = ""
     redraw: Callable[[], Figure] | None = None
 
+    def _narrowed(self) -> Figure:
+        """A copy for phones of a figure that no function can draw again, as a chapter's sketch."""
+        figure = deepcopy(self)
+        panels = [ax for ax in figure.axes if ax.get_subplotspec() and ax.get_navigate()]
+        rows = panels[0].get_subplotspec().get_geometry()[0]  # type: ignore[union-attr]
+        figure.set_size_inches(4.2, 1.2 + len(panels) * (self.get_figheight() - 0.8) / rows)
+        grid = figure.add_gridspec(len(panels))
+        for place, ax in enumerate(panels):
+            ax.set_subplotspec(grid[place])
+        figure.texts[0].set_text(fill(figure.get_suptitle(), 36))
+        with _styled():
+            _wrap_labels(figure)
+            for old in list(figure.legends):
+                names = [text.get_text() for text in old.texts]
+                _place_legend(figure, old.legend_handles, names, old.get_title().get_text())
+                old.remove()
+        return figure
+
     def bundle(self, *, phone: bool) -> tuple[dict[str, str], dict[str, Any]]:
         image = {"alt": self.alt, "width": round(100 * self.get_figwidth())}
-        if phone and self.redraw is not None:
+        if phone:
             token = _STACKED.set(True)
             try:
-                image["phone"] = _png(self.redraw())
+                image["phone"] = _png((self.redraw or self._narrowed)())
             finally:
                 _STACKED.reset(token)
         return {"image/png": _png(self)}, {"image/png": image}
@@ -98,24 +117,33 @@ def redrawable(plot: Callable[_Arguments, Figure]) -> Callable[_Arguments, Figur
 
 
 @contextmanager
+def _styled() -> Iterator[None]:
+    with sns.axes_style("whitegrid"), mpl.rc_context(_STYLE):  # type: ignore[arg-type]
+        yield
+
+
+def _wrap_labels(figure: Figure) -> None:
+    for ax in figure.axes:
+        ax.set_xlabel(fill(ax.get_xlabel(), 30))
+        ax.set_title("\n".join(fill(line, 28) for line in ax.get_title("left").splitlines()))
+
+
+@contextmanager
 def canvas(
     question: str, alt: str, panels: int, *, height: float, columns: int = 2
 ) -> Iterator[tuple[Figure, list[Axes]]]:
     """A figure with a question for its title. `height` is that of one row of panels."""
     columns = 1 if stacked() else min(columns, panels)
     rows, width = -(-panels // columns), 4.2 if stacked() else 6.6
-    with sns.axes_style("whitegrid"), mpl.rc_context(_STYLE):  # type: ignore[arg-type]
+    with _styled():
         size = (width, 0.8 + 0.4 * stacked() + rows * height)
         figure = _DescribedFigure(figsize=size, layout="constrained")
         figure.alt = f"{question} {alt}"
         title = fill(question, 36) if stacked() else question
         figure.suptitle(title, x=0.01, ha="left", fontsize=12.5, fontweight="bold")
         yield figure, [figure.add_subplot(rows, columns, 1 + place) for place in range(panels)]
-        for ax in figure.axes if stacked() else []:
-            ax.set_xlabel(fill(ax.get_xlabel(), 30))
-            ax.set_title(
-                "\n".join(fill(line, 28) for line in ax.get_title("left").splitlines())
-            )
+        if stacked():
+            _wrap_labels(figure)
 
 
 def label(value: object, *, width: int = 30) -> str:
@@ -209,6 +237,12 @@ def points_axis(ax: Axes, title: str, xlabel: str = "Gap, in percentage points")
 def legend(figure: Figure, colours: Mapping[str, str], note: str | None = None) -> None:
     handles = [Line2D([], [], color=colour, marker="o") for colour in colours.values()]
     names = [label(name).replace("_", " ", name.startswith("_")) for name in colours]
+    _place_legend(figure, handles, names, note)
+
+
+def _place_legend(
+    figure: Figure, handles: list[Any], names: list[str], note: str | None
+) -> None:
     figure.legend(
         handles,
         names,

@@ -21,7 +21,7 @@ from ._canvas import (
     redrawable,
 )
 
-_RULES = {"discrimination": "Least discrimination", "delta": "Greatest delta"}
+_RULES = {"discrimination": "the least gap", "delta": "the best trade"}
 
 
 def _title(method: str) -> str:
@@ -104,7 +104,7 @@ def plot_selection(study: Study, /) -> Figure:
     with canvas("How do the chosen models compare?", alt, 4, height=height) as (figure, panels):
         for pair, (by, rule) in zip([panels[:2], panels[2:]], _RULES.items(), strict=True):
             _draw_scores(pair, _selected(study, by), _colours(study))
-            pair[0].set_title(f"{rule}\nAccuracy")
+            pair[0].set_title(f"Chosen for {rule}:\nAccuracy")
         for column in (0, 1):
             ends = [end for ax in panels[column::2] for end in ax.get_xlim()]
             for ax in panels[column::2]:
@@ -132,7 +132,7 @@ def plot_consistency(study: Study, /, *, by: str = "discrimination") -> Figure:
     with canvas("Are like people treated alike?", alt, 1, height=height) as (figure, [ax]):
         dots(ax, table, "consistency", "row", "hue", _colours(study))
         ax.set_xlabel("Consistency: the mean over splits, and their range")
-        ax.set_title(f"Chosen by {_RULES[by].lower()}")
+        ax.set_title(f"Chosen for {_RULES[by]}")
     return figure
 
 

@@ -110,7 +110,7 @@ class Analysis:
 
     def _repr_html_(self) -> str:
         summary = self._summary()
-        question = f"Does {summary.attribute} matter in {self.data.name}?"
+        question = f"Does {summary.attribute} matter in the table {quoted(self.data.name)}?"
         parts = [f"<p><strong>{escape(question)}</strong> {escape(summary.answer())}</p>"]
         if self.policies is not None:
             image, about = (part["image/png"] for part in self.plot()._repr_mimebundle_())

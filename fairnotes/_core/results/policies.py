@@ -12,7 +12,8 @@ from ..runtime import check_choice
 from ..words import POLICY_TITLES, percent, points, quoted
 
 LEFT_OPEN = (
-    "A gap that may be chance is closed without the attribute only if that is nearly free."
+    "This gap may be chance, so the rule that ignores the attribute leaves it open wherever "
+    "closing it would cost more than half a point of accuracy."
 )
 
 

@@ -53,5 +53,5 @@ class SelectionAudit(Displayed):
             "high",
             "pvalue_adjusted",
         ]
-        title = f"Selection rates, over that of {group_name(self.reference)}"
+        title = f"Selection rates, and their ratios to that of {group_name(self.reference)}"
         return {title: self.table.sort_values("impact_ratio", kind="stable")[shown]}
