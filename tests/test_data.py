@@ -32,7 +32,7 @@ def test_holdout_and_decisions(load):
 
 def test_compas_ships_without_personal_details():
     table = _table("compas")
-    assert table.shape == (6172, 8)
+    assert table.shape == (6172, 9)
     assert table.nunique().max() < 70
 
 

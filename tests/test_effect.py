@@ -27,7 +27,7 @@ def test_fig_two_is_detected_although_its_effects_cancel(fig2):
     [row] = found.table.to_dict("records")
     assert row["low"] < 0 == row["raw_difference"] < row["high"]
     assert found.pvalue < 1e-6
-    assert "no difference is shown on average" in describe(found)[0].text
+    assert "one way for some people, and the other way for others" in describe(found)[0].text
 
 
 def test_a_copy_of_the_group_leaves_nothing_to_tell(fig2):

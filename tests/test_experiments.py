@@ -144,14 +144,14 @@ def test_a_new_method_needs_one_declaration(fig2, monkeypatch):
 
 def test_a_new_field_of_a_dataset_is_taken_and_fingerprinted(fig2):
     @dataclass(frozen=True, eq=False)
-    class Weighted(fn.Dataset):
-        weights: pd.Series = field(default=None, metadata={"per_row": True})
+    class Timed(fn.Dataset):
+        hours: pd.Series = field(default=None, metadata={"per_row": True})
 
-    one, two = (Weighted("w", fig2.X, fig2.y, "group", weights=fig2.X[x]) for x in ["x1", "x2"])
-    assert one.take([5, 2]).weights.tolist() == fig2.X["x1"][[5, 2]].tolist()
+    one, two = (Timed("t", fig2.X, fig2.y, "group", hours=fig2.X[x]) for x in ["x1", "x2"])
+    assert one.take([5, 2]).hours.tolist() == fig2.X["x1"][[5, 2]].tolist()
     assert one.sha256() != two.sha256()
-    with pytest.raises(ValueError, match="weights has 3"):
-        Weighted("w", fig2.X, fig2.y, "group", weights=fig2.y[:3])
+    with pytest.raises(ValueError, match="hours has 3"):
+        Timed("t", fig2.X, fig2.y, "group", hours=fig2.y[:3])
 
 
 def test_a_dataset_stands_for_its_parts(fig2):
