@@ -19,10 +19,11 @@ from ._core.runtime import Seed
 from .groups import Floats, Ints, Sensitive
 
 
-# %% ../nbs/25_balanced.ipynb #67ea420a
+# %% ../nbs/25_balanced.ipynb #f18e16d0
 def shares_of(distances: Floats, offsets: Floats, blur: float) -> Floats:
     """Each person's share in each code. As `blur` shrinks, the nearest takes all."""
-    return np.asarray(softmax((offsets - distances) / blur, axis=1))
+    closeness = np.asfortranarray(offsets - distances)  # stored by column, which is quicker
+    return np.asarray(softmax(closeness / blur, axis=1))
 
 
 # %% ../nbs/25_balanced.ipynb #83f18097
@@ -38,12 +39,12 @@ def sinkhorn(
     return offsets
 
 
-# %% ../nbs/25_balanced.ipynb #57d84ac8
+# %% ../nbs/25_balanced.ipynb #89384ee5
 def _exactly(distances: Floats, wanted: Floats, start: Floats, blur: float) -> Floats:
     """The offsets at which one group fills the `wanted` shares. Sinkhorn's would take too long."""
 
     def loss(offsets: Floats) -> tuple[float, Floats]:
-        closeness = offsets - distances / blur
+        closeness = np.asfortranarray(offsets - distances / blur)
         top = closeness.max(axis=1, keepdims=True)
         weights = np.exp(np.maximum(closeness - top, -40))
         totals = weights.sum(axis=1, keepdims=True)

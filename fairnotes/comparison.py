@@ -6,7 +6,7 @@ for each group."""
 # %% auto #0
 __all__ = ["held_out", "compare_models", "Comparison"]
 
-# %% ../nbs/14_comparison.ipynb #50cfc33a
+# %% ../nbs/14_comparison.ipynb #3466993b
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -25,6 +25,7 @@ from ._core.runtime import Seed, check_share, check_whole, seeds
 from ._core.weights import survey_weights, within_groups
 from ._core.words import group_name
 from .groups import Floats, Groups, Ints, Sensitive, as_table, prepare
+from .learner import DefaultLearner
 from .metrics import CRITERIA, chosen_criteria, measure_table, rate_table, survey_table
 
 _all_ = ["Comparison"]
@@ -166,7 +167,7 @@ def _notes(measures: pd.DataFrame, runs: list[dict[str, Predictions]]) -> tuple[
     return tuple(notes)
 
 
-# %% ../nbs/14_comparison.ipynb #b7e10287
+# %% ../nbs/14_comparison.ipynb #8d080b9c
 @takes_dataset
 def compare_models(
     X: Any,
@@ -258,7 +259,13 @@ def compare_models(
     weights = survey_weights(X, sample_weight, groups)
     entries = {name: replace(one, weights=weights) for name, one in entries.items()}
     inspect = partial(_inspect, X=table[~tests[0]][:20])
+    names, seedless = list(entries), type(estimator) is DefaultLearner and len(table) <= 200_000
+    if (
+        seedless
+    ):  # its trees draw lots only for larger tables, so a second fit would be the first
+        del entries["reseeded"]
     runs = run_experiment(entries, labels, splits, inspect=inspect, n_jobs=n_jobs)
+    runs = [{name: run.get(name, run["blind"]) for name in names} for run in runs]
 
     tables = [
         _tables(

@@ -8,6 +8,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import fairnotes as fn
 from fairnotes.comparison import held_out
+from fairnotes.learner import DefaultLearner
 
 
 def compare(data, **options):
@@ -107,3 +108,15 @@ def test_many_tiny_groups_do_not_make_noise_look_like_a_proxy():
         s=s
     )
     assert fn.find_proxies(X, sensitive="s", random_state=0)["auc"].max() < 0.6
+
+
+def test_the_default_learner_with_another_seed_is_the_same_model(load):
+    class FittedTwice(DefaultLearner):
+        pass
+
+    options = {"n_repeats": 2, "random_state": 0}
+    once, twice = (
+        fn.compare_models(load("german"), estimator=kind(), **options)
+        for kind in (DefaultLearner, FittedTwice)
+    )
+    pd.testing.assert_frame_equal(once.predictions, twice.predictions)

@@ -27,8 +27,13 @@ class TreeColumns:
         return self
 
     def categories(self) -> list[int] | None:
-        """The positions of the columns that hold categories."""
-        return [j for j, levels in enumerate(self._levels) if levels is not None] or None
+        """The positions of the columns that hold categories, if any has more than two.
+
+        Trees cut two categories as they cut two numbers, and are slow to take in any at all.
+        """
+        if all(len(levels or ()) <= 2 for levels in self._levels):
+            return None
+        return [j for j, levels in enumerate(self._levels) if levels is not None]
 
     def transform(self, table: pd.DataFrame) -> Floats:
         points = np.zeros(table.shape)

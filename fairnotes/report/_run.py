@@ -29,6 +29,7 @@ from ._sections import Section
 from ._turns import Turns
 
 _JOB = "job.pickle"
+_LARGE = 20_000  # rows
 _PATIENCE = 15  # seconds between two lines on a long section
 
 
@@ -89,10 +90,15 @@ class Run:
 
     def _job(self, job: Job, key: str, n_jobs: int) -> list[str]:
         folder = self._project / job.folder
-        lanes = 1 if self._how.scheduler else min(n_jobs, 2)
+        light = job.data.features is None or job.data.y is None  # nothing is fitted
+        lanes = 1 if self._how.scheduler or light else min(n_jobs, 2)
         source = {"dataset": None} | job.source(self._output)
-        parameters = source | job.settings() | {"n_jobs": n_jobs // lanes}
         turns = Turns(job.pages, in_order=lanes == 1)
+
+        def parameters(section: Section) -> dict[str, Any]:
+            # One that waits for another outlasts the rest. Workers pay their way on large tables.
+            outlasts = section.after and len(job.data.X) >= _LARGE
+            return source | job.settings() | {"n_jobs": n_jobs if outlasts else n_jobs // lanes}
 
         def lane(number: int) -> list[str]:
             told = private / f"progress-{number}"
@@ -101,7 +107,9 @@ class Run:
                 self._runner.kernel(folder, **own) as kernel,
                 closing(turns.take()) as sections,
             ):
-                return [self._section(job, one, kernel, parameters, told) for one in sections]
+                return [
+                    self._section(job, one, kernel, parameters(one), told) for one in sections
+                ]
 
         with scratch() as private, ThreadPoolExecutor(lanes) as pool:
             admitted = (replace(job, data=job.admitted.data), job.admitted)
