@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
+from statsmodels.stats.proportion import confint_proportions_2indep
 
 import fairnotes as fn
 from fairnotes import plots
@@ -65,6 +66,15 @@ def test_an_audit_says_who_gets_what():
     assert found["false_positive_rate"].detected
     assert not found["recall"].detected
     assert "group v has no negative decisions" in found["limits"].text
+
+
+def test_a_gap_that_is_not_detected_comes_with_its_interval():
+    decided, s = [1] * 8 + [0] * 12 + [1] * 15 + [0] * 15, ["u"] * 20 + ["v"] * 30
+    found = describe(fn.audit([0, 1] * 25, decided, sensitive_features=s))[0]
+    level = 0.05 / 6  # the six rates share the risk of a false alarm
+    low, high = confint_proportions_2indep(15, 30, 8, 20, method="newcomb", alpha=level)
+    assert not found.detected
+    assert f"interval is −{-100 * low:.1f} to {100 * high:.1f})" in found.text
 
 
 def test_tests_that_are_described_together_share_the_level(fig2):

@@ -41,6 +41,10 @@ def assert_kept(now, then, tolerance, where):
         if then[:2] in (["aware", False], ["split", False]):  # a finding of no change
             bounds = [bound for bound in then[2] if float(bound) < 100]  # larger is "any size"
             then = [*then[:2], bounds]
+        elif where.startswith("describe audit") and then[1:2] == [False]:
+            kept = [number for number in now[2] if number in then[2]]
+            assert len(now[2]) - len(kept) <= 2, where  # it also gives the ends of its interval
+            now = [*now[:2], kept]
         assert len(now) == len(then), f"{where}: {now} was {then}"
         for position, pair in enumerate(zip(now, then, strict=True)):
             assert_kept(*pair, tolerance, f"{where}[{position}]")
