@@ -7,6 +7,7 @@ import pytest
 import fairnotes as fn
 from fairnotes._core.words import named
 from fairnotes.findings import describe
+from fairnotes.plots._canvas import canvas
 from fairnotes.report import _results, _text
 from fairnotes.report._kernel import Runner
 
@@ -25,6 +26,16 @@ def test_findings_and_tests_show_the_strongest_first(load):
 def test_every_test_plots_itself(fig2):
     for test in [fn.ks_test, fn.multivariate_ks_test, fn.energy_test, fn.n2_test]:
         assert test(fig2, n_resamples=99, random_state=0).plot().get_suptitle().endswith("?")
+
+
+def test_a_sketch_and_its_copy_for_phones_keep_one_legend_each():
+    with canvas("Who?", "Two dots.", 2, height=2) as (figure, panels):
+        panels[0].plot([0, 1], "o", label="approved")
+        figure.legend(loc="outside lower center")
+    narrow = figure._narrowed()
+    assert narrow.get_figwidth() < figure.get_figwidth()
+    for one in [narrow, figure]:
+        assert [legend.texts[0].get_text() for legend in one.legends] == ["approved"]
 
 
 def test_a_code_is_called_a_group():

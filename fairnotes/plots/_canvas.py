@@ -82,12 +82,12 @@ class _DescribedFigure(Figure):
         for place, ax in enumerate(panels):
             ax.set_subplotspec(grid[place])
         figure.texts[0].set_text(fill(figure.get_suptitle(), 36))
+        wide, figure.legends = figure.legends, []  # a copy's `remove` acts on the original
         with _styled():
             _wrap_labels(figure)
-            for old in list(figure.legends):
+            for old in wide:
                 names = [text.get_text() for text in old.texts]
                 _place_legend(figure, old.legend_handles, names, old.get_title().get_text())
-                old.remove()
         return figure
 
     def bundle(self, *, phone: bool) -> tuple[dict[str, str], dict[str, Any]]:
