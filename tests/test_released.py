@@ -178,6 +178,23 @@ def test_a_released_lab_is_asked_only_for_what_it_had(lab, points, tmp_path):
     assert tidy(notebook, found) == []
 
 
+@pytest.mark.parametrize("lab", LABS)
+def test_an_answer_in_a_released_lab_counts_for_its_own_question(lab, tmp_path):
+    path = unpack("labs.tar.gz", tmp_path) / f"{lab}_solutions.ipynb"
+    notebook = nbformat.read(path, as_version=4)
+    today = {one.stem: read_master(one) for one in masters()}
+    ids = {part.cell.id for part in today[lab].parts}
+    lost = [cell.source for cell in notebook.cells if cell.id not in ids]
+    assert lost == [], "A reworded cell must keep its id."
+    found, cells = recognise(notebook, today), notebook.cells
+    for at, cell in enumerate(cells):
+        if cell.source.startswith("**Question"):
+            answer = nbformat.v4.new_markdown_cell("I think so.", id=f"{cell.id}a")
+            answered = written_answers([*cells[: at + 1], answer, *cells[at + 2 :]], found)
+            number = cell.source.split()[1].strip(".*")
+            assert [name for name in answered if answered[name]] == [f"Q{number}"]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("lab", ["4_decide", "5_represent"])
 def test_a_released_solution_gets_full_points(lab, tmp_path):
