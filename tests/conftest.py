@@ -25,6 +25,7 @@ TIERS = {  # every test in these files gets this marker; pyproject.toml says wha
     "test_install": "install",
     "test_own_report": "slow",
     "test_report": "slow",
+    "test_reuse": "slow",
     "test_scale": "slow",
     "test_site": "site",
 }
@@ -33,6 +34,11 @@ NOT_QUICK = ["slow", "site", "browser", "install"]
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help=f"leave out {', '.join(NOT_QUICK)}")
+
+
+def pytest_configure(config):
+    if config.getoption("quick"):  # the workers already fill the cores
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.hookimpl(tryfirst=True)  # so that -m sees these markers

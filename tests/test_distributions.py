@@ -107,6 +107,7 @@ def test_joint_tests_see_dependence_and_admit_to_sampling(test):
 @pytest.mark.parametrize(
     "test", [fn.ks_test, fn.multivariate_ks_test, fn.energy_test, fn.n2_test]
 )
+@pytest.mark.slow
 def test_small_groups_are_skipped_with_the_reason_and_workers_change_nothing(test, fig2):
     X = fig2.X.assign(group=fig2.X["group"].mask(fig2.X.index == 0, "lone"))
     one, two = (test(X, fig2.y, sensitive="group", random_state=0, n_jobs=n) for n in (1, 2))

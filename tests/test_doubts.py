@@ -132,6 +132,7 @@ def test_copies_of_people_are_doubted(people):
     assert "exact copies of other rows, in 280 rows" in warned(read(people.iloc[ROWS % 20]))
 
 
+@pytest.mark.slow
 def test_three_positives_are_too_few_to_tell():
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"x": rng.normal(size=3000), "sex": rng.choice(["f", "m"], 3000)})
@@ -141,6 +142,7 @@ def test_three_positives_are_too_few_to_tell():
     assert "detectable" not in text and "chance can explain" not in text
 
 
+@pytest.mark.slow
 def test_a_wide_gap_on_five_splits_is_never_put_down_to_chance(people):
     rng = np.random.default_rng(0)
     y = rng.uniform(size=300) < np.where(people["sex"] == "f", 0.64, 0.26)

@@ -52,6 +52,7 @@ def pipeline(sensitive):
     return make_pipeline(fn.TableEncoder(sensitive=sensitive), split)
 
 
+@pytest.mark.slow
 def test_cross_validate_scores_each_fold_on_its_own_groups(load):
     data, folds = load("german"), StratifiedKFold(3)
     scorer = fn.make_fairness_scorer(sensitive="age", accuracy_weight=0.5)
@@ -173,6 +174,7 @@ def test_a_model_per_group_passes_on_weights_and_scores(people):
     np.testing.assert_allclose(scores[women], expected, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_tuning_a_threshold_names_a_way_that_works(people):
     X, y = people[["a"]].assign(sex=people["sex"] == "f"), people["y"]
     ours = fn.make_fairness_scorer(sensitive="sex")

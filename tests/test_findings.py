@@ -41,6 +41,7 @@ def test_sentences_carry_the_numbers_of_the_tables(fig2):
     assert numbers == pytest.approx(list(100 * expected), abs=0.051)
 
 
+@pytest.mark.slow
 def test_a_gap_that_grows_is_called_wider():
     data = fn.make_example("boundary", n_samples=2000, random_state=0)
     group = np.where(data.y ^ (np.arange(2000) % 5 == 0), "a", "b")
@@ -84,6 +85,7 @@ def test_tests_that_are_described_together_share_the_level(fig2):
     assert not describe(test, test)[0].detected
 
 
+@pytest.mark.slow
 def test_a_tiny_third_group_does_not_turn_a_real_gap_into_chance():
     rng = np.random.default_rng(0)
     s = np.repeat(["a", "b", "c"], [6000, 6000, 12])
@@ -133,6 +135,7 @@ def test_the_dots_are_the_results(fig2):
     assert drawn == audit.rates["value"].tolist()
 
 
+@pytest.mark.slow
 def test_an_audit_of_many_tiny_random_groups_keeps_its_level():
     rng, s, alarms = np.random.default_rng(0), np.repeat(range(6), [2000, *[15] * 5]), 0
     for _ in range(60):

@@ -137,6 +137,7 @@ def test_intersections_are_tuples_and_never_merge():
     assert groups.sizes.tolist() == [2, 1]
 
 
+@pytest.mark.slow
 def test_intersections_and_positions_work_in_every_analysis(fig2):
     X = fig2.X.assign(side=np.arange(400) % 3 == 0)
     for test in BINARY[:4]:

@@ -95,6 +95,7 @@ def test_selection_sees_only_validation_rows_and_avoids_constants(by, study):
     assert replace(study, candidates=scrambled).chosen(by).index.equals(chosen.index)
 
 
+@pytest.mark.slow
 def test_held_out_labels_reach_nothing_but_the_test_scores(fig2):
     holdout = fig2.y.index >= 300
     options = {"sensitive": "group", "methods": ["fnb"], "holdout": holdout, "random_state": 0}

@@ -28,6 +28,7 @@ def notebook(folder, code):
     return folder / "a.ipynb"
 
 
+@pytest.mark.slow
 def test_a_notebook_runs_on_this_interpreter_whatever_kernel_it_names(tmp_path):
     folder = tmp_path / "{braces} and spaces"
     folder.mkdir()
@@ -40,6 +41,7 @@ def test_a_notebook_runs_on_this_interpreter_whatever_kernel_it_names(tmp_path):
     ("code", "message"),
     [("1 / 0", "ZeroDivisionError"), ("import os; os._exit(1)", "(?i)died")],
 )
+@pytest.mark.slow
 def test_a_failing_notebook_names_the_cause(code, message, tmp_path):
     with pytest.raises(ReportError, match=message):
         Runner().run(notebook(tmp_path, code), cwd=tmp_path)
@@ -141,6 +143,7 @@ def test_a_disk_that_cannot_take_the_report_is_refused_before_any_work(tmp_path,
     assert not (tmp_path / "site").exists()
 
 
+@pytest.mark.slow
 def test_what_a_killed_build_left_is_cleared_and_a_running_one_is_not(tmp_path):
     code = f"""
 import os

@@ -59,6 +59,7 @@ def test_importing_the_package_is_light():
     assert not {"matplotlib", "papermill", "IPython", "nbdev", "fastcore"} & set(loaded)
 
 
+@pytest.mark.slow
 def test_the_templates_do_not_pay_for_the_builders_imports():
     code = "import sys, fairnotes.report; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

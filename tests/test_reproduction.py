@@ -59,6 +59,7 @@ def test_the_stored_results_are_those_of_the_full_protocols():
 
 
 @pytest.mark.parametrize("paper", NAMES)
+@pytest.mark.slow
 def test_each_claim_gets_a_verdict_and_else_a_reason(paper, claims):
     table = claims[paper]
     assert set(table["Verdict"]) == set(VERDICTS.values())
@@ -67,6 +68,7 @@ def test_each_claim_gets_a_verdict_and_else_a_reason(paper, claims):
 
 
 @pytest.mark.parametrize("paper", NAMES)
+@pytest.mark.slow
 def test_a_page_has_contents_and_counts_its_verdicts_first(paper, pages, claims):
     _, fields, page = (pages / f"{paper}.qmd").read_text("utf-8").split("---\n", 2)
     assert yaml.safe_load(fields)["toc"] is True
@@ -76,6 +78,7 @@ def test_a_page_has_contents_and_counts_its_verdicts_first(paper, pages, claims)
 
 
 @pytest.mark.parametrize("paper", NAMES)
+@pytest.mark.slow
 def test_the_docs_count_the_same_verdicts(paper, claims):
     section = text("docs/reproduction.md").partition(f"## {NAMES[paper]} ")[2].split("## ")[0]
     rows = re.findall(r"\| ([^|]+) \| (\d+) \| (\d+) \| (\d+) \|", section)
@@ -83,6 +86,7 @@ def test_the_docs_count_the_same_verdicts(paper, claims):
     assert rows == list(counts.itertuples(index=False, name=None))
 
 
+@pytest.mark.slow
 def test_the_docs_give_our_figures_for_haeri_and_zweig(claims):
     table = claims["haeri-zweig"].set_index("Claim")
     agree = table["Ours"].str.extract(r"^(\d+) agree")[0].dropna().astype(int)
@@ -132,6 +136,7 @@ def test_the_docs_give_our_figures_for_zemel_et_al():
         ("zemel", "not reproduced", "forgotten|most differently|Discrimination removed"),
     ],
 )
+@pytest.mark.slow
 def test_the_verdicts_that_the_docs_and_the_pages_put_in_words(paper, verdict, named, claims):
     table = claims[paper].query("Verdict != 'not checkable'")
     for pattern in re.split(r"\|(?![^(]*\))", named):

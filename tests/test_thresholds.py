@@ -136,6 +136,7 @@ def test_a_blind_rule_never_reads_the_group(table):
     assert (arrays.predict(X.to_numpy()[:, :5]) == arrays.predict(X.to_numpy())).all()
 
 
+@pytest.mark.slow
 def test_a_blind_rule_does_not_chase_the_noise_of_random_groups():
     losses = []
     for seed in range(8):

@@ -5,6 +5,7 @@ import dataclasses
 import inspect
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -61,6 +62,7 @@ def _objects() -> Iterator[str]:
                     yield from _parameters(f"{name}.{method}", function)
 
 
+@cache
 def _results() -> dict[str, Any]:
     data = fn.make_example("boundary", random_state=0)
     X, y = data.X, data.y
