@@ -237,7 +237,7 @@ def blind_rule():
 
 def five_cutoffs():
     """Adult's five races and one model's scores. Each side reads them through that model."""
-    adult = fn.load_dataset("adult")
+    adult = fn.load_dataset("adult-complete")
     test, features = adult.holdout.to_numpy(), adult.X.drop(columns="race")
     scores = DefaultLearner().fit(features[~test], adult.y[~test]).predict_proba(features[test])
     y, race = adult.y[test].to_numpy(), adult.X["race"][test].to_numpy(dtype=object)
