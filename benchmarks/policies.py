@@ -226,7 +226,7 @@ PARTS = {
         (blind_outcomes_run, ("adult",), 40),
     ],
     "random": [(random_run, ("compas", 1000), 100), (random_run, ("compas", 6172), 40)],
-    "coverage": list(zip([coverage_run] * 4, zip(COVERAGE), [100, 50, 60, 30], strict=True)),
+    "coverage": list(zip([coverage_run] * 4, zip(COVERAGE), [100, 50, 60, 120], strict=True)),
 }
 
 
