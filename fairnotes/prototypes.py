@@ -24,6 +24,7 @@ import numpy as np
 from scipy.special import softmax
 
 from ._base.arrays import distinct_rows
+from ._base.products import summed_over_rows, with_each_row
 from ._base.types import Floats, Ints
 
 
@@ -103,7 +104,7 @@ def group_blocks(X: Floats, y: Ints, codes: Ints) -> list[Block]:
 # %% ../nbs/23_prototypes.ipynb #98b4fab4
 def forward(block: Block, V: Floats, alpha: Floats) -> tuple[Floats, Floats]:
     """A block's memberships, and its rows' inner products with the prototypes."""
-    both = np.concatenate([2 * alpha * V, V], dtype=block.X.dtype) @ block.X.T
+    both = with_each_row(np.concatenate([2 * alpha * V, V], dtype=block.X.dtype), block.X)
     M, overlap = both[: len(V)], both[len(V) :]
     M -= (V**2 @ alpha)[:, None].astype(M.dtype)
     M -= M.max(axis=0)
@@ -136,7 +137,8 @@ def _backward(
     G -= np.multiply(overlap, 2 * loss.reconstruction, out=overlap)
     G += np.multiply(w[:, None], dscore, out=overlap)
     S = _through_softmax(G, M, weighted)  # step 2
-    (SX, MX), MM = (both @ b.X).reshape(2, K, -1), (weighted @ M.T).astype(float)
+    SX, MX = summed_over_rows(both, b.X).reshape(2, K, -1)  # both @ X
+    MM = (weighted @ M.T).astype(float)
     dV, dalpha = _through_distances(S, SX, V, alpha)  # step 3
     dV += 2 * loss.reconstruction * (MM @ V - MX)
 
