@@ -1,9 +1,10 @@
 """Write the chapters and the labs as pages."""
 
 import inspect
+import shutil
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,9 @@ from fairnotes.course._book import PARTS, chapters, number, readers_copy
 from fairnotes.course._book._code import long_docstrings
 from fairnotes.course._copies import make_copy, masters
 from fairnotes.course._masters import read_master
-from fairnotes.report._kernel import Runner
+from fairnotes.report._kernel import Kernel, Runner
 from fairnotes.report._markdown import heading, write_page
+from fairnotes.report._scratch import scratch
 from fairnotes.report._text import box, verbatim
 
 from . import maths
@@ -60,13 +62,12 @@ def _write(
     )
 
 
-def write_chapter(chapter: Path, folder: Path, runner: Runner) -> None:
+def write_chapter(chapter: Path, folder: Path, kernel: Kernel) -> None:
     """The page is the reader's copy, run from top to bottom. That copy lies beside it."""
     sys.stderr.write(f"Running chapter {chapter.stem}\n")
     folder.mkdir(exist_ok=True)
     nbformat.write(readers_copy(chapter), copy := folder / chapter.name)
-    with tempfile.TemporaryDirectory() as scratch:
-        notebook = runner.run(copy, cwd=Path(scratch), FAIRNOTES_PHONE_FIGURES="1")
+    notebook = kernel.run(copy)
     attach_docstrings(notebook, chapter)
     offer = (
         f"<a href='{chapter.name}' download>Download this page as a notebook</a>, or get all "
@@ -87,13 +88,22 @@ def book_menu() -> dict[str, Any]:
     return {"title": "Chapters", "style": "docked", "contents": contents}
 
 
+def write_chapters(waiting: Iterator[Path], folder: Path, runner: Runner) -> None:
+    """Take chapters until none is left. They share a kernel's imports, but no variable or file."""
+    with scratch() as cwd, runner.kernel(cwd, FAIRNOTES_PHONE_FIGURES="1") as kernel:
+        for chapter in waiting:
+            write_chapter(chapter, folder, kernel)
+            for left in cwd.iterdir():
+                shutil.rmtree(left) if left.is_dir() else left.unlink()
+
+
 def run_lab(master: Path, runner: Runner) -> dict[str, list[NotebookNode]]:
     """Run the solved lab. Return the outputs of its given cells, by each cell's id."""
     sys.stderr.write(f"Running lab {master.stem}\n")
     given = {part.cell.id for part in read_master(master).having("setup", "plain")}
-    with tempfile.TemporaryDirectory() as scratch:
-        nbformat.write(make_copy(master, solutions=True), solved := Path(scratch, master.name))
-        notebook = runner.run(solved, cwd=Path(scratch), FAIRNOTES_PHONE_FIGURES="1")
+    with tempfile.TemporaryDirectory() as cwd:
+        nbformat.write(make_copy(master, solutions=True), solved := Path(cwd, master.name))
+        notebook = runner.run(solved, cwd=Path(cwd), FAIRNOTES_PHONE_FIGURES="1")
     return {
         cell.id: cell.outputs
         for cell in notebook.cells

@@ -23,7 +23,7 @@ from fairnotes.report._settings import read_settings
 from fairnotes.studies._presets import PRESETS
 
 from .api import WITH_CONTENTS, write_api
-from .chapters import book_menu, run_lab, write_chapter, write_labs
+from .chapters import book_menu, run_lab, write_chapters, write_labs
 from .export import ROOT
 from .reproduce import PAPERS, write_check
 
@@ -52,15 +52,15 @@ def configure(project: Path, reports: Sequence[Report]) -> None:
     cards = [front_matter(title="Data cards", **WITH_CONTENTS), *map(card, LOADERS)]
     (project / "docs" / "data.qmd").write_text("\n".join(cards), "utf-8")
     write_api(project / "api")
-    runner = Runner()
-    with ThreadPoolExecutor(min(4, cpu_count())) as pool:
+    runner, lanes, waiting = Runner(), min(4, cpu_count()), iter(list(chapters()))
+    with ThreadPoolExecutor(lanes) as pool:
         try:
             labs = {one: pool.submit(run_lab, one, runner) for one in masters()}
             running = [
                 *(pool.submit(write_check, one, project / "papers", runner) for one in PAPERS),
                 *(
-                    pool.submit(write_chapter, one, project / "chapters", runner)
-                    for one in chapters()
+                    pool.submit(write_chapters, waiting, project / "chapters", runner)
+                    for _ in range(lanes)
                 ),
             ]
             write_labs(project / "labs", {one: run.result() for one, run in labs.items()})
