@@ -85,6 +85,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _report(args: argparse.Namespace) -> list[str]:
+    # Beside JupyterLab, nbformat's import builds a parser of addresses: 1.5 s, and never used.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from .report._build import build
     from .report._settings import read_settings
 

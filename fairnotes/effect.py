@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from ._base.splits import Split
 from ._base.types import Floats, Ints
 from .comparison import scoring_model
-from .encoding import TableEncoder
+from .encoding import compactly_encoded
 from .learner import DefaultLearner, fold_models, out_of_fold
 
 
@@ -65,7 +65,7 @@ def expectations(
         scoring_model(learner, features, None, "blind"),
         LogisticRegression(max_iter=200),
     )
-    scaled = TableEncoder(numeric="standard").fit_transform(features).to_numpy()
+    scaled = compactly_encoded(features, "standard")
     guesses = np.column_stack([unseen(trees, features, s), unseen(line, scaled, s)])
     odds = logit(guesses.clip(1e-4, 1 - 1e-4))
     q = LogisticRegression(C=10).fit(odds, s).predict_proba(odds)[:, 1]

@@ -48,7 +48,7 @@ def fold_models(
 
 def out_of_fold(models: list[Any], X: Any, splits: list[Split], n_classes: int = 2) -> Floats:
     """Everyone's chance of each outcome, from the model that did not learn from them."""
-    chances = np.full((len(X), n_classes), np.nan)
+    chances = np.full((np.shape(X)[0], n_classes), np.nan)
     for model, split in zip(models, splits, strict=True):
         if split.test.any():
             chances[split.test] = chances_of(model, X[split.test], n_classes)

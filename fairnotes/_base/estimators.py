@@ -31,7 +31,8 @@ def checked_table(estimator: Any, X: Any, *, reset: bool) -> pd.DataFrame:
         table = pd.DataFrame(table, columns=getattr(X, "columns", None))
     if 0 in table.shape:
         raise ValueError(f"X is empty: its shape is {table.shape}.")
-    validate_data(estimator, table, reset=reset, skip_check_array=True)
+    if reset or table.columns.tolist() != list(getattr(estimator, "feature_names_in_", [])):
+        validate_data(estimator, table, reset=reset, skip_check_array=True)
     return as_table(table)
 
 

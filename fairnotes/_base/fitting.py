@@ -43,7 +43,7 @@ def fit_rows(
 
 def chances_of(model: Any, X: Any, n_classes: int) -> Floats:
     """A column for each class, also for one that the model has never met."""
-    chances = np.zeros((len(X), n_classes))
+    chances = np.zeros((np.shape(X)[0], n_classes))
     with one_thread():
         chances[:, np.asarray(model.classes_, dtype=int)] = model.predict_proba(X)
     return chances

@@ -115,8 +115,19 @@ def separate(X: Any, sensitive: Sensitive | None) -> tuple[pd.DataFrame, pd.Data
     return table.take(rest, axis=1), table.take(chosen, axis=1)
 
 
-def sensitive_part(table: pd.DataFrame, sensitive: Sensitive | None) -> pd.DataFrame:
+def sensitive_part(X: Any, sensitive: Sensitive | None) -> pd.DataFrame:
+    """The second of those, without a copy of the first."""
+    table = as_table(X)
     return table.take(column_positions(table, sensitive), axis=1)
+
+
+def quick_to_cut(table: pd.DataFrame) -> pd.DataFrame:
+    """The same values without pandas' type for text, from which taking a few rows is slow."""
+    texts = [name for name, dtype in table.dtypes.items() if isinstance(dtype, pd.StringDtype)]
+    quick = table.astype(dict.fromkeys(texts, "category"))
+    return quick.set_axis(
+        table.columns.astype(object), axis=1
+    ).copy()  # a copy joins like columns
 
 
 def new_layout(

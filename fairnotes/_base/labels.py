@@ -61,9 +61,12 @@ def as_group_names(values: Any, *, refuse_measurements: bool) -> tuple[pd.Index,
         if refuse_measurements:
             _check_discrete(column)
     if columns.shape[1] > 1:
-        rows: Any = pd.MultiIndex.from_frame(columns.astype(object).infer_objects())
-        places, names = rows.factorize()
-        return names.set_names(rows.names), places
+        places = np.zeros(len(columns), dtype=np.intp)
+        for _, column in columns.items():
+            places = pd.factorize(places * len(columns) + column.array.factorize()[0])[0]
+        first = columns.iloc[np.unique(places, return_index=True)[1]]
+        rows: Any = pd.MultiIndex.from_frame(first.astype(object).infer_objects())
+        return rows.factorize()[1].set_names(rows.names), places
     places, distinct = column.array.factorize()
     return pd.Index(np.asarray(distinct, dtype=object), name=name).infer_objects(), places
 

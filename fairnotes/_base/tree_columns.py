@@ -52,7 +52,12 @@ class TreeColumns:
 
 def _factorized(column: pd.Series) -> tuple[Ints, list[Any]]:
     """This runs for each column of hundreds of small fits, so it builds no Index."""
-    codes, values = column.array.factorize()
+    if isinstance(array := column.array, pd.Categorical):
+        codes, kinds = pd.factorize(array.codes)
+        known = kinds >= 0
+        codes = np.where(known, known.cumsum() - 1, -1)[codes]
+        return codes, np.asarray(array.categories, dtype=object)[kinds[known]].tolist()
+    codes, values = array.factorize()
     return codes, list(np.asarray(values, dtype=object))
 
 

@@ -100,5 +100,5 @@ def read_delimited(
 
 def _share_strings(column: pd.Series) -> pd.Series:
     """Keep one copy of each text, which saves most of the memory."""
-    seen: dict[str, str] = {}
-    return pd.Series([seen.setdefault(cell, cell) for cell in column.to_numpy()], dtype=object)
+    codes, texts = pd.factorize(column.to_numpy())
+    return pd.Series(texts[codes], dtype=object)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .._base.errors import UnsuitableData
-from .._base.frames import is_nominal, separate
+from .._base.frames import is_nominal, sensitive_part
 from .._base.words import WARNING
 from ..groups import find_groups
 from ._counts import LOOKS_COUNTED
@@ -62,7 +62,9 @@ def admit(data: Dataset) -> Admitted:
         data = data._having(data._audited)
     data = with_outliers_moved(data)
     parts = [data, *data._incomplete]
-    chosen = pd.concat([separate(one.X, one.sensitive)[1] for one in parts], ignore_index=True)
+    chosen = pd.concat(
+        [sensitive_part(one.X, one.sensitive) for one in parts], ignore_index=True
+    )
     groups, sizes = find_groups(chosen, at_least=2), [len(one.X) for one in parts]
     codes = np.split(groups.codes, np.cumsum(sizes)[:-1])
     # Without a system, everyone stands in for the people of the audit.
@@ -79,7 +81,7 @@ def admit(data: Dataset) -> Admitted:
     notes += [_ALONE] * bool((singles_out(data, codes[0]) & large[codes[0]]).any())
     everyone = data._having(data._audited)
     if is_system:
-        X = separate(everyone.X, data.sensitive)[1]
+        X = sensitive_part(everyone.X, data.sensitive)
         cut, names = pd.Series(picked(everyone, data), X.index), X.columns.tolist()
         audited = Dataset("", X, None, names, decisions=cut, weights=everyone.weights)
         audited = audited.take(in_audit[decided])

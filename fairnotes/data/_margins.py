@@ -9,7 +9,7 @@ can be subtracted from whatever is then a sum of sets of ten people or more.
 import numpy as np
 import pandas as pd
 
-from .._base.frames import column_names, separate
+from .._base.frames import column_names, sensitive_part
 from .._base.types import Ints
 from ._dataset import Dataset
 from ._notes import FEWEST_PEOPLE
@@ -33,7 +33,7 @@ def picked(people: Dataset, whole: Dataset) -> Ints:
 
 def _audited(people: Dataset, whole: Dataset) -> pd.DataFrame:
     """The sensitive columns under their positions, and what a selection audit needs."""
-    table = separate(people.X, people.sensitive)[1].astype(object)
+    table = sensitive_part(people.X, people.sensitive).astype(object)
     parts = {
         "decisions": picked(people, whole),
         "scores": people.scores,

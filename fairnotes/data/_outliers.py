@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._base.frames import separate
+from .._base.frames import sensitive_part
 from .._base.words import WARNING
 from ..groups import find_groups
 from ._dataset import Dataset
@@ -31,7 +31,7 @@ _NOTES = {
 
 
 def _changes(data: Dataset) -> dict[str, Any]:
-    codes = find_groups(separate(data.X, data.sensitive)[1]).codes
+    codes = find_groups(sensitive_part(data.X, data.sensitive)).codes
     found, weights = {}, np.ones(len(codes))
     if data.weights is not None:
         halves = [np.asarray(one, int) for one in (data.decisions, data.y) if one is not None]

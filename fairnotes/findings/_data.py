@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._base.frames import separate
+from .._base.frames import sensitive_part
 from .._base.weights import survey_weights
 from .._base.words import listing, percent, quoted
 from ..data import Dataset
@@ -17,7 +17,7 @@ from ._finding import Finding
 def describe_data(data: Dataset) -> Iterator[Finding]:
     if data.y is None:
         return
-    groups, y = find_groups(separate(data.X, data.sensitive)[1]), np.asarray(data.y, np.intp)
+    groups, y = find_groups(sensitive_part(data.X, data.sensitive)), np.asarray(data.y, np.intp)
     counts = survey_table(y, y, groups, survey_weights(data.X, data.weights, groups))
     rates = rate_table(counts).sort_values("base_rate", kind="stable")
     nouns = data.nouns

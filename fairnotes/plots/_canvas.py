@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager, get_font_names
 from matplotlib.lines import Line2D
@@ -69,8 +70,14 @@ def for_phone() -> bool:
 
 
 def _png(figure: Figure) -> str:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=180)
+    """`savefig` would draw a figure that lays itself out twice."""
+    buffer, dpi, own = io.BytesIO(), figure.dpi, figure.canvas
+    try:
+        figure.set_dpi(180)
+        FigureCanvasAgg(figure).print_png(buffer)  # type: ignore[no-untyped-call]
+    finally:
+        figure.set_dpi(dpi)
+        figure.set_canvas(own)
     return base64.b64encode(buffer.getvalue()).decode()
 
 

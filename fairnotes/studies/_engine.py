@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
 
 from .._base.fitting import fit_rows
 from .._base.seeds import seeded
 from .._base.splits import Split
 from .._base.types import Floats, Ints
 from .._base.workers import run_all
+from ..comparison import TableModel
+from ..learner import DefaultLearner
 
 _Name = TypeVar("_Name", bound=Hashable)
 
@@ -47,6 +50,11 @@ class Predictions:
         return self.chances[:, 1]
 
 
+def _takes_the_likeliest(model: Any) -> bool:
+    inner = model.estimator if type(model) is TableModel else model
+    return type(inner) in (DefaultLearner, HistGradientBoostingClassifier)
+
+
 def _predict(
     entry: Entry, y: Ints, split: Split, inspect: Callable[[Any], Any] | None, quiet: bool
 ) -> Predictions:
@@ -59,15 +67,17 @@ def _predict(
     for name in ["chance_of_positive", "_chance_of_second_class"] * entry.by_chance:
         if hasattr(model, name):
             return Predictions(getattr(model, name)(tested), chances, detail)
+    if hasattr(model, "predict_proba") and not entry.by_chance:
+        chances[:] = 0
+        chances[:, classes] = model.predict_proba(tested)
+        if _takes_the_likeliest(model):  # asking it would be a second pass through its trees
+            return Predictions(chances.argmax(axis=1), chances, detail)
     decisions = np.ravel(model.predict(tested))
     if not np.isin(decisions, classes).all():
         raise ValueError(
             f"{type(model).__name__}.predict must return the labels that it was fitted to, "
             f"{classes.tolist()}, but it returned {np.setdiff1d(decisions, classes)[0]}."
         )
-    if hasattr(model, "predict_proba") and not entry.by_chance:
-        chances[:] = 0
-        chances[:, classes] = model.predict_proba(tested)
     return Predictions(decisions.astype(np.intp), chances, detail)
 
 

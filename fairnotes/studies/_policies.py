@@ -12,7 +12,7 @@ from scipy.special import logit
 from .._base.checks import as_costs, check_aligned
 from .._base.datasets import takes_dataset
 from .._base.errors import GoalWarning, UnsuitableData
-from .._base.frames import as_table, separate
+from .._base.frames import as_table, sensitive_part
 from .._base.seeds import Seed, generator, seeds
 from .._base.types import Floats, Sensitive
 from .._base.user_models import in_words
@@ -209,7 +209,7 @@ def compare_policies(
             "outcome. Comparing policies needs 10."
         )
     table, y = as_table(X).iloc[rows], np.ravel(np.asarray(y))[rows]
-    sensitive, system = separate(table, sensitive)[1].columns.tolist(), None
+    sensitive, system = sensitive_part(table, sensitive).columns.tolist(), None
     labels, [seed] = y[[outcomes.argmin(), outcomes.argmax()]], seeds(random_state, 1)
     if has_system:
         decisions, scores = (

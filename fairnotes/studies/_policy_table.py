@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from .._base.checks import check_choice
-from .._base.fitting import fit_copy
+from .._base.fitting import SharedScores, fit_copy
 from .._base.rules import RuleEstimator
 from ..balanced import BalancedCodes
 from ..comparison import scoring_model
+from ..thresholds import FairThresholdClassifier
 from ._engine import Entry
 from ._policy_task import Task
 
@@ -52,6 +53,9 @@ class Policy:
         elif self.kind == "model":
             use = "aware" if self.needs_group else "blind"
             model = scoring_model(model, table, task.sensitive, use)
+        scorer = model.estimator if isinstance(model, FairThresholdClassifier) else model
+        if isinstance(scorer, SharedScores) and task.places is not None:
+            table = task.places  # it reads no feature
         return Entry(model, table, weights=task.weights, by_chance=True)
 
 

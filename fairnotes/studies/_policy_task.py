@@ -9,7 +9,9 @@ import pandas as pd
 from sklearn.dummy import DummyClassifier
 
 from .._base.checks import as_costs, as_switch
+from .._base.frames import quick_to_cut, sensitive_part
 from .._base.types import Floats, Ints, Sensitive
+from .._base.user_models import free_name
 from ..comparison import scoring_model
 from ..cutoffs import Goal
 from ..data import Dataset
@@ -80,6 +82,9 @@ class Task:
     shared: Callable[[str], Any] | None = None  # in a fold, gives each learner's stand-in
     costs: tuple[float, float] | None = None  # of a false positive, and of a false negative
     share: float | None = None  # that the baseline picks, once that is known
+    places: pd.DataFrame | None = (
+        None  # each row's position and group, to look up shared scores
+    )
 
     def take(self, rows: Any, seed: int) -> Self:
         """These rows, labelled by their positions, with 0 and 1 as the outcomes."""
@@ -88,6 +93,17 @@ class Task:
         parts: dict[str, Any] = {"table": table, "y": self.y[rows], "labels": np.arange(2)}
         parts["weights"] = None if self.weights is None else self.weights[rows]
         return replace(self, groups=self.groups.take(rows), system=system, seed=seed, **parts)
+
+    def for_many_fits(self) -> Self:
+        """With tables that are quick to cut. A user's estimator reads the table as it came."""
+        places = sensitive_part(self.table, self.sensitive)
+        places[free_name("nothing", places)] = 0  # a rule refuses a table without a feature
+        return replace(
+            self,
+            table=quick_to_cut(self.table) if self.estimator is None else self.table,
+            system=self.system and replace(self.system, table=quick_to_cut(self.system.table)),
+            places=quick_to_cut(places),
+        )
 
     def mean(self, values: Any, rows: Any = slice(None)) -> float:
         """The weighted mean of a value per person, over some of them."""

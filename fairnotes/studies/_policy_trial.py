@@ -32,7 +32,7 @@ class Trial:
     """One table in folds. A model is fitted to them when a policy first asks for its scores."""
 
     def __init__(self, task: Task, n_folds: int, n_jobs: int | None = None) -> None:
-        self.task, self._n_jobs = task, n_jobs
+        self.task, self._n_jobs = task.for_many_fits(), n_jobs
         self.people = People(
             np.zeros(len(task.y)), task.groups.codes, task.y, None, task.weights
         )

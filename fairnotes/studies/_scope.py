@@ -9,7 +9,7 @@ import pandas as pd
 
 from .._base.datasets import SEEN_FOR_SOME
 from .._base.errors import UnsuitableData
-from .._base.frames import separate
+from .._base.frames import sensitive_part
 from .._base.seeds import generator
 from .._base.types import Ints
 from .._base.weights import survey_weights
@@ -36,7 +36,7 @@ NO_WEIGHTS = (
 
 
 def groups_of(data: Dataset) -> Groups:
-    return find_groups(separate(data.X, data.sensitive)[1])
+    return find_groups(sensitive_part(data.X, data.sensitive))
 
 
 def _reasons(groups: Groups) -> pd.Series:
