@@ -8,6 +8,7 @@ from dataclasses import replace
 import nbformat
 import pandas as pd
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
 from fairnotes._base.progress import PROGRESS_VARIABLE
 from fairnotes._base.workers import run_all
@@ -138,8 +139,33 @@ def test_sections_run_side_by_side_but_after_those_that_they_read(fig2, tmp_path
 
     monkeypatch.setattr(_run.Kernel, "run", run)
     build_report(fig2, tmp_path / "site", render=False, n_jobs=2)
-    assert events.index("end costs") < events.index("start hide")
+    assert events.index("start costs") < events.index("start hide")
     assert events[-4:] == ["start method", "end method", "start summary", "end summary"]
+
+
+@pytest.mark.parametrize("waits", [True, False])
+def test_a_section_gets_the_table_of_one_that_is_still_running(fig2, tmp_path, waits):
+    start = "from fairnotes.report import Page\npage = Page(globals())\n"
+    cells = {
+        "giver": (
+            "place = 1\nafter = []",
+            "import time\ntime.sleep(2)\npage.keep(groups=page.groups())",
+        ),
+        "taker": (
+            f"place = 2\nafter = ['giver']\nwaits = {waits}",
+            "page.keep(copy=page.recall_table('giver', 'groups'))",
+        ),
+    }
+    for name, (declared, code) in cells.items():
+        section = new_code_cell(declared, metadata={"tags": ["section"]})
+        notebook = new_notebook(cells=[section, new_code_cell(start + code)])
+        nbformat.write(notebook, tmp_path / f"{name}.ipynb")
+    own = [tmp_path / f"{name}.ipynb" for name in cells]
+    site = build_report(
+        fig2, tmp_path / "site", sections=["giver"], template=own, render=False, n_jobs=2
+    )
+    copy = pd.read_csv(site / fig2.name / "tables/taker-copy.csv")
+    assert sorted(copy["n"]) == sorted(fig2.X["group"].value_counts())
 
 
 def test_a_long_section_says_how_far_it_has_come(tmp_path, monkeypatch, capsys):

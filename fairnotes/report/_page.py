@@ -19,6 +19,7 @@ from ..findings import Finding
 from ..metrics import CRITERIA, chosen_criteria
 from ..selection import SelectionAudit
 from ..studies import _scope as scope
+from ..studies._memory import StepMemory
 from ..studies._policy_table import POLICIES
 from ..studies._presets import PRESETS
 from ..studies._reference import find_reference
@@ -33,7 +34,7 @@ from ._plan import command
 from ._sections import check_name
 from ._standalone import job_from_parameters, open_results
 
-JOB_VARIABLE = "FAIRNOTES_JOB"
+JOB_VARIABLE, MEMORY_VARIABLE = "FAIRNOTES_JOB", "FAIRNOTES_STEPS"
 
 
 class Page(PageWriter):
@@ -106,7 +107,11 @@ class Page(PageWriter):
         }
         self.goal = self._job.goal
         base = find_reference(admitted, job.reference)
-        self._inquiry = Inquiry(admitted, self.preset, self.goal, self.seed, self.n_jobs, base)
+        self._own = next((one for one in job.pages if one.name == self._section), None)
+        place = os.environ.get(MEMORY_VARIABLE)  # a user's template may need whole results
+        memory = StepMemory(Path(place)) if place and self._own and self._own.is_ours else None
+        asked = self.preset, self.goal, self.seed, self.n_jobs
+        self._inquiry = Inquiry(admitted, *asked, base, memory)
         if job.policies is not None:
             self._inquiry._results["policies"] = job.policies
         self._stored: dict[str, Any] = {"findings": [], "tables": {}}
@@ -247,6 +252,10 @@ class Page(PageWriter):
 
     def recall_table(self, section: str, name: str) -> pd.DataFrame | None:
         """A table that a section has kept; None if it has not."""
+        handed, own = os.environ.get(JOB_VARIABLE), self._own
+        if handed and own and not own.waits and section in (own.after or []):
+            with _results.running(handed, section), _results.lock(handed):
+                self.results = _results.read(self._folder)
         if name not in self.results["sections"].get(section, {}).get("tables", {}):
             return None
         return _results.stored_table(self.results, section, name)

@@ -13,7 +13,7 @@ import pandas as pd
 from filelock import FileLock
 
 from .. import __version__
-from .._base.frames import column_names, separate
+from .._base.frames import column_names, sensitive_part
 from .._base.nouns import Nouns, attribute_in_words, outcome_in_words
 from .._base.words import group_name, visible
 from ..amounts import AmountAudit
@@ -40,7 +40,7 @@ def _origin(job: Job, source: dict[str, Any]) -> dict[str, str]:
 def header(job: Job, source: dict[str, Any]) -> dict[str, Any]:
     """What is known before any analysis."""
     data = job.admitted.data
-    groups = find_groups(separate(data.X, data.sensitive)[1])
+    groups = find_groups(sensitive_part(data.X, data.sensitive))
     others = [one.sha256() for one in job.data._incomplete]  # a change in them is a new report
     settings = job.settings()
     seed = settings.pop("seed")
@@ -130,6 +130,11 @@ def write(folder: Path, results: dict[str, Any]) -> None:
 def lock(job_file: str | None) -> AbstractContextManager[object]:
     """In a build, sections run side by side, and take turns at `results.json`."""
     return FileLock(f"{job_file}.lock") if job_file else nullcontext()
+
+
+def running(job_file: str, section: str) -> AbstractContextManager[object]:
+    """A build holds this while the section runs, so another section can wait for it."""
+    return FileLock(f"{job_file}.{section}.lock")
 
 
 def store_table(path: Path, table: pd.DataFrame) -> list[dict[str, Any]]:

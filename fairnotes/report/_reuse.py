@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -15,9 +16,11 @@ from . import _results
 from ._folder import copy_files, digests, files_in, locked, made_files, untouched
 from ._jobs import Job, Options
 from ._plan import Plan
+from ._sections import Section
 
 PACKAGE = Path(__file__).parents[1]
 _KEY, _SEAL = ".fairnotes-key", ".fairnotes-seal"
+PAGE_KEYS = ".fairnotes-pages.json"
 STORED = (_KEY, ".ipynb", ".json", ".csv")  # the files from which a report's pages are made
 
 
@@ -39,16 +42,18 @@ def code_digest() -> str:
     return digest.hexdigest()
 
 
-def build_key(header: dict[str, Any], job: Job) -> str:
+def build_key(header: dict[str, Any], job: Job, pages: Sequence[Section] | None = None) -> str:
     """A hash of a new `results.json`, which has the data's hash and the settings, and the rest."""
+    pages = job.pages if pages is None else pages
     types = [repr(dtype) for dtype in job.data.X.dtypes]
     orders = [list(map(str, getattr(dtype, "categories", []))) for dtype in job.data.X.dtypes]
-    templates = [hashlib.sha256(page.path.read_bytes()).hexdigest() for page in job.pages]
+    templates = [hashlib.sha256(page.path.read_bytes()).hexdigest() for page in pages]
     told = [header, job.admitted.data.notes, types, orders, templates, code_digest()]
     return hashlib.sha256(json.dumps(told).encode()).hexdigest()
 
 
-def mark_complete(folder: Path, key: str) -> None:
+def mark_complete(folder: Path, key: str, page_keys: dict[str, str]) -> None:
+    (folder / PAGE_KEYS).write_text(json.dumps(page_keys), "utf-8")
     (folder / _KEY).write_text(key, "utf-8")
 
 
@@ -95,10 +100,13 @@ def places_aside(output: Path, kind: str) -> list[Path]:
     return [*([] if os.path.ismount(output) else beside), output / f"_{kind}"]
 
 
+def mark_of(place: Path) -> str:
+    return hashlib.sha256(bytes(place.resolve())).hexdigest()[:16]
+
+
 def stash_of(output: Path) -> Path:
     """Where complete reports wait that could not be put into this folder."""
-    mark = hashlib.sha256(bytes(output.resolve())).hexdigest()[:16]
-    return cache_folder() / "unfinished" / mark
+    return cache_folder() / "unfinished" / mark_of(output)
 
 
 def stash(project: Path, output: Path) -> list[str]:

@@ -9,27 +9,30 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import nbformat
 from joblib import effective_n_jobs
 
 from .._base.errors import UnsuitableData
 from .._base.progress import PROGRESS_VARIABLE
+from .._base.words import joined
 from . import _results
 from ._cluster import SCHEDULER_VARIABLE
 from ._errors import CellError, ReportError
 from ._jobs import Job, Options
 from ._kernel import Kernel, Runner
-from ._page import JOB_VARIABLE
+from ._page import JOB_VARIABLE, MEMORY_VARIABLE
 from ._reuse import build_key, mark_complete, reuse
+from ._reuse_parts import page_keys, reuse_pages, steps_folder
 from ._scratch import scratch
-from ._section_queue import SectionQueue
+from ._section_queue import SectionQueue, in_running_order
 from ._sections import Section
 
 _JOB = "job.pickle"
-_LARGE = 20_000  # rows
+_LARGE = 10_000  # rows
 _PATIENCE = 15  # seconds between two lines on a long section
 
 
@@ -59,6 +62,23 @@ def _awaited(future: Future[list[str]]) -> list[str]:
     return future.result()
 
 
+class _Work(NamedTuple):
+    """The sections that have to run, and the keys by which later builds will know their results."""
+
+    sections: list[Section]
+    key: str
+    page_keys: dict[str, str]
+
+
+def _longest_first(sections: Sequence[Section], n_rows: int) -> list[str]:
+    """The order in which two kernels end at about the same time. The rest follow as they are read.
+
+    Hiding reads the costs. On a small table it is the shorter, and would only wait for them.
+    """
+    awaited = [name for one in sections for name in one.after or []]
+    return [*awaited, *["hide"] * (n_rows >= _LARGE), "differences", "models"]
+
+
 class Run:
     """The notebooks of one build. They are written to `project`, and will end up in `output`."""
 
@@ -68,45 +88,47 @@ class Run:
 
     def all(self) -> list[str]:
         """Write each job's folder. Return what crashed."""
-        keys = {job: self._begin(job) for job in self._jobs}
-        stale = [job for job in self._jobs if not self._reused(job, keys[job])]
-        stale.sort(key=lambda job: -job.data.X.size)  # so that the longest does not start last
-        self._total = sum(len(job.pages) for job in stale)
+        begun = {job: self._begin(job) for job in self._jobs}
+        stale = {job: found for job, found in begun.items() if found}
+        self._total = sum(len(found.sections) for found in stale.values())
         cores = effective_n_jobs(self._how.n_jobs)
         workers = max(1, min(cores, len(stale)))
+        order = sorted(
+            stale, key=lambda job: -job.data.X.size
+        )  # the longest must not start last
         with ThreadPoolExecutor(workers) as pool:
             try:
                 running = [
-                    pool.submit(self._job, job, keys[job], cores // workers) for job in stale
+                    pool.submit(self._job, job, stale[job], cores // workers) for job in order
                 ]
                 crashes = list(map(_awaited, running))
             finally:
                 self._runner.stop()
         return [crash for found in crashes for crash in found]
 
-    def _begin(self, job: Job) -> str:
+    def _begin(self, job: Job) -> _Work | None:
+        """Start the job's folder with all that an earlier build can give, and say what is left."""
         folder = self._project / job.folder
         folder.mkdir()
         header = _results.header(job, job.source(self._output))
         _results.write(folder, header)
-        return build_key(header, job)
-
-    def _reused(self, job: Job, key: str) -> bool:
-        if found := reuse(self._project / job.folder, key, self._output):
+        if reuse(folder, key := build_key(header, job), self._output):
             sys.stderr.write(f"{job.name} is unchanged, and keeps its results.\n")
-        return found
+            return None
+        keys = page_keys(header, job)
+        if kept := reuse_pages(folder, keys, self._output, self._parameters(job)):
+            sys.stderr.write(f"{job.name}: nothing has changed for {joined(kept)}.\n")
+        return _Work([one for one in job.pages if one.name not in kept], key, keys)
 
-    def _job(self, job: Job, key: str, n_jobs: int) -> list[str]:
+    def _parameters(self, job: Job) -> dict[str, Any]:
+        return {"dataset": None} | job.source(self._output) | job.settings()
+
+    def _job(self, job: Job, work: _Work, n_jobs: int) -> list[str]:
         folder = self._project / job.folder
         light = job.data.features is None or job.data.y is None  # nothing is fitted
-        lanes = 1 if self._how.scheduler or light else min(n_jobs, 2)
-        source = {"dataset": None} | job.source(self._output)
-        queue = SectionQueue(job.pages, in_order=lanes == 1)
-
-        def parameters(section: Section) -> dict[str, Any]:
-            # One that waits for another outlasts the rest. Workers pay their way on large tables.
-            outlasts = section.after and len(job.data.X) >= _LARGE
-            return source | job.settings() | {"n_jobs": n_jobs if outlasts else n_jobs // lanes}
+        beside = sum(one.after is not None for one in work.sections)
+        lanes = 1 if self._how.scheduler or light or beside < 2 else min(n_jobs, 2)
+        parameters = self._parameters(job) | {"n_jobs": n_jobs // lanes}
 
         def lane(number: int) -> list[str]:
             told = private / f"progress-{number}"
@@ -115,9 +137,7 @@ class Run:
                 self._runner.kernel(folder, **own) as kernel,
                 closing(queue.take()) as sections,
             ):
-                return [
-                    self._section(job, one, kernel, parameters(one), told) for one in sections
-                ]
+                return [self._section(job, one, kernel, parameters, told) for one in sections]
 
         with scratch() as private, ThreadPoolExecutor(lanes) as pool:
             admitted = (replace(job, data=job.admitted.data), job.admitted)
@@ -125,15 +145,16 @@ class Run:
             path.write_bytes(pickle.dumps(admitted))
             handed = {JOB_VARIABLE: str(path), SCHEDULER_VARIABLE: self._how.scheduler or ""}
             handed["FAIRNOTES_PHONE_FIGURES"] = "1"
+            handed[MEMORY_VARIABLE] = str(steps_folder(self._output, job.folder) or "")
+            first = _longest_first(work.sections, len(job.data.X)) if lanes > 1 else []
+            queue = SectionQueue(work.sections, first, partial(_results.running, str(path)))
             crashes = [crash for found in pool.map(lane, range(lanes)) for crash in found]
         results = _results.read(folder)  # the order in which they finished must leave no trace
-        stored = results["sections"]
-        results["sections"] = {
-            name: stored[name] for name in queue.names if name in stored
-        } | stored
+        stored, names = results["sections"], [one.name for one in in_running_order(job.pages)]
+        results["sections"] = {name: stored[name] for name in names if name in stored} | stored
         _results.write(folder, results)
         if not any(crashes):
-            mark_complete(folder, key)
+            mark_complete(folder, work.key, work.page_keys)
         return [f"{job.name}: {crash}" for crash in crashes if crash]
 
     def _section(

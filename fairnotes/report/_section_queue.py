@@ -1,43 +1,61 @@
 """Hand a report's sections to kernels that run side by side, each after those that it reads."""
 
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import AbstractContextManager, ExitStack
 
 from ._sections import SUMMARY, Section
 
 
-class SectionQueue:
-    """Unless `in_order`, a section for which another waits by name goes first."""
+def in_running_order(sections: Sequence[Section]) -> list[Section]:
+    return sorted(sections, key=lambda section: section.name == SUMMARY)
 
-    def __init__(self, sections: Sequence[Section], *, in_order: bool) -> None:
-        ordered = sorted(sections, key=lambda section: section.name == SUMMARY)
-        self.names = [section.name for section in ordered]
-        self._waits = {
-            one.name: {
-                name for name in self.names[:place] if one.after is None or name in one.after
-            }
+
+class SectionQueue:
+    """The sections that are `first` go before the others, once they are ready.
+
+    From the moment that a section is handed out until it is done, its `mark` is held.
+    """
+
+    def __init__(
+        self,
+        sections: Sequence[Section],
+        first: Sequence[str],
+        mark: Callable[[str], AbstractContextManager[object]],
+    ) -> None:
+        ordered, self._mark = in_running_order(sections), mark
+        names = [section.name for section in ordered]
+        self._reads = {
+            one.name: {name for name in names[:place] if one.after is None or name in one.after}
             for place, one in enumerate(ordered)
         }
-        awaited = {name for one in ordered for name in one.after or [] if not in_order}
-        self._left = sorted(ordered, key=lambda one: one.name not in awaited)
-        self._done: set[str] = set()
+        self._left = sorted(ordered, key=lambda one: [*first, *names].index(one.name))
+        self._started, self._done = set[str](), set[str]()
         self._change = threading.Condition()
 
     def _ready(self) -> list[Section]:
-        ready = [one for one in self._left if self._waits[one.name] <= self._done]
-        return sorted(ready, key=lambda one: not one.after)  # a chain should not end last
+        return [
+            one
+            for one in self._left
+            if self._reads[one.name] <= (self._done if one.waits else self._started)
+        ]
 
     def take(self) -> Generator[Section, None, None]:
         """Sections for one kernel. Asking for the next, or closing, marks the last as done."""
         while True:
-            with self._change:
-                self._change.wait_for(lambda: self._ready() or not self._left)
-                if not self._left:
-                    return
-                self._left.remove(section := self._ready()[0])
-            try:
-                yield section
-            finally:
+            with ExitStack() as stack:
                 with self._change:
-                    self._done.add(section.name)
+                    self._change.wait_for(lambda: self._ready() or not self._left)
+                    if not self._left:
+                        return
+                    self._left.remove(section := self._ready()[0])
+                    self._started.add(section.name)
+                    stack.callback(self._finish, section)
+                    stack.enter_context(self._mark(section.name))
                     self._change.notify_all()
+                yield section
+
+    def _finish(self, section: Section) -> None:
+        with self._change:
+            self._done.add(section.name)
+            self._change.notify_all()

@@ -17,7 +17,7 @@ SUMMARY = "summary"  # it is read first, and run last
 
 @dataclass(frozen=True)
 class Section:
-    """The last four come from the notebook's cell with the tag `section`, if it has one."""
+    """The last five come from the notebook's cell with the tag `section`, if it has one."""
 
     path: Path
     name: str
@@ -26,6 +26,11 @@ class Section:
     needs: Sequence[str] = ()
     always: bool = False
     after: Sequence[str] | None = None  # whose results it reads; by default, all before it
+    waits: bool = True  # if not, it starts beside those, and `Page.recall_table` waits for them
+
+    @property
+    def is_ours(self) -> bool:
+        return self.path.parent == TEMPLATES
 
     @property
     def page(self) -> str:
@@ -69,6 +74,7 @@ def read_section(path: Path) -> Section:
 
 def _declared(code: str, path: Path) -> dict[str, Any]:
     kinds: dict[str, Any] = {"place": int | float, "needs": list, "always": bool, "after": list}
+    kinds["waits"] = bool
     try:
         lines: list[Any] = ast.parse(code).body
         declared = {line.targets[0].id: ast.literal_eval(line.value) for line in lines}

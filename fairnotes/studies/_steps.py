@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from sklearn.pipeline import make_pipeline
 
 from .._base.checks import check_choice
 from .._base.errors import UnsuitableData
-from .._base.frames import separate
+from .._base.frames import sensitive_part
 from .._base.words import named
 from ..balanced import BalancedCodes
 from ..certificate import certify
@@ -25,6 +27,7 @@ from . import _scope as scope
 from ._comparable import among_comparable, amounts_audited
 from ._effect import attribute_effect
 from ._lfr_study import lfr_study
+from ._memory import StepMemory, key_for
 from ._models import compare_models
 from ._policies import compare_policies
 from ._presets import Preset
@@ -41,7 +44,11 @@ _NO_REFERENCE = (
 
 @dataclass(frozen=True, eq=False)
 class Inquiry:
-    """One table with its settings. Each step is run once, when it is first asked for."""
+    """One table with its settings. Each step is run once, when it is first asked for.
+
+    With a `memory`, a slow step is not run again on the same rows with the same settings. Its
+    result then comes back as its `Step.impersonal` left it.
+    """
 
     admitted: Admitted
     preset: Preset
@@ -49,6 +56,7 @@ class Inquiry:
     seed: int
     n_jobs: int | None
     reference: Reference = field(default_factory=Reference)
+    memory: StepMemory | None = None
     _results: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -85,9 +93,30 @@ class Inquiry:
                     unweighted=step.unweighted,
                     reference=self.reference.group if step.compares else None,
                 )
-            earlier = [self.result(one, sample, tell) for one in step.after]
-            self._results[name] = step.run(data, self, *earlier)
+            asked, memory = self._seen_by(step), "features" in step.needs and self.memory
+            key = memory and key_for(asked._arguments(step, data))
+            if memory and (found := memory.recall(name, key)) is not None:
+                return found
+            whole = replace(self, memory=None)  # a later step may need the earlier one's model
+            earlier = [whole.result(one, sample, tell) for one in step.after]
+            self._results[name] = step.run(data, asked, *earlier)
+            if memory:
+                memory.keep(name, key, step.impersonal(self._results[name]))
         return self._results[name]
+
+    def _seen_by(self, step: "Step") -> "Inquiry":
+        """Without the settings that a step has not declared, so that it cannot depend on them."""
+        uses = {"preset": step.by_preset, "goal": step.sets_rules, "reference": step.compares}
+        unseen: dict[str, Any] = {name: None for name, used in uses.items() if not used}
+        return replace(self, **unseen)
+
+    def _arguments(self, step: "Step", data: Dataset) -> list[Any]:
+        """All that decides the result of a step on these rows."""
+        given = data._as_arguments()
+        unread = [] if step.sets_rules else ["favourable", "decisions", "scores"]
+        read = [part for name, part in given.items() if name not in unread]
+        base = self.base(data) if step.compares else None
+        return [*read, self.preset, self.goal, base, self.seed]
 
 
 @dataclass(frozen=True)
@@ -99,6 +128,8 @@ class Step:
     it cannot use survey weights. `analyse` leaves out those that are `for_reports`.
     One that `compares` has a reference group. One that `judges` says how often decisions are wrong
     or what others would cost, and so is refused where the decisions selected the outcomes.
+    One that is `by_preset` does as much work as the preset says. `impersonal` takes out of a
+    result whatever is about single people.
     """
 
     run: Callable[..., Any]
@@ -110,6 +141,8 @@ class Step:
     for_reports: bool = False
     compares: bool = False
     judges: bool = False
+    by_preset: bool = False
+    impersonal: Callable[[Any], Any] = lambda result: result
 
     def parts(self, data: Dataset) -> list[str]:
         """What a person needs to be counted. Rules start from any decisions, and their scores."""
@@ -119,7 +152,7 @@ class Step:
 
 def _audited(data: Dataset, column: str) -> tuple[Any, dict[str, Any]]:
     data = scope.comparable(data)
-    groups = separate(data.X, data.sensitive)[1]
+    groups = sensitive_part(data.X, data.sensitive)
     by_group = {"sensitive_features": groups, "sample_weight": data.weights}
     return (data.y, getattr(data, column)), by_group
 
@@ -211,9 +244,14 @@ def _lfr_study(data: Dataset, asked: Inquiry) -> Any:
     )
 
 
-def _on_hiding(run: Callable[..., Any], after: tuple[str, ...] = ()) -> Step:
+def _on_hiding(run: Callable[..., Any], **more: Any) -> Step:
     words = "The certificate, the probes and LFR"
-    return Step(run, after=after, unweighted=words, for_reports=True, judges=True)
+    return Step(run, unweighted=words, for_reports=True, judges=True, **more)
+
+
+def _without_model(found: Any) -> Any:
+    notes = SimpleNamespace(notes_=getattr(found.model, "notes_", ()))
+    return replace(found, model=notes, holdout=None)
 
 
 _TESTS = "The tests of how the groups differ"
@@ -246,15 +284,16 @@ STEPS = {
     "ks_paper": _as_in_the_paper(ks_test),
     "n2_paper": _as_in_the_paper(n2_test),
     "effect": Step(_effect, slow=True, unweighted=_TESTS, compares=True),
-    "models": Step(_models),
+    "models": Step(_models, by_preset=True, impersonal=partial(replace, predictions=None)),
     "policies": Step(
         lambda data, asked: compare_policies(data, **asked.goal, **asked.options),
         slow=True,
         sets_rules=True,
+        impersonal=partial(replace, _task=None),
         judges=True,
     ),
-    "code_leak": _on_hiding(_code_leak),
+    "code_leak": _on_hiding(_code_leak, impersonal=_without_model),
     "certificates": _on_hiding(_certificates, after=("code_leak",)),
-    "lfr_leak": _on_hiding(_lfr_leak),
-    "lfr_study": _on_hiding(_lfr_study),
+    "lfr_leak": _on_hiding(_lfr_leak, impersonal=_without_model),
+    "lfr_study": _on_hiding(_lfr_study, by_preset=True),
 }
