@@ -19,6 +19,7 @@ import pandas as pd
 
 from benchmarks.scale import people, watch
 
+ROOT = Path(__file__).parents[1]
 RELEASE = "0de9dfa"  # version 0.2.0
 RELEASED = "the released time"
 OWN = "--target y --sensitive sex"
@@ -27,13 +28,18 @@ _SCRATCH = tempfile.TemporaryDirectory()
 FOLDER = Path(_SCRATCH.name)
 
 
+def compile_code(folder):
+    """As an installation does. Otherwise each kernel may have to."""
+    subprocess.run([sys.executable, "-m", "compileall", "-q", folder], check=True)
+
+
 @cache
 def released_code():
     command = ["git", "archive", RELEASE, "fairnotes"]
-    packed = subprocess.check_output(command, cwd=Path(__file__).parents[1])
+    packed = subprocess.check_output(command, cwd=ROOT)
     with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
         archive.extractall(FOLDER / "released", filter="data")
-    subprocess.run([sys.executable, "-m", "compileall", "-q", FOLDER / "released"], check=True)
+    compile_code(FOLDER / "released")
     return str(FOLDER / "released")
 
 
@@ -75,6 +81,8 @@ def saved(name, table):
 def bundled(name):
     first = beside_release(name)
     compare(report(name, title="Its rebuild"), first, "the first build")
+    for flags in ["--max-gap 0.05", "--max-gap 0.05 --people clients"]:
+        compare(report(name, flags, title=f"Then {flags}"), first, "the first build")
 
 
 def audit():
@@ -114,7 +122,8 @@ def main():
     parser = argparse.ArgumentParser(prog="python make.py waiting", description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     asked = parser.parse_args().parts
-    report("bank", "--sections costs --preset quick", title="A first build, to fill the caches")
+    compile_code(ROOT / "fairnotes")
+    report("berkeley", title="A first build, to fill the caches")
     for part in asked:
         parts[part]()
 
