@@ -1,17 +1,18 @@
 """Time and memory on large tables: `python make.py scale`.
 
-Each measurement has a process of its own. Memory is the resident size of that process and its
-children together, read every 20 milliseconds.
+Each measurement has a process of its own. Memory is the peak of its resident size, as Linux
+records it. So this runs on Linux only.
 """
 
 import argparse
+import ctypes
+import re
 import time
-from contextlib import suppress
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 from sklearn.ensemble import RandomForestClassifier
 
 import fairnotes as fn
@@ -61,47 +62,46 @@ STAGES = {
 }
 
 
-def watch(pid, running, every=0.02):
-    """The seconds and the peak bytes of a process with its children, for as long as it runs."""
-    start, peak, last = time.monotonic(), 0, -np.inf
-    while running():
-        if time.monotonic() - last >= every:  # asking often would slow a busy machine
-            last = time.monotonic()
-            with suppress(psutil.Error):
-                family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
-                peak = max(peak, sum(one.memory_info().rss for one in family))
-        time.sleep(0.02)
-    return time.monotonic() - start, peak
+def resident(field):
+    """The bytes that this process holds (VmRSS), or the most that it has held (VmHWM)."""
+    return 1024 * int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1])
+
+
+def measured(work):
+    """Its seconds, the process's bytes before it and at its peak, and what it returns.
+
+    Memory that was freed while the table was made is first handed back. Otherwise a small run
+    would fit into it, and seem to need none.
+    """
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")  # the peak starts anew
+    before, start = resident("VmRSS"), time.monotonic()
+    result = work()
+    return time.monotonic() - start, before, resident("VmHWM"), result
 
 
 def in_a_process(target, *arguments):
-    """The target sends its size when it is ready, and a word when it is done."""
-    ours, theirs = get_context("spawn").Pipe()
-    process = get_context("spawn").Process(target=target, args=(theirs, *arguments))
-    process.start()
-    theirs.close()
-    before = ours.recv()
-    seconds, peak = watch(process.pid, lambda: not ours.poll())
-    return seconds, before, max(peak, before), ours.recv()
+    with get_context("spawn").Pool(1) as pool:
+        return pool.apply(target, arguments)
 
 
-def _stage(pipe, name, n):
+def _stage(name, n):
     table = people(n)
     y = table.pop("y")
-    pipe.send(psutil.Process().memory_info().rss)
-    STAGES[name](table, y)
-    pipe.send("")
+    return measured(lambda: STAGES[name](table, y))[:3]
 
 
 def growth():
     print("From 30,000 to 300,000 rows: seconds, and megabytes beyond the table")
     for name in STAGES:
         runs = [in_a_process(_stage, name, n) for n in (30_000, 300_000)]
-        cells = [f"{s:6.1f} s {(peak - before) / 1e6:5.0f} MB" for s, before, peak, _ in runs]
-        print(f"  {name:32}", " -> ".join(cells), flush=True)
+        small, large = np.array([(s, (peak - before) / 1e6) for s, before, peak in runs])
+        cells = " -> ".join("{:6.1f} s {:5.0f} MB".format(*one) for one in (small, large))
+        times = "{:4.1f} and {:4.1f} times".format(*large / small)
+        print(f"  {name:32} {cells}   {times}", flush=True)
 
 
-def _heritage(pipe, n, d):
+def _heritage(n, d):
     rng = np.random.default_rng(0)
     kinds, X = rng.integers(20, size=n), np.empty((n, d), dtype=np.float32)
     chances = rng.beta(0.3, 6, size=(20, d))
@@ -109,16 +109,14 @@ def _heritage(pipe, n, d):
         X[rows] = rng.uniform(size=(len(rows), d)) < chances[kinds[rows]]
     y, s = (rng.uniform(size=n) < rng.uniform(0.05, 0.8, 20)[kinds] for _ in range(2))
     table = pd.DataFrame(X, columns=[f"x{j}" for j in range(d)], copy=False).assign(sex=s)
-    pipe.send(0)
-    model = lfr().fit(table, y)
+    seconds, _, peak, model = measured(lambda: lfr().fit(table, y))
     accuracy, constant = model.score(table, y), max(y.mean(), 1 - y.mean())
-    pipe.send(
-        f"{model.n_iter_} steps; training accuracy {accuracy:.3f}, constant {constant:.3f}"
-    )
+    told = f"{model.n_iter_} steps; training accuracy {accuracy:.3f}, constant {constant:.3f}"
+    return seconds, peak, told
 
 
 def heritage(n=147_473, d=1_157):
-    seconds, _, peak, told = in_a_process(_heritage, n, d)
+    seconds, peak, told = in_a_process(_heritage, n, d)
     print(f"LFR on {n:,} x {d:,} bits: {seconds:.0f} s; {told}")
     print(f"  {peak / 1e9:.2f} GB with the input: {peak / (4 * n * d):.2f} times it in float32")
 

@@ -11,13 +11,16 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import time
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 
-from benchmarks.scale import people, watch
+from benchmarks.scale import people
 
 ROOT = Path(__file__).parents[1]
 RELEASE = "0de9dfa"  # version 0.2.0
@@ -43,12 +46,25 @@ def released_code():
     return str(FOLDER / "released")
 
 
+def watch(pid, running, every=0.25):
+    """The seconds and the peak bytes of a process with its children, for as long as it runs."""
+    start, peak, last = time.monotonic(), 0, -np.inf
+    while running():
+        if time.monotonic() - last >= every:  # asking often would slow a busy machine
+            last = time.monotonic()
+            with suppress(psutil.Error):
+                family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+                peak = max(peak, sum(one.memory_info().rss for one in family))
+        time.sleep(0.02)
+    return time.monotonic() - start, peak
+
+
 def timed(title, *arguments, released=False):
     env = os.environ | ({"PYTHONPATH": released_code()} if released else {})
     with tempfile.TemporaryFile() as log:
         options = {"cwd": FOLDER, "env": env, "stdout": log, "stderr": log}
         with subprocess.Popen([sys.executable, *arguments], **options) as process:
-            seconds, peak = watch(process.pid, lambda: process.poll() is None, every=0.25)
+            seconds, peak = watch(process.pid, lambda: process.poll() is None)
         log.seek(0)
         if process.returncode or b"could not run" in log.read():
             log.seek(0)

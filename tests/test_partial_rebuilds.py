@@ -140,7 +140,8 @@ def steps_run(tmp_path, monkeypatch, fig2):
         base, memory = find_reference(admitted, reference), StepMemory(tmp_path)
         inquiry = Inquiry(admitted, PRESETS[preset], goal, seed, None, base, memory)
         sample = partial(scope.narrowed, seed=seed, notes=[])
-        assert all(inquiry.result(name, sample, len) == name for name in SLOW_STEPS)
+        in_order = sorted(SLOW_STEPS)  # the certificates before the step that they need
+        assert all(inquiry.result(name, sample, len) == name for name in in_order)
         return set(ran)
 
     return ask

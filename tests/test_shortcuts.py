@@ -9,7 +9,7 @@ from scipy import sparse
 
 import fairnotes as fn
 from fairnotes._base.frames import quick_to_cut
-from fairnotes._base.products import summed_over_rows, with_each_row
+from fairnotes._base.products import Tiled
 from fairnotes._base.seeds import row_draws
 from fairnotes._base.tree_columns import TreeColumns
 from fairnotes.encoding import compactly_encoded, encode
@@ -22,8 +22,8 @@ def test_products_by_tiles(n, d, k):
     rng = np.random.default_rng(0)
     X, A, B = (rng.integers(-3, 4, shape) for shape in [(n, d), (k, d), (k, n)])
     X, A, B, forward, back = (one.astype(np.float32) for one in [X, A, B, A @ X.T, B @ X])
-    assert np.array_equal(with_each_row(A, X), forward)  # whole numbers leave nothing to round
-    assert np.array_equal(summed_over_rows(B, X), back)
+    assert np.array_equal(Tiled(X).with_each_row(A), forward)  # whole numbers are not rounded
+    assert np.array_equal(Tiled(X).summed_over_rows(B), back)
 
 
 @given(

@@ -1,46 +1,53 @@
 """Products of a few rows with a long table, which are nearly all of the work in LFR.
 
 Before it multiplies large matrices, BLAS copies both into a layout of its own, and here the copy
-takes about as long as the product. It skips that for small ones, so the table goes in by tiles.
+takes longer than the product. It skips that for small ones, so the table goes in by tiles.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 _Array = NDArray[Any]
-_SMALL = 500_000  # multiplications in one tile's product
-_LEAST = 64  # rows in a tile. A table that is too wide for so many gains nothing.
+_HEIGHT = 128  # rows in a tile
+_SMALL = 1_000_000  # multiplications in a product that BLAS takes for small
+_ROOM = 32_000_000  # bytes that a second copy of the tiles may take
 
 
-def _tiles(X: _Array, k: int) -> _Array | None:
-    """A view of as many rows as fill whole tiles; or None, if tiles would not pay."""
-    height = _SMALL // (k * X.shape[1]) // _LEAST * _LEAST
-    if X.dtype != np.float32 or not 0 < height < len(X):
-        return None
-    return X[: len(X) // height * height].reshape(-1, height, X.shape[1])
+class Tiled:
+    """A table `X` that is multiplied many times."""
 
+    def __init__(self, X: _Array) -> None:
+        self._X, self._end = X, len(X) // _HEIGHT * _HEIGHT
+        self._tiles = X[: self._end].reshape(len(X) // _HEIGHT, _HEIGHT, X.shape[1])
 
-def _beside(B: _Array, tiles: _Array) -> _Array:
-    """A view of the columns of `B` that go with each tile."""
-    n, height, _ = tiles.shape
-    return B[:, : n * height].reshape(len(B), n, height).transpose(1, 0, 2)
+    def _pays(self, k: int) -> bool:
+        return self._X.dtype == np.float32 and k * _HEIGHT * self._X.shape[1] <= _SMALL
 
+    @cached_property
+    def _turned(self) -> _Array:
+        """Each tile on its side. A copy is read more than twice as quickly as a view."""
+        turned = self._tiles.transpose(0, 2, 1)
+        return turned.copy() if turned.nbytes <= _ROOM else turned
 
-def with_each_row(A: _Array, X: _Array) -> _Array:
-    """``A @ X.T``"""
-    if (tiles := _tiles(X, len(A))) is None:
-        return np.asarray(A @ X.T)
-    found, end = np.empty((len(A), len(X)), X.dtype), tiles.shape[0] * tiles.shape[1]
-    np.matmul(np.asfortranarray(A), tiles.transpose(0, 2, 1), out=_beside(found, tiles))
-    found[:, end:] = A @ X[end:].T
-    return found
+    def _beside(self, B: _Array) -> _Array:
+        """A view of the columns of `B` that go with each tile."""
+        return B[:, : self._end].reshape(len(B), len(self._tiles), _HEIGHT).transpose(1, 0, 2)
 
+    def with_each_row(self, A: _Array) -> _Array:
+        """``A @ X.T``"""
+        if not self._pays(len(A)):
+            return np.asarray(A @ self._X.T)
+        found = np.empty((len(A), len(self._X)), self._X.dtype)
+        np.matmul(np.asfortranarray(A), self._turned, out=self._beside(found))
+        found[:, self._end :] = A @ self._X[self._end :].T
+        return found
 
-def summed_over_rows(B: _Array, X: _Array) -> _Array:
-    """``B @ X``"""
-    if (tiles := _tiles(X, len(B))) is None:
-        return np.asarray(B @ X)
-    end = tiles.shape[0] * tiles.shape[1]
-    return np.asarray((_beside(B, tiles) @ tiles).sum(axis=0) + B[:, end:] @ X[end:])
+    def summed_over_rows(self, B: _Array) -> _Array:
+        """``B @ X``"""
+        if not self._pays(len(B)):
+            return np.asarray(B @ self._X)
+        rest = B[:, self._end :] @ self._X[self._end :]
+        return np.asarray((self._beside(B) @ self._tiles).sum(axis=0) + rest)

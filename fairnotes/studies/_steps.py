@@ -69,9 +69,16 @@ class Inquiry:
         return group if group in scope.groups_of(data).labels.tolist() else None
 
     def result(
-        self, name: str, sample: Callable[..., Dataset], tell: Callable[[list[str]], None]
+        self,
+        name: str,
+        sample: Callable[..., Dataset],
+        tell: Callable[[list[str]], None],
+        whole: bool = False,
     ) -> Any:
-        """`sample` is like `scope.narrowed`. It and `tell` let the reader know who is left out."""
+        """`sample` is like `scope.narrowed`. It and `tell` let the reader know who is left out.
+
+        A `whole` result is never one from the memory, since a later step may need its model.
+        """
         check_choice("step", name, STEPS)
         step, data, notes = STEPS[name], self.admitted.data, list[str]()
         if not data._has(step.needs):
@@ -95,10 +102,9 @@ class Inquiry:
                 )
             asked, memory = self._seen_by(step), "features" in step.needs and self.memory
             key = memory and key_for(asked._arguments(step, data))
-            if memory and (found := memory.recall(name, key)) is not None:
+            if memory and not whole and (found := memory.recall(name, key)) is not None:
                 return found
-            whole = replace(self, memory=None)  # a later step may need the earlier one's model
-            earlier = [whole.result(one, sample, tell) for one in step.after]
+            earlier = [self.result(one, sample, tell, whole=True) for one in step.after]
             self._results[name] = step.run(data, asked, *earlier)
             if memory:
                 memory.keep(name, key, step.impersonal(self._results[name]))
