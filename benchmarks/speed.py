@@ -286,7 +286,7 @@ def one_pass():
 
 
 TARGETS = {
-    lfr_adult: 25,
+    lfr_adult: 40,
     lfr_german: 200,
     audit: 1000,
     consistency: 20,

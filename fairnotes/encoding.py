@@ -168,6 +168,7 @@ def encode(features: pd.DataFrame, numeric: str = "minmax") -> Floats:
     return np.ascontiguousarray(encoded, dtype=float)
 
 
+# %% ../nbs/13_encoding.ipynb #7be41c09
 def compactly_encoded(features: pd.DataFrame, numeric: str) -> Any:
     """The same numbers. Of a large table that is mostly zeros, only the others are stored."""
     encoder = TableEncoder(numeric=numeric).fit(features)
