@@ -12,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from fairnotes._base.progress import PROGRESS_VARIABLE
 from fairnotes._base.workers import run_all
-from fairnotes.report import ReportError, _quarto, _reuse, _run, _site, build_report
+from fairnotes.report import ReportError, _quarto, _results, _reuse, _run, _site, build_report
 
 
 @pytest.fixture
@@ -143,8 +143,10 @@ def test_sections_run_side_by_side_but_after_those_that_they_read(fig2, tmp_path
     assert events[-4:] == ["start method", "end method", "start summary", "end summary"]
 
 
-@pytest.mark.parametrize("waits", [True, False])
-def test_a_section_gets_the_table_of_one_that_is_still_running(fig2, tmp_path, waits):
+@pytest.mark.parametrize(
+    "taker", ["after = ['giver']", "after = ['giver', 'taker']\nwaits = False", "waits = False"]
+)
+def test_a_section_gets_the_table_of_one_that_is_still_running(fig2, tmp_path, taker):
     start = "from fairnotes.report import Page\npage = Page(globals())\n"
     cells = {
         "giver": (
@@ -152,9 +154,11 @@ def test_a_section_gets_the_table_of_one_that_is_still_running(fig2, tmp_path, w
             "import time\ntime.sleep(2)\npage.keep(groups=page.groups())",
         ),
         "taker": (
-            f"place = 2\nafter = ['giver']\nwaits = {waits}",
-            "page.keep(copy=page.recall_table('giver', 'groups'))",
+            f"place = 2\n{taker}",
+            "page.keep(copy=page.recall_table('giver', 'groups'))\n"
+            "assert page.recall_table('taker', 'copy') is not None",
         ),
+        "idle": ("place = 3\nafter = []", ""),  # so that there are two kernels
     }
     for name, (declared, code) in cells.items():
         section = new_code_cell(declared, metadata={"tags": ["section"]})
@@ -166,6 +170,20 @@ def test_a_section_gets_the_table_of_one_that_is_still_running(fig2, tmp_path, w
     )
     copy = pd.read_csv(site / fig2.name / "tables/taker-copy.csv")
     assert sorted(copy["n"]) == sorted(fig2.X["group"].value_counts())
+
+
+def test_a_page_does_not_see_a_later_one_that_was_kept(fig2, tmp_path, capsys):
+    code = "from fairnotes.report import Page\npage = Page(globals())\n"
+    code += (
+        "page.keep(groups=page.groups())\nassert list(page.results['sections']) == ['early']"
+    )
+    section = new_code_cell("place = 1\nafter = ['data']", metadata={"tags": ["section"]})
+    nbformat.write(new_notebook(cells=[section, new_code_cell(code)]), tmp_path / "early.ipynb")
+    options = {"sections": ["data"], "template": [tmp_path / "early.ipynb"], "render": False}
+    for max_gap in (0.02, 0.05):
+        site = build_report(fig2, tmp_path / "site", max_gap=max_gap, **options)
+    assert "nothing has changed for data" in capsys.readouterr().err
+    assert {"early", "data"} <= set(_results.read(site / fig2.name)["sections"])
 
 
 def test_a_long_section_says_how_far_it_has_come(tmp_path, monkeypatch, capsys):

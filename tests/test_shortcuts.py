@@ -67,3 +67,11 @@ def test_policies_are_the_same_from_the_whole_table(loans, monkeypatch):
     plain = fn.compare_policies(X, y, sensitive="sex", random_state=0)
     for name in ["summary", "by_group", "frontier"]:
         pd.testing.assert_frame_equal(getattr(quick, name), getattr(plain, name))
+
+
+@pytest.mark.slow
+def test_policies_are_the_same_from_a_bare_array(people):
+    X, y = people[["a", "b"]].assign(sex=(people["sex"] == "f") * 1.0), people["y"]
+    named = fn.compare_policies(X, y, sensitive="sex", random_state=0)
+    bare = fn.compare_policies(X.to_numpy(), y.to_numpy(), sensitive=2, random_state=0)
+    pd.testing.assert_frame_equal(bare.summary, named.summary)

@@ -31,6 +31,7 @@ from ._jobs import Job
 from ._own_policies import GOAL
 from ._page_writer import PageWriter
 from ._plan import command
+from ._section_queue import in_running_order, read_by
 from ._sections import check_name
 from ._standalone import job_from_parameters, open_results
 
@@ -95,8 +96,9 @@ class Page(PageWriter):
         self.data: Dataset = admitted.data
         self.preset, self.seed = PRESETS[self._job.preset], self._job.seed
         self.n_jobs: int = parameters.get("n_jobs", 1)
+        self._own = next((one for one in job.pages if one.name == self._section), None)
         with _results.lock(handed):
-            self.results = _results.read(folder)
+            self.results = self._so_far(_results.read(folder))
         self.nouns = self.data.nouns
         self.attribute, self.outcome = self.nouns.attribute, self.nouns.outcome
         self.words = {
@@ -107,7 +109,6 @@ class Page(PageWriter):
         }
         self.goal = self._job.goal
         base = find_reference(admitted, job.reference)
-        self._own = next((one for one in job.pages if one.name == self._section), None)
         place = os.environ.get(MEMORY_VARIABLE)  # a user's template may need whole results
         memory = StepMemory(Path(place)) if place and self._own and self._own.is_ours else None
         asked = self.preset, self.goal, self.seed, self.n_jobs
@@ -253,9 +254,9 @@ class Page(PageWriter):
     def recall_table(self, section: str, name: str) -> pd.DataFrame | None:
         """A table that a section has kept; None if it has not."""
         handed, own = os.environ.get(JOB_VARIABLE), self._own
-        if handed and own and not own.waits and section in (own.after or []):
+        if handed and own and not own.waits and section in read_by(own, self._job.pages):
             with _results.running(handed, section), _results.lock(handed):
-                self.results = _results.read(self._folder)
+                self.results = self._so_far(_results.read(self._folder))
         if name not in self.results["sections"].get(section, {}).get("tables", {}):
             return None
         return _results.stored_table(self.results, section, name)
@@ -335,8 +336,15 @@ class Page(PageWriter):
 
     def _save(self) -> None:
         with _results.lock(os.environ.get(JOB_VARIABLE)):
-            self.results = _results.read(
-                self._folder
-            )  # another notebook may have written since
-            self.results["sections"][self._section] = self._stored
-            _results.write(self._folder, self.results)
+            results = _results.read(self._folder)  # another notebook may have written since
+            results["sections"][self._section] = self._stored
+            _results.write(self._folder, results)
+        self.results = self._so_far(results)
+
+    def _so_far(self, results: dict[str, Any]) -> dict[str, Any]:
+        """In a build, without later sections: those are there only if kept, or by luck."""
+        if self._own and os.environ.get(JOB_VARIABLE):
+            order = in_running_order(self._job.pages)
+            for later in order[order.index(self._own) + 1 :]:
+                results["sections"].pop(later.name, None)
+        return results

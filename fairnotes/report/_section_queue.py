@@ -11,6 +11,13 @@ def in_running_order(sections: Sequence[Section]) -> list[Section]:
     return sorted(sections, key=lambda section: section.name == SUMMARY)
 
 
+def read_by(section: Section, sections: Sequence[Section]) -> set[str]:
+    """The sections whose results it reads. They come before it, so none waits in a circle."""
+    names = [one.name for one in in_running_order(sections)]
+    before = set(names[: names.index(section.name)])
+    return before if section.after is None else before & set(section.after)
+
+
 class SectionQueue:
     """The sections that are `first` go before the others, once they are ready.
 
@@ -25,10 +32,7 @@ class SectionQueue:
     ) -> None:
         ordered, self._mark = in_running_order(sections), mark
         names = [section.name for section in ordered]
-        self._reads = {
-            one.name: {name for name in names[:place] if one.after is None or name in one.after}
-            for place, one in enumerate(ordered)
-        }
+        self._reads = {one.name: read_by(one, sections) for one in sections}
         self._left = sorted(ordered, key=lambda one: [*first, *names].index(one.name))
         self._started, self._done = set[str](), set[str]()
         self._change = threading.Condition()

@@ -42,7 +42,7 @@ class StepMemory:
         """None, unless the step was last run with this key."""
         try:
             stored, result = pickle.loads((self.folder / step).read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except Exception:  # absent, damaged, or in need of a library that is gone
             return None
         return result if stored == key else None
 

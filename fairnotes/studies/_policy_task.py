@@ -82,9 +82,7 @@ class Task:
     shared: Callable[[str], Any] | None = None  # in a fold, gives each learner's stand-in
     costs: tuple[float, float] | None = None  # of a false positive, and of a false negative
     share: float | None = None  # that the baseline picks, once that is known
-    places: pd.DataFrame | None = (
-        None  # each row's position and group, to look up shared scores
-    )
+    places: pd.DataFrame | None = None  # the rows' positions and groups, for shared scores
 
     def take(self, rows: Any, seed: int) -> Self:
         """These rows, labelled by their positions, with 0 and 1 as the outcomes."""
@@ -98,11 +96,12 @@ class Task:
         """With tables that are quick to cut. A user's estimator reads the table as it came."""
         places = sensitive_part(self.table, self.sensitive)
         places[free_name("nothing", places)] = 0  # a rule refuses a table without a feature
+        named = all(isinstance(name, str) for name in places)  # scikit-learn refuses a mixture
         return replace(
             self,
             table=quick_to_cut(self.table) if self.estimator is None else self.table,
             system=self.system and replace(self.system, table=quick_to_cut(self.system.table)),
-            places=quick_to_cut(places),
+            places=quick_to_cut(places) if named else None,
         )
 
     def mean(self, values: Any, rows: Any = slice(None)) -> float:
