@@ -1,5 +1,7 @@
 """Each quicker way to a quantity gives what the plain way gives."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,13 +19,14 @@ from fairnotes.groups import find_groups
 from fairnotes.studies._policy_task import Task
 
 
-@given(st.integers(1, 3000), st.integers(1, 500), st.integers(1, 40))
-def test_products_by_tiles(n, d, k):
+@given(st.integers(1, 3000), st.integers(1, 500), st.integers(1, 40), st.booleans())
+def test_products_by_tiles(n, d, k, avx_512):
     rng = np.random.default_rng(0)
     X, A, B = (rng.integers(-3, 4, shape) for shape in [(n, d), (k, d), (k, n)])
     X, A, B, forward, back = (one.astype(np.float32) for one in [X, A, B, A @ X.T, B @ X])
-    assert np.array_equal(Tiled(X).with_each_row(A), forward)  # whole numbers are not rounded
-    assert np.array_equal(Tiled(X).summed_over_rows(B), back)
+    with patch("fairnotes._base.products._skips_the_copy", lambda: avx_512):
+        assert np.array_equal(Tiled(X).with_each_row(A), forward)  # whole numbers are exact
+        assert np.array_equal(Tiled(X).summed_over_rows(B), back)
 
 
 @given(

@@ -1,19 +1,27 @@
 """Products of a few rows with a long table, which are nearly all of the work in LFR.
 
 Before it multiplies large matrices, BLAS copies both into a layout of its own, and here the copy
-takes longer than the product. It skips that for small ones, so the table goes in by tiles.
+takes longer than the product. OpenBLAS's code for AVX-512 skips that for small ones, so there the
+table goes in by tiles. On a processor without it, tiles are slower than one product.
 """
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_info
 
 _Array = NDArray[Any]
 _HEIGHT = 128  # rows in a tile
 _SMALL = 1_000_000  # multiplications in a product that BLAS takes for small
 _ROOM = 32_000_000  # bytes that a second copy of the tiles may take
+_AVX_512 = {"SkylakeX", "Cooperlake", "SapphireRapids"}  # as OpenBLAS names its code
+
+
+@cache
+def _skips_the_copy() -> bool:
+    return any(library.get("architecture") in _AVX_512 for library in threadpool_info())
 
 
 class Tiled:
@@ -24,7 +32,8 @@ class Tiled:
         self._tiles = X[: self._end].reshape(len(X) // _HEIGHT, _HEIGHT, X.shape[1])
 
     def _pays(self, k: int) -> bool:
-        return self._X.dtype == np.float32 and k * _HEIGHT * self._X.shape[1] <= _SMALL
+        small = k * _HEIGHT * self._X.shape[1] <= _SMALL
+        return self._X.dtype == np.float32 and small and _skips_the_copy()
 
     @cached_property
     def _turned(self) -> _Array:
