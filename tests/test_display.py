@@ -68,3 +68,16 @@ def test_a_progress_bar_shows_in_a_notebook_and_leaves_no_line(tmp_path):
     nbformat.write(nbformat.v4.new_notebook(cells=[cell]), tmp_path / "a.ipynb")
     [output] = Runner().run(tmp_path / "a.ipynb", cwd=tmp_path).cells[-1].outputs
     assert output["data"] == {"text/plain": ""}
+
+
+@pytest.mark.parametrize("n_models", [1, 2, 4])
+def test_the_names_of_two_close_certificates_do_not_overlap(n_models):
+    spots = {4: (0.322, 0.753), 8: (0.316, 0.763), 2: (0.168, 0.737), 16: (0.39, 0.76)}
+    found = {
+        f"{k} codes": fn.Certificate(spots[k][0], 0.1, 300, 0.95, spots[k][1], 0.7)
+        for k in sorted(list(spots)[:n_models])
+    }
+    figure = fn.plots.plot_certificates(found)
+    figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in figure.axes[0].texts]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * (n_models + 1)  # only itself

@@ -98,6 +98,16 @@ def plot_transfer(result: Transfer, /) -> Figure:
     return figure
 
 
+def _names_go_above(table: pd.DataFrame) -> list[bool]:
+    """Each dot's name goes on the side away from the dot that looks nearest."""
+    spots = table[["bound", "accuracy"]].to_numpy(float)
+    spread = np.ptp([*spots, [0, table["constant_accuracy"].iloc[0]]], axis=0)
+    apart = np.linalg.norm((spots[:, None] - spots) / spread.clip(1e-9), axis=2)
+    np.fill_diagonal(apart, np.inf)
+    height = table["accuracy"].rank(method="first").to_numpy()
+    return list(height >= height[apart.argmin(axis=1)])
+
+
 @redrawable
 def plot_certificates(results: Mapping[object, Certificate], /) -> Figure:
     """Each model's accuracy against its own certified bound.
@@ -126,9 +136,9 @@ def plot_certificates(results: Mapping[object, Certificate], /) -> Figure:
     with canvas(title, alt, 1, height=3.0) as (figure, [ax]):
         ax.plot(table["bound"], table["accuracy"], "o-", color=METHODS["lfr"].colour)
         style: dict[str, Any] = {"textcoords": "offset points", "size": 9}
-        for place, row in enumerate(table.to_dict("records")):
+        for row, above in zip(table.to_dict("records"), _names_go_above(table), strict=True):
             spot = (row["bound"], row["accuracy"])
-            ax.annotate(row["name"], spot, (0, 8 if place % 2 else -15), ha="center", **style)
+            ax.annotate(row["name"], spot, (0, 8 if above else -15), ha="center", **style)
         floor = table["constant_accuracy"].iloc[0]
         ax.axhline(floor, color=INK, linestyle="--", linewidth=1)
         ax.annotate("One answer for all", (0, floor), (3, 4), **style)
