@@ -19,8 +19,9 @@ from fairnotes.groups import find_groups
 from fairnotes.studies._policy_task import Task
 
 
-@given(st.integers(1, 3000), st.integers(1, 500), st.integers(1, 40), st.booleans())
-def test_products_by_tiles(n, d, k, avx_512):
+@pytest.mark.parametrize("avx_512", [True, False])
+@given(st.integers(1, 3000), st.integers(1, 500), st.integers(1, 40))
+def test_products_by_tiles(avx_512, n, d, k):
     rng = np.random.default_rng(0)
     X, A, B = (rng.integers(-3, 4, shape) for shape in [(n, d), (k, d), (k, n)])
     X, A, B, forward, back = (one.astype(np.float32) for one in [X, A, B, A @ X.T, B @ X])

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_info
+
+from .workers import thread_pools
 
 _Array = NDArray[Any]
 _HEIGHT = 128  # rows in a tile
@@ -21,7 +22,7 @@ _AVX_512 = {"SkylakeX", "Cooperlake", "SapphireRapids"}  # as OpenBLAS names its
 
 @cache
 def _skips_the_copy() -> bool:
-    return any(library.get("architecture") in _AVX_512 for library in threadpool_info())
+    return any(library.get("architecture") in _AVX_512 for library in thread_pools().info())
 
 
 class Tiled:

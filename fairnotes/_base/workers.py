@@ -14,13 +14,13 @@ _Result = TypeVar("_Result")
 
 
 @cache
-def _thread_pools() -> ThreadpoolController:
+def thread_pools() -> ThreadpoolController:
     return ThreadpoolController()  # slow to make: it searches the loaded libraries
 
 
 def one_thread() -> Any:
     """Sums depend on how many threads share them, and on a busy machine threads only wait."""
-    return _thread_pools().limit(limits=1)
+    return thread_pools().limit(limits=1)
 
 
 def _on_one_thread(
