@@ -40,6 +40,9 @@ LONG = [  # patterns of the tests that only `--long` runs, beside those that are
     r"test_the_price_is_the_true_one\[(?!poor clue|three of 50)",
     # Labs and examples that compare policies or build a report, which other tests do too.
     r"test_(labs|released|released_0_2)\.py::.*\[(4_decide|6_report)",
+    r"test_released_0_3\.py::test_a_released_solution_(runs|gets_full_points\[[1-6])",
+    r"test_released_0_3\.py::test_copies_of_the_released_templates.*\[loans-differences",
+    r"test_released_0_3\.py::test_the_(readmes_program|manuals_program_on_a_users_own_data)",
     r"test_released\.py::(.*\[5_represent|test_building_into_a_released_report)",
     r"test_grading_survives_warnings|test_neither_a_checks_name|test_labs_that_share_a_checks",
     r"has_an_example_that_runs.*\.(build_report|Analysis|Policies|Price|explore_gap)\]",
