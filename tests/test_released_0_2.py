@@ -34,9 +34,9 @@ from fairnotes.report import _results
 
 RELEASED = Path(__file__).parent / "released" / "v0_2"
 SKLEARN = Version(sklearn.__version__)
-RECORDED, OLDEST, NAMES = (
+RECORDED, OLDEST = (
     json.loads((RELEASED / f"{name}.json").read_text("utf-8"))
-    for name in ["program", "program-sklearn-1.6.0", "names"]
+    for name in ["program", "program-sklearn-1.6.0"]
 )
 # The search for a blind rule carries rounding along. Elsewhere, 0.2.0 itself is 0.009 off.
 SEARCHED = ("fair_blind intervals", "price intervals")
@@ -125,15 +125,6 @@ def test_the_program_prints_what_it_did(printed, name):
         assert_kept(shape(printed[name]), shape(recorded), 0, name)
         return
     assert_kept(printed[name], recorded, 0.02 if name.endswith(SEARCHED) else 1e-6, name)
-
-
-@pytest.mark.parametrize(
-    ("source", "module"), [(source, module) for source in NAMES for module in NAMES[source]]
-)
-def test_a_released_name_can_be_imported(source, module):
-    """`names.json` has each top-level module's `__all__`, and what the book's copies import."""
-    found = __import__(module, fromlist=NAMES[source][module])  # as `from ... import` does
-    assert [name for name in NAMES[source][module] if not hasattr(found, name)] == []
 
 
 def unpickled(name):

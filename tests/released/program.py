@@ -1,6 +1,7 @@
 """A program written for fairnotes 0.1.0 (commit 611c9d9). It prints its results as JSON.
 
-`program.json` is what it printed with that release.
+`program.json` is what it printed with that release. Its imports have had the upgrade step in
+CHANGELOG.md.
 """
 
 import json
@@ -20,9 +21,17 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import fairnotes as fn
+from fairnotes import (
+    Comparison,
+    Study,
+    compare_models,
+    find_proxies,
+    leakage,
+    lfr_study,
+    transfer,
+)
 from fairnotes.baselines import FairNaiveBayes, PrejudiceRemover
 from fairnotes.certificate import certify
-from fairnotes.comparison import Comparison, compare_models
 from fairnotes.complexity import n2, n2_test
 from fairnotes.data import read_table
 from fairnotes.distributions import energy_test, ks_test, multivariate_ks_test
@@ -32,10 +41,7 @@ from fairnotes.lfr import LFRClassifier
 from fairnotes.metrics import audit, discrimination, group_rates, make_fairness_scorer
 from fairnotes.neighbours import consistency
 from fairnotes.plots import plot_audit, plot_discrimination, plot_leakage, plot_selection
-from fairnotes.probes import leakage, transfer
-from fairnotes.proxies import find_proxies
 from fairnotes.split import GroupSplitClassifier
-from fairnotes.study import Study, lfr_study
 
 CRITERIA = ["independence", "equalized_odds", "accuracy_equality", "sufficiency"]
 STEPS = 8  # a longer search for prototypes magnifies the rounding, which differs by processor

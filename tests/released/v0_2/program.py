@@ -3,6 +3,7 @@
 `program.json` is what `python -m released.v0_2.program` in `tests/` printed with that release and
 scikit-learn 1.9.1. The boosted trees of 1.6.0 differ: `program-sklearn-1.6.0.json` has the lines
 that came out otherwise. Each policy's estimates, and its intervals, have keys of their own.
+The imports have had the upgrade step in CHANGELOG.md.
 """
 
 import json
@@ -12,11 +13,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import fairnotes as fn
-from fairnotes.analysis import analyse
+from fairnotes import analyse, attribute_effect, compare_policies, score_audit
 from fairnotes.balanced import BalancedCodes
-from fairnotes.effect import attribute_effect
-from fairnotes.policies import compare_policies
-from fairnotes.scores import score_audit
 from fairnotes.selection import selection_audit
 from fairnotes.thresholds import FairThresholdClassifier
 
