@@ -124,7 +124,7 @@ def test_with_few_scores_the_row_has_the_lottery_that_the_estimator_draws():
     found = fn.compare_policies(X, y, policies=[], **LIGHT | {"estimator": tree})
     row, model = found.summary.loc["fair_aware"], found.fit("fair_aware")
     assert model.share_by_lot_ > 0.05
-    assert row["by_lot"] == pytest.approx(model.share_by_lot_, abs=0.05)
+    assert row["share_by_lot"] == pytest.approx(model.share_by_lot_, abs=0.05)
     assert row["gap"] < 0.04
 
 

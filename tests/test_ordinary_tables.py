@@ -207,7 +207,7 @@ def test_the_floor_is_a_lottery_at_todays_share_and_new_models_stand_apart(tied)
     X, y, found = tied
     share, floor = X["decision"].mean(), found.summary.loc["constant"]
     by_hand = share * y.mean() + (1 - share) * (1 - y.mean())
-    assert (floor["accuracy"], floor["by_lot"]) == pytest.approx((by_hand, 1), abs=0.001)
+    assert (floor["accuracy"], floor["share_by_lot"]) == pytest.approx((by_hand, 1), abs=0.001)
     adjusted, replaced = Summary(Nouns(), policies=found).choices.tables().values()
     assert adjusted["What it needs"].str.startswith("Each person's").tolist() == [
         False,

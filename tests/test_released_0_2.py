@@ -23,7 +23,7 @@ from released.v0_2 import pickles, program
 from sklearn.base import clone
 from sklearn.exceptions import InconsistentVersionWarning
 from test_released import assert_comparison_is_rebuilt, unpack
-from test_released_program import assert_kept
+from test_released_program import assert_kept, with_todays_names
 
 import fairnotes as fn
 from fairnotes.cli import main
@@ -35,7 +35,7 @@ from fairnotes.report import _results
 RELEASED = Path(__file__).parent / "released" / "v0_2"
 SKLEARN = Version(sklearn.__version__)
 RECORDED, OLDEST = (
-    json.loads((RELEASED / f"{name}.json").read_text("utf-8"))
+    json.loads((RELEASED / f"{name}.json").read_text("utf-8"), object_hook=with_todays_names)
     for name in ["program", "program-sklearn-1.6.0"]
 )
 # The search for a blind rule carries rounding along. Elsewhere, 0.2.0 itself is 0.009 off.
@@ -136,7 +136,7 @@ def unpickled(name):
     with ZipFile(archives[made_with]) as archive, warnings.catch_warnings():
         warnings.simplefilter("ignore", InconsistentVersionWarning)
         thing = pickle.loads(archive.read(f"{name}.pickle"))
-        return thing, json.loads(archive.read(f"{name}.json"))
+        return thing, json.loads(archive.read(f"{name}.json"), object_hook=with_todays_names)
 
 
 @pytest.mark.parametrize("name", pickles.NAMES)
@@ -174,6 +174,13 @@ def test_a_pickled_result_is_shown_and_drawn(name):
         assert "<" in thing._repr_html_()
     if name not in ("price", "certificate", "dataset", "findings", "proxies"):
         assert isinstance(thing.plot(), Figure)
+
+
+def test_a_pickled_summary_has_todays_name_for_the_share_by_lot():
+    result, _ = unpickled("policies-plain")
+    for policies in [result, pickle.loads(pickle.dumps(result))]:
+        assert list(policies.summary.filter(like="by_lot")) == ["share_by_lot"]
+        assert "share_by_lot" in repr(policies)
 
 
 def test_a_pickled_analysis_has_an_answer():
@@ -216,6 +223,9 @@ def test_the_results_in_a_released_report_open_whole(old_report):
     assert_comparison_is_rebuilt(results)
     policies = _results.stored_policies(results)
     assert policies.summary.index.tolist() == ["existing", *pickles.POLICIES]
+    stored = _results.stored_table(results, "costs", "summary")
+    assert policies.summary["share_by_lot"].tolist() == stored["by_lot"].tolist()
+    assert "by_lot" not in policies.summary
     price = plain(pickles.read(policies.price, pickles.READ["price"]))
     assert_kept(
         list(price.values()), [-0.00667, -0.09665, 0.08331, "too few to tell"], 1e-5, ""

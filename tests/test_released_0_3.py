@@ -30,7 +30,7 @@ from sklearn.base import clone
 from sklearn.exceptions import InconsistentVersionWarning
 from sklearn.pipeline import make_pipeline
 from test_released import unpack
-from test_released_program import assert_kept
+from test_released_program import assert_kept, with_todays_names
 
 import fairnotes as fn
 from fairnotes.cli import main
@@ -222,7 +222,7 @@ def unpickled(name):
     with ZipFile(archives[made_with]) as archive, warnings.catch_warnings():
         warnings.simplefilter("ignore", InconsistentVersionWarning)
         thing = pickle.loads(archive.read(f"{name}.pickle"))
-        return thing, json.loads(archive.read(f"{name}.json"))
+        return thing, json.loads(archive.read(f"{name}.json"), object_hook=with_todays_names)
 
 
 @pytest.mark.parametrize("name", pickles.NAMES)
@@ -252,6 +252,13 @@ def test_a_pickled_result_is_described(name):
         assert "female" in result.answer
     else:
         assert re.search(r"\d", repr(describe(result)))
+
+
+def test_a_stored_summary_has_the_share_by_lot_once(old_reports):
+    pickled, _ = unpickled("policies-plain")
+    reported = _results.stored_policies(_results.read(old_reports / "loans"))
+    for policies in [pickled, reported]:
+        assert list(policies.summary.filter(like="by_lot")) == ["share_by_lot"]
 
 
 def test_pickled_findings_show_their_sentences():

@@ -21,6 +21,7 @@ RECORDED = json.loads((RELEASED / "program.json").read_text("utf-8"))
 # An optimiser carries rounding along. Between processors, these were seen to differ by 5e-8.
 SEARCHED = ("LFRClassifier", "PrejudiceRemover", "lfr_study", "leakage")
 ESTIMATORS = ["soft", "discrete", "bayes", "remover", "split", "encoder", "pipeline"]
+RENAMED = {"by_lot": "share_by_lot"}
 
 pytestmark = pytest.mark.xdist_group("released program")
 
@@ -29,6 +30,11 @@ pytestmark = pytest.mark.xdist_group("released program")
 def printed():
     yield program.main()
     plt.close("all")
+
+
+def with_todays_names(record):
+    """A hook for `json.loads`, which gives a recorded column the name that it has now."""
+    return {RENAMED.get(key, key): value for key, value in record.items()}
 
 
 def assert_kept(now, then, tolerance, where):

@@ -47,7 +47,7 @@ class Choices:
         return bool(self._terms.min_ratio or hidden or len(self._contrast.rates) > 1)
 
     def _needs(self, policy: str) -> str:
-        kind, by_lot = POLICIES[policy], self.result.summary["by_lot"][policy]
+        kind, by_lot = POLICIES[policy], self.result.summary["share_by_lot"][policy]
         if kind.kind == "given":
             return "No change"  # what the system reads is not known
         if kind.kind == "constant":

@@ -217,7 +217,7 @@ def _floor(result: Policies, nouns: Nouns) -> str:
     answer = f"{'everybody' if row['selection_rate'] else 'nobody'} is {nouns.action}"
     who = (
         "a lottery at the same share"
-        if row["by_lot"] > 0
+        if row["share_by_lot"] > 0
         else f"one answer for all, so that {answer},"
     )
     return f"{capital(who)} has no gap, and {paid}."

@@ -230,7 +230,7 @@ class Summary:
         if "constant" not in result.summary.index or not matters(result):
             return ""
         terms, row = Terms(result.settings), result.summary.loc["constant"]
-        who = "Drawing lots" if row["by_lot"] > 0 else "Giving everyone one answer"
+        who = "Drawing lots" if row["share_by_lot"] > 0 else "Giving everyone one answer"
         blind = result.summary["accuracy"]["fair_blind"]
         paid = terms.paid(row, decimals(result.summary["accuracy"]["constant"], blind))
         return f"{who} would {'cost' if terms.costs else 'get'} {paid}."

@@ -21,7 +21,7 @@ from ..controls import GapExplanation
 from ..groups import find_groups
 from ..selection import SelectionAudit
 from ..studies._comparison import Comparison
-from ..studies._policy_results import Policies, Price
+from ..studies._policy_results import Policies, Price, migrate_summary
 from ._jobs import Job
 from ._own_policies import digest
 
@@ -194,9 +194,8 @@ def stored_policies(results: dict[str, Any]) -> Policies | None:
     )
     price = Price(**stored["tables"]["price"][0])
     path = stored_table(results, "costs", "path") if "path" in stored["tables"] else None
-    return Policies(
-        summary.set_index("policy"), by_group, price, frontier, stored["settings"], path=path
-    )
+    summary = migrate_summary(summary.set_index("policy"))
+    return Policies(summary, by_group, price, frontier, stored["settings"], path=path)
 
 
 def stored_selections(results: dict[str, Any]) -> dict[str, SelectionAudit]:

@@ -168,7 +168,6 @@ class Decided:
             | with_ends("change", self.saving(policy, base))
             | {
                 "selection_rate": self.task.mean(chances),
-                "by_lot": drawn,
                 "share_by_lot": drawn,
             }
             | with_ends("impact_ratio", self._ratio(policy))

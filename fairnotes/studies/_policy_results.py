@@ -75,8 +75,8 @@ class Policies(Displayed):
         Indexed by policy. Each of these has ``_low`` and ``_high``: ``accuracy`` and its ``change``
         from the baseline, the criterion's ``gap``, the lowest ``impact_ratio``, and the ``cost``
         per person with its ``extra_cost`` over the baseline. Without costs, each error costs 1.
-        Then come the ``selection_rate`` of all people, the ``share_by_lot`` (also called
-        ``by_lot``), and the share of the people with the rarer outcome who are ``found``. The rest
+        Then come the ``selection_rate`` of all people, the ``share_by_lot``,
+        and the share of the people with the rarer outcome who are ``found``. The rest
         say whether it ``needs_group`` to decide, is a ``new_model`` and no change to the baseline,
         and whether in most folds it was ``left_alone`` because the gap may be chance, or
         ``falls_short`` of the goal even on the rows that it learned from.
@@ -120,6 +120,9 @@ class Policies(Displayed):
 
     _figure = "plot_policies"
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, summary=migrate_summary(state["summary"]))
+
     def fit(self, policy: str) -> Any:
         """The policy as an estimator that is fitted on all rows, and predicts your own labels.
 
@@ -152,12 +155,19 @@ class Policies(Displayed):
             {"gained": 0, "lost": 0}
         )
         notes = {"Notes": pd.DataFrame({"note": self.notes})} if self.notes else {}
-        whole = {title: self.summary.filter(regex=f"{measures}|^by_lot|needs_group")}
+        whole = {title: self.summary.filter(regex=f"{measures}|share_by_lot|needs_group")}
         if self.path is not None:
             steps = self.path.filter(regex=f"column|{measures}|goal|chosen")
             whole["Dropping columns, on people who had no part in the choice"] = steps
         title = f"Each group, and the positive decisions gained and lost against {base!r}"
         return whole | {title: moved} | notes
+
+
+def migrate_summary(summary: pd.DataFrame) -> pd.DataFrame:
+    """A stored summary with today's columns. 0.2.0 wrote ``by_lot``, and 0.3.0 both names."""
+    if "share_by_lot" in summary:
+        return summary.drop(columns="by_lot", errors="ignore")
+    return summary.rename(columns={"by_lot": "share_by_lot"})
 
 
 def measure_of(settings: Mapping[str, Any]) -> str:
@@ -269,7 +279,7 @@ def notes_on(task: Task, summary: pd.DataFrame, chances: dict[str, Floats]) -> I
     if left_open(summary):
         yield LEFT_OPEN
     yield from _pools(task, chances[task.baseline])
-    for policy, share in summary["by_lot"].items():
+    for policy, share in summary["share_by_lot"].items():
         if share >= 0.0005 and POLICIES[str(policy)].kind != "constant":
             title = quoted(POLICIES[str(policy)].title)
             yield f"Under {title}, a lottery decides for {percent(share)} of people."
