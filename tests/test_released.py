@@ -11,6 +11,7 @@ import pandas as pd
 import papermill
 import pytest
 
+from fairnotes import Comparison
 from fairnotes.cli import main
 from fairnotes.course._copies import masters
 from fairnotes.course._masters import read_master
@@ -62,9 +63,17 @@ def test_settings_of_format_one(tmp_path, loans):
     assert data.decisions.tolist() == (more["score"] >= 5).tolist()
 
 
+def comparison_in(results):
+    """The comparison of models, from the tables of its splits that a report stored."""
+    names = ["rates", "discrimination", "noise_floors", "changes"]
+    tables = {name: _results.stored_table(results, "models", name) for name in names}
+    settings = results["sections"]["models"]["settings"]
+    return Comparison(**tables, notes=(), settings=settings, predictions=None)
+
+
 def assert_comparison_is_rebuilt(results):
     """Today's statistics, from the stored splits, are those that were stored beside them."""
-    comparison = _results.stored_comparison(results)
+    comparison = comparison_in(results)
     for name in ["summary", "differences", "flips"]:
         stored = _results.stored_table(results, "models", name)
         rebuilt = getattr(comparison, name)()[stored.columns]
@@ -91,7 +100,7 @@ def test_results_of_format_one():
     assert results["sections"]["models"]["findings"][0]["text"].startswith(
         "The blind model predicts success for 51.3% of “majority” and 48.0% of “minority”"
     )
-    comparison = _results.stored_comparison(results)
+    comparison = comparison_in(results)
     aware = comparison.differences().query("model == 'aware' and group.isna()")
     assert aware.set_index("measure")["verdict"].to_dict() == {
         "independence": "not detected",

@@ -20,13 +20,11 @@ from ..amounts import AmountAudit
 from ..controls import GapExplanation
 from ..groups import find_groups
 from ..selection import SelectionAudit
-from ..studies._comparison import Comparison
 from ..studies._policy_results import Policies, Price, migrate_summary
 from ._jobs import Job
 from ._own_policies import digest
 
 FORMAT_VERSION = 1
-COMPARISON_TABLES = ["rates", "discrimination", "noise_floors", "changes"]
 _LIBRARIES = ["numpy", "pandas", "scipy", "scikit-learn", "matplotlib", "seaborn", "papermill"]
 
 
@@ -176,12 +174,6 @@ def stored_nouns(results: dict[str, Any]) -> Nouns:
 def stored_table(results: dict[str, Any], section: str, name: str) -> pd.DataFrame:
     table = pd.DataFrame(results["sections"][section]["tables"][name])
     return table.astype({column: float for column in table if table[column].isna().all()})
-
-
-def stored_comparison(results: dict[str, Any]) -> Comparison:
-    tables = {name: stored_table(results, "models", name) for name in COMPARISON_TABLES}
-    settings = results["sections"]["models"]["settings"]
-    return Comparison(**tables, notes=(), settings=settings, predictions=None)
 
 
 def stored_policies(results: dict[str, Any]) -> Policies | None:
