@@ -8,7 +8,7 @@ python make.py oldest      test on the oldest libraries, without the site, brows
 python make.py lab         open the notebooks in JupyterLab
 python make.py reproduce   recompute the stored results of both papers' full protocols
 python make.py export      write the modules from the notebooks, after editing one
-python make.py interface   record new public names, arguments, columns and flags
+python make.py interface   record the public names, arguments, columns and flags
 python make.py calibrate   measure false alarms and power in long simulations
 python make.py policies    test the rules that close a gap against Fairlearn and known truths
 python make.py worlds      count the false claims of a report in worlds whose truth is known

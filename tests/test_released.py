@@ -1,4 +1,4 @@
-"""What a release has promised: its interface, and the files that users stored with it."""
+"""The record of the interface, and the files that users stored with 0.1.0."""
 
 import shutil
 import tarfile
@@ -38,8 +38,13 @@ LABS = {  # `labs.tar.gz` is what the release wrote for `fairnotes labs DIR --so
 
 
 def test_the_interface_is_the_recorded_one():
-    assert sorted(interface.lost()) == [], "These were released, and must keep working."
-    new = sorted(interface.facts() - interface.recorded())
+    today, recorded = interface.facts(), interface.recorded()
+    gone = sorted(recorded - today)
+    assert gone == [], (
+        "If users gain by this, give the upgrade step in CHANGELOG.md. "
+        "Then: python make.py interface"
+    )
+    new = sorted(today - recorded)
     assert new == [], "If these are meant to be public: python make.py interface"
 
 

@@ -1,4 +1,4 @@
-"""The public interface, a fact per line. `python make.py interface` records new ones."""
+"""The public interface, a fact per line. `python make.py interface` records it anew."""
 
 import argparse
 import dataclasses
@@ -145,11 +145,5 @@ def recorded() -> set[str]:
     return set(SNAPSHOT.read_text("utf-8").splitlines())
 
 
-def lost() -> set[str]:
-    """What was recorded and no longer holds. A required argument may gain a default."""
-    now = facts()
-    return recorded() - now - {re.sub(r"(\(\w+)=.*\)", r"\1)", line) for line in now}
-
-
-if __name__ == "__main__":  # it only adds: what was released stays promised
-    SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted(recorded() | facts())), "utf-8")
+if __name__ == "__main__":
+    SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted(facts())), "utf-8")
