@@ -17,13 +17,11 @@ from ..data._bundled import card
 from ..data._gate import Admitted
 from ..findings import Finding
 from ..metrics import CRITERIA, chosen_criteria
-from ..selection import SelectionAudit
 from ..studies import _scope as scope
 from ..studies._memory import StepMemory
 from ..studies._policy_table import POLICIES
 from ..studies._presets import PRESETS
 from ..studies._reference import find_reference
-from ..studies._selection import selection_audits
 from ..studies._steps import Inquiry
 from . import _counted, _overview, _results, _summary_page, _text
 from ._cluster import SCHEDULER_VARIABLE, use_cluster
@@ -184,14 +182,6 @@ class Page(PageWriter):
     def groups(self) -> pd.DataFrame:
         """The groups that are analysed: ``n``, ``positives``, ``base_rate``, ``low``, ``high``."""
         return scope.base_rates(self.data)
-
-    def selection_audits(self) -> dict[str, SelectionAudit]:
-        """A `selection_audit` for each sensitive column alone, and one for all together.
-
-        A group is ``partial`` if some of it is left out, because their decisions would follow by
-        subtraction. Scores with no cut-off are cut above the median.
-        """
-        return selection_audits(self._admitted, self._inquiry.reference)
 
     def unknown(self) -> dict[str, int]:
         """For each sensitive column, how many people have a decision or score but no group."""
