@@ -6,17 +6,16 @@ from typing import Any
 import pandas as pd
 
 from .._base.nouns import MOST_LETTERS, action_in_words
-from .._base.words import WARNING, count, listing, quoted
+from .._base.words import count, listing, quoted
 from ..groups import find_groups, usual_positive
 from ._dataset import Dataset
 from ._decisions import read_decisions
 from ._limits import MOST_GROUPS
-from ._notes import FEWEST_PEOPLE, Redactable, Values, note
+from ._notes import FEWEST_PEOPLE, Note, Redactable, Values, note, rows_dropped, warning
 from ._placeholders import placeholders, warn_of_placeholders
 from ._repeated_people import one_row_each
 from ._rules import Selection, rule_text, select, sides, value_key
 from ._scores_and_weights import (
-    TURNED,
     check_scores,
     picked_by,
     positive_weights,
@@ -25,6 +24,7 @@ from ._scores_and_weights import (
 )
 
 _YES_OR_NO = [{"yes", "y", "true", "1"}, {"no", "n", "false", "0"}]
+_MAY_BE_REAL = " If a mark such as NA is a real value, declare the column categorical."
 
 
 def assemble(
@@ -46,11 +46,11 @@ def assemble(
 ) -> Dataset:
     """Apply the rules, to columns that are named exactly and typed already."""
     sensitive = [sensitive] if isinstance(sensitive, str) else list(sensitive)
-    outcomes, notes = [one for one in (target, decisions, scores, amount) if one], list[str]()
-    audited = bool(decisions or scores)
+    outcomes = [name for name in (target, decisions, scores, amount) if name]
+    notes: list[Note] = []
+    n_read = len(table)
     table = _drop_empty(table, outcomes, notes)
-    unknown = table[table[sensitive].isna().any(axis=1)]
-    table = _drop_incomplete(table, sensitive, notes, counted=audited and target is None)
+    table, unknown = _split_off_unknown(table, sensitive, decisions or scores, notes)
     if weights is not None:
         table = positive_weights(table, weights, notes).reset_index(drop=True)
     all_rules = _group_rules(protected, sensitive)
@@ -69,14 +69,14 @@ def assemble(
         seen = _known(table[target])
         positive = _obvious_positive(seen) if positive is None else positive
         outcome = _cut(seen, positive)
-        notes.append(_note(seen, positive, outcome, "Positive outcome"))
+        notes.append(_rule_note("outcome_rule", seen, positive, outcome))
         y = outcome.mask.astype(int)
         words = f"“{target}: {_name_of_outcome(outcome, positive)}”"
     X = table.drop(columns=[*outcomes, *[weights] * bool(weights)])
     for column, rule in rules.items():
         cut = _cut(table[column], rule)
         X[column] = cut.mask.map({True: cut.inside, False: cut.outside})
-        notes.append(_note(table[column], rule, cut, "Groups"))
+        notes.append(_rule_note("group_rule", table[column], rule, cut))
         aliases[column] = {value_key(rule_text(rule)): cut.inside}
     if (found := len(find_groups(X[sensitive], at_least=2).labels)) > MOST_GROUPS:
         raise ValueError(
@@ -84,7 +84,7 @@ def assemble(
             f"{MOST_GROUPS}. Merge some values, or cut the column with --protected."
         )
 
-    def system(rows: pd.DataFrame, told: list[str]) -> dict[str, Any]:
+    def system(rows: pd.DataFrame, told: list[Note]) -> dict[str, Any]:
         """The fields of a Dataset that speak of an existing system, and the weights.
 
         Each has only the rows for which it is known.
@@ -102,17 +102,22 @@ def assemble(
                 _known(rows[decisions]), decision_rule, truth, positive, told
             )
         if scores and rows is table:
-            check_scores(parts["scores"], y, turned=any(TURNED in one for one in told))
+            turned = any(noted.kind == "scores_turned" for noted in told)
+            check_scores(parts["scores"], y, turned=turned)
         return parts
 
     parts, ungrouped = system(table, notes), None
-    if audited and len(unknown := unknown[unknown[decisions or scores].notna()]):
-        if id is not None:
-            known = unknown[id].notna()
-            unknown = unknown[~(known & (unknown[id].isin(raw[id]) | unknown[id].duplicated()))]
-        if weights is not None:
-            unknown = unknown[unknown[weights] > 0]
-        groups = _groups_where_known(unknown, raw, all_rules, sensitive)
+    if id is not None:
+        unknown = _drop_repeated_unknown(unknown, raw[id], notes)
+    if weights is not None:
+        weightless = ~(unknown[weights] > 0)
+        reason = "of unknown group with no weight above 0"
+        unknown = _drop(unknown, weightless, reason, notes, column=weights)
+    groups, in_other_group = _groups_where_known(unknown, raw, all_rules, sensitive)
+    reason = "of partly unknown group, outside the groups that were asked for"
+    groups = _drop(groups, in_other_group, reason, notes)
+    if len(groups):
+        notes += _notes_on_unknown(groups, len(raw) + len(groups), has_target=bool(target))
         both = pd.concat([unknown.loc[groups.index], table], ignore_index=True)
         rest = {key: one[one.index < len(groups)] for key, one in system(both, []).items()}
         rest = {key: one for key, one in rest.items() if len(one) == len(groups)}
@@ -135,6 +140,7 @@ def assemble(
         _ungrouped=ungrouped,
         _incomplete=tuple(Dataset("", sensitive=named, **one) for one in incomplete),
         _aliases=aliases,
+        _n_read=n_read,
         action=_action(table, decisions, decision_rule, parts),
         **complete,
     )
@@ -171,8 +177,11 @@ def _by_what_is_known(X: pd.DataFrame, parts: Mapping[str, Any]) -> list[dict[st
 
 def _groups_where_known(
     rows: pd.DataFrame, complete: pd.DataFrame, rules: Mapping[str, str], sensitive: list[str]
-) -> pd.DataFrame:
-    """The sensitive columns of incomplete rows, named as the rules name the `complete` ones."""
+) -> tuple[pd.DataFrame, pd.Series]:
+    """Return the rows' sensitive columns, named as the rules name the `complete` ones.
+
+    Beside them comes a mask of the rows on no side of a rule such as `Black vs White`.
+    """
     groups, kept = rows[sensitive].astype(object), pd.Series(True, rows.index)
     for column in sensitive:
         known = rows[column].dropna()
@@ -191,7 +200,7 @@ def _groups_where_known(
                 inside = select(both, rule).mask[: len(known)]
                 names[:] = [cut.inside if one else cut.outside for one in inside]
         groups[column] = names
-    return groups[kept]
+    return groups, ~kept
 
 
 def _known(column: pd.Series) -> pd.Series:
@@ -201,37 +210,97 @@ def _known(column: pd.Series) -> pd.Series:
     return values.astype("int64") if whole else values
 
 
-def _gap_note(text: str, missing: pd.Series) -> str:
-    many = missing.mean() > 0.1 and missing.sum() >= 10
-    advice = " If a mark such as NA is a real value, declare the column categorical."
-    return f"{WARNING}{text}{advice}" if many else text
+def _are_many(n_missing: int, n_rows: int) -> bool:
+    """Return whether so many cells are missing that a real value may have been read as one."""
+    return bool(n_missing > 0.1 * n_rows and n_missing >= 10)
 
 
-def _drop_incomplete(
-    table: pd.DataFrame, needed: list[str], notes: list[str], *, counted: bool = False
+def _note_on_dropped(missing: pd.Series, columns: list[str]) -> Note:
+    """Return the note that the `missing` rows are dropped for want of any of these columns."""
+    template = "Dropped {rows} with no value for {names}."
+    many = _are_many(missing.sum(), len(missing))
+    if many:
+        template += _MAY_BE_REAL
+    values: dict[str, Any] = {"names": " or ".join(map(repr, columns))}
+    if len(columns) == 1:
+        values["column"] = columns[0]
+    reason = "with no value for " + " or ".join(map(quoted, columns))
+    return rows_dropped(template, n=missing.sum(), reason=reason, is_warning=many, **values)
+
+
+def _note_on_kept(kind: str, template: str, column: str, n: int, *, many: bool) -> Note:
+    """Return a note on `n` people who have no value in a column, and are not dropped for it."""
+    values = {"column": column, "n": n, "rows": count(n, "row")}
+    if many:
+        return warning(kind, template + _MAY_BE_REAL, **values)
+    return note(kind, template, **values)
+
+
+def _drop(
+    table: pd.DataFrame, gone: pd.Series, reason: str, notes: list[Note], **values: Any
 ) -> pd.DataFrame:
-    """If `counted`, an audit says how many they were, and so no note is needed."""
-    for column in needed:
+    """Return the table without the rows that are `gone`, which a note then counts."""
+    if gone.any():
+        template = "Dropped {rows} {reason}."
+        notes.append(rows_dropped(template, n=gone.sum(), reason=reason, **values))
+    return table[~gone]
+
+
+def _drop_empty(table: pd.DataFrame, columns: list[str], notes: list[Note]) -> pd.DataFrame:
+    """Return the rows that have an outcome, a decision or a score."""
+    _check_some_complete(table, columns)
+    missing = table[columns].isna().all(axis=1)
+    if missing.any():
+        notes.append(_note_on_dropped(missing, columns))
+    return _retyped(table[~missing], columns)
+
+
+def _split_off_unknown(
+    table: pd.DataFrame, sensitive: list[str], audited: str | None, notes: list[Note]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the rows whose group is known, and those others that an audit of selection counts.
+
+    These have a value in the `audited` column of decisions or scores. The rest are dropped.
+    """
+    in_audit = table[audited].notna() if audited else pd.Series(False, table.index)
+    unknown = table[in_audit & table[sensitive].isna().any(axis=1)]
+    for column in sensitive:
         missing = table[column].isna()
         if missing.all():
             raise ValueError(f"No row is left that has a value for {column!r}.")
-        if missing.any():
-            text = f"Dropped {count(missing.sum(), 'row')} with no value for {column!r}."
-            notes += [_gap_note(text, missing)] * (not counted)
-            table = table[~missing]
-    return _retyped(table, needed)
+        dropped = missing & ~in_audit[table.index]
+        if dropped.any():
+            notes.append(_note_on_dropped(dropped, [column]))
+        table = table[~missing]
+    return _retyped(table, sensitive), unknown
 
 
-def _drop_empty(table: pd.DataFrame, columns: list[str], notes: list[str]) -> pd.DataFrame:
-    """The rows that have an outcome, a decision or a score."""
-    if len(columns) == 1:
-        return _drop_incomplete(table, columns, notes)
-    if (missing := table[columns].isna().all(axis=1)).any():
-        names = " or ".join(map(repr, columns))
-        text = f"Dropped {count(missing.sum(), 'row')} with no value for {names}."
-        notes.append(_gap_note(text, missing))
-    _check_some_complete(table, columns)
-    return _retyped(table[~missing], columns)
+def _drop_repeated_unknown(
+    unknown: pd.DataFrame, grouped_ids: pd.Series, notes: list[Note]
+) -> pd.DataFrame:
+    """Return one row of each person of unknown group, unless another row has their group."""
+    column = str(grouped_ids.name)
+    ids = unknown[column]
+    repeated = ids.notna() & (ids.isin(grouped_ids) | ids.duplicated())
+    reason = f"of unknown group with the same {quoted(column)} as another row"
+    return _drop(unknown, repeated, reason, notes, column=column)
+
+
+def _notes_on_unknown(groups: pd.DataFrame, n_rows: int, *, has_target: bool) -> list[Note]:
+    """Return a note for each sensitive column that some people in `Dataset._ungrouped` lack.
+
+    Without a target the audit is the whole report, and it counts them. So that is no warning.
+    """
+    template = (
+        "Kept {rows} with no value for {column!r} only for the audit of selection, which counts "
+        "these people as unknown."
+    )
+    notes = []
+    for column in groups:
+        if n := int(groups[column].isna().sum()):
+            many = has_target and _are_many(n, n_rows)
+            notes.append(_note_on_kept("group_unknown", template, str(column), n, many=many))
+    return notes
 
 
 def _retyped(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
@@ -249,28 +318,37 @@ def _check_some_complete(table: pd.DataFrame, columns: list[str]) -> None:
         )
 
 
-def _note_gaps(table: pd.DataFrame, columns: list[str], notes: list[str]) -> None:
+def _note_gaps(table: pd.DataFrame, columns: list[str], notes: list[Note]) -> None:
     _check_some_complete(table, columns)
     for name in columns:
-        if (missing := table[name].isna()).any():
-            text = (
-                f"There is no value for {name!r} in {count(missing.sum(), 'row')}. Only the "
-                "analyses that need it leave these people out."
+        if n := int(table[name].isna().sum()):
+            template = (
+                "There is no value for {column!r} in {rows}. Only the analyses that need it leave "
+                "these people out."
             )
-            notes.append(_gap_note(text, missing))
+            many = _are_many(n, len(table))
+            notes.append(_note_on_kept("rows_incomplete", template, name, n, many=many))
 
 
 def _only(
-    table: pd.DataFrame, column: str, picks: list[Selection], notes: list[str]
+    table: pd.DataFrame, column: str, picks: list[Selection], notes: list[Note]
 ) -> pd.DataFrame:
     """The rows on any side of a rule such as `Black vs White`, under their side's name."""
     names = pd.Series(None, table.index, dtype=object)
     for one in picks:
         names[one.mask] = one.inside
-    notes.append(
-        f"Groups: kept {listing(quoted(one.inside) for one in picks)} of {column!r}, as asked, "
-        f"and dropped {count(names.isna().sum(), 'other row')}."
-    )
+    template = "Groups: kept {kept} of {column!r}, as asked, and dropped {others}."
+    n_others = int(names.isna().sum())
+    values: dict[str, Any] = {
+        "kept": Values({side.inside: int(side.mask.sum()) for side in picks}),
+        "column": column,
+        "others": count(n_others, "other row"),
+    }
+    if n_others:
+        reason = f"in other groups of {quoted(column)}"
+        notes.append(rows_dropped(template, n=n_others, reason=reason, **values))
+    else:
+        notes.append(note("group_rule", template, **values))
     return table.assign(**{column: names})[names.notna()].reset_index(drop=True).infer_objects()
 
 
@@ -325,17 +403,26 @@ def _cut(column: pd.Series, rule: object) -> Selection:
     return cut
 
 
-def _note(column: pd.Series, rule: object, cut: Selection, purpose: str) -> str:
+def _rule_note(kind: str, column: pd.Series, rule: object, cut: Selection) -> Note:
+    """Return a note on whom a rule picks, of the kind "outcome_rule" or "group_rule"."""
     rest = column[~cut.mask].value_counts()
     rest = rest[rest > 0]
     sizes = [int(cut.mask.sum()), int(rest.sum())]
-    listed = not cut.boundary and 1 < len(rest) <= 12  # so that a misspelt value can be seen
+    template = (
+        "{purpose}: the rule “{rule}” on {column!r} matches {picked} ({inside}) and leaves "
+    )
+    if cut.boundary:
+        template += "{left} ({outside}). {boundary}"
+    elif 1 < len(rest) <= 12:  # so that a misspelt value can be seen
+        template += "{left} ({outside}: {detail})."
+    else:
+        template += "{left} ({outside})."
     return note(
-        "{purpose}: the rule “{rule}” on {name!r} matches {picked} ({inside}) and leaves {left} "
-        "({outside}" + ": {detail}" * listed + ")." + " {boundary}" * bool(cut.boundary),
-        purpose=purpose,
+        kind,
+        template,
+        purpose="Positive outcome" if kind == "outcome_rule" else "Groups",
         rule=rule_text(rule),
-        name=column.name,
+        column=column.name,
         picked=Redactable.count(sizes[0], "row"),
         left=Redactable(f"{sizes[1]:,}", "the rest"),
         inside=Values({cut.inside: sizes[0]}),

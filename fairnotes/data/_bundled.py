@@ -13,6 +13,7 @@ from ._assemble import assemble
 from ._counts import expanded
 from ._dataset import Dataset
 from ._diabetes import diabetes
+from ._notes import Note, note, rows_dropped
 
 _HERE = files("fairnotes.data")
 
@@ -36,34 +37,45 @@ def _compas() -> Dataset:
         protected="African-American",
         decisions="score_text",
     )
-    note = "Existing decisions: a COMPAS score of Medium or High counts as positive."
-    outcome, notes = "a new charge within two years", (*data.notes[:-1], note)
-    data = replace(data, outcome=outcome, favourable=False, scores=scores, notes=notes)
+    outcome = "a new charge within two years"
+    text = "Existing decisions: a COMPAS score of Medium or High counts as positive."
+    notes = [noted for noted in data.notes if noted.kind != "decisions_read"]
+    notes.append(note("decisions_read", text))
+    data = replace(data, outcome=outcome, favourable=False, scores=scores, notes=tuple(notes))
     return replace(data, people="defendants", action="rated higher risk")
 
 
-def _income(table: pd.DataFrame, note: str) -> Dataset:
-    table = table.drop(columns="split")
-    data = assemble(table, target="income", positive=">50K", sensitive="sex")
-    data = replace(data, _group_words={"Female": "women", "Male": "men"})
+def _income(table: pd.DataFrame, kept: pd.Series, *notes: Note) -> Dataset:
+    """Return the `kept` rows of the Adult table. The `notes` count all the others."""
+    rows = table[kept].drop(columns="split")
+    data = assemble(rows, target="income", positive=">50K", sensitive="sex")
     return replace(
-        data, outcome="an income over 50K", favourable=True, notes=(*data.notes, note)
+        data,
+        outcome="an income over 50K",
+        favourable=True,
+        notes=(*data.notes, *notes),
+        _group_words={"Female": "women", "Male": "men"},
+        _n_read=len(table),
     )
 
 
 def _adult() -> Dataset:
     table = _table("adult")
-    table = table[table["split"] == "train"]
-    unknown = (table == "?").any(axis=1).sum()
-    return _income(table, f"Kept {unknown:,} rows that have a “?”, which counts as a category.")
+    train = table["split"] == "train"
+    reason = "of the publisher's test set"
+    dropped = rows_dropped("Dropped {rows} {reason}.", n=(~train).sum(), reason=reason)
+    n_unknown = int((table[train] == "?").any(axis=1).sum())
+    template = "Kept {n:,} rows that have a “?”, which counts as a category."
+    return _income(table, train, dropped, note("missing_as_category", template, n=n_unknown))
 
 
 def _adult_complete() -> Dataset:
     table = _table("adult")
-    unknown = (table == "?").any(axis=1)
-    table = table[~unknown].reset_index(drop=True)
-    data = _income(table, f"Dropped {unknown.sum():,} rows that have a “?”.")
-    return replace(data, holdout=(table["split"] == "test").rename("holdout"))
+    complete = (table != "?").all(axis=1)
+    template = "Dropped {rows} that have a “?”."
+    dropped = rows_dropped(template, n=(~complete).sum(), reason="with a “?”")
+    holdout = table.loc[complete, "split"].reset_index(drop=True) == "test"
+    return replace(_income(table, complete, dropped), holdout=holdout.rename("holdout"))
 
 
 def _bank() -> Dataset:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from .._base.words import count, listing, quoted
 from ._header import clean_text
-from ._notes import Redactable, note
+from ._notes import Note, Redactable, note
 from ._numbers import PLAIN, Reading, decimal_marks, read_number
 
 # "None" is not among them, because it is often a real answer.
@@ -31,6 +31,10 @@ _DATE = re.compile(
 )
 
 
+class UnclearDecimalMark(ValueError):
+    """Only the user can say whether 1,234 has a decimal mark or a thousands separator."""
+
+
 @dataclass(eq=False)
 class _Cells:
     """A column as its distinct values, which are far fewer than its rows."""
@@ -42,7 +46,12 @@ class _Cells:
 
     @classmethod
     def of(
-        cls, column: pd.Series, notes: list[str], *, literal: bool = False, needed: bool = False
+        cls,
+        column: pd.Series,
+        notes: list[Note],
+        *,
+        literal: bool = False,
+        needed: bool = False,
     ) -> "_Cells":
         try:
             codes, distinct = pd.factorize(column.to_numpy(dtype=object))
@@ -61,7 +70,7 @@ class _Cells:
     def rows(self) -> np.ndarray:
         return np.bincount(self.codes[self.codes >= 0], minlength=len(self.values))
 
-    def blank(self, words: set[str], notes: list[str]) -> None:
+    def blank(self, words: set[str], notes: list[Note]) -> None:
         """Make the cells that hold one of these words missing."""
         gone = np.array(
             [isinstance(v, str) and v.casefold() in words for v in self.values], bool
@@ -79,10 +88,17 @@ class _Cells:
         return pd.Series(np.append(np.array(values, dtype=dtype), np.nan)[self.codes])
 
 
-def read_as_missing(name: object, marks: Iterable[object], n: int) -> str:
+def read_as_missing(name: object, marks: Iterable[object], n: int) -> Note:
     shown = listing(sorted(set(map(quoted, marks))))
-    text = "Read {marks} as missing in {n} of {name!r}."
-    return note(text, marks=shown, n=Redactable.count(n, "cell"), name=name)
+    text = "Read {marks} as missing in {n} of {column!r}."
+    return note(
+        "read_as_missing", text, marks=shown, n=Redactable.count(n, "cell"), column=name
+    )
+
+
+def read_as_codes(name: object, cause: str = "because of its name") -> Note:
+    """Return the note that a column of numbers was read as categories."""
+    return note("read_as_codes", "Read {column!r} as codes, {cause}.", column=name, cause=cause)
 
 
 def _cell(value: object) -> str | float:
@@ -109,7 +125,7 @@ def type_columns(
     codes: list[str],
     decimal: str | None,
     separator: str,
-    notes: list[str],
+    notes: list[Note],
 ) -> pd.DataFrame:
     """The table with typed columns. `codes` are categories, even where they look like numbers."""
     typed = [name for name in table if table[name].dtype.kind in "biufmM" and name not in codes]
@@ -134,7 +150,7 @@ def type_columns(
         else:
             columns[name] = _texts(cells[name], notes) if name in cells else table[name]
         if _POSTAL.search(str(name)) and columns[name].dtype.kind in "iuf":
-            notes.append(f"Read {name!r} as codes, because of its name.")
+            notes.append(read_as_codes(name))
             columns[name] = _texts(_Cells.of(columns[name], notes), notes)
     return pd.DataFrame(columns)
 
@@ -154,14 +170,14 @@ def _is_clean_scale(column: pd.Series) -> bool:
     return len(keys) == len(column.dtype.categories) and not keys & MISSING
 
 
-def _holds_numbers(cells: _Cells, notes: list[str]) -> bool:
+def _holds_numbers(cells: _Cells, notes: list[Note]) -> bool:
     """Whether a column is one of numbers. A few words among many numbers are an error."""
     is_number = np.array([one is not None for one in cells.readings], dtype=bool)
     if not is_number.any() or all(re.fullmatch(_MONTH_YEAR, str(v)) for v in cells.values):
         return False
     padded = [v for v in cells.values if isinstance(v, str) and re.fullmatch(r"0\d\d+", v)]
     if padded:
-        notes.append(f"Read {cells.name!r} as codes, because some values start with a zero.")
+        notes.append(read_as_codes(cells.name, "because some values start with a zero"))
         return False
     if is_number.all():
         return True
@@ -179,7 +195,8 @@ def _holds_numbers(cells: _Cells, notes: list[str]) -> bool:
             f"Otherwise correct these cells, or pass --drop {cells.name!r}."
         )
     if is_number.mean() > 0.5:
-        notes.append(f"Read {cells.name!r} as categories, because it mixes numbers and words.")
+        text = "Read {column!r} as categories, because it mixes numbers and words."
+        notes.append(note("read_as_categories", text, column=cells.name))
     return False
 
 
@@ -205,14 +222,14 @@ def _decimal_mark(
     if has_comma and {one.unit for one in readings} <= {"$", "£"} and not proven:
         return "."  # dollars and pounds do not come with three decimals
     if doubtful and (proven or separator == ";" or (has_comma and separator != ",")):
-        raise ValueError(
+        raise UnclearDecimalMark(
             f"In column {cells.name!r}, {doubtful[0]!r} could have a decimal mark or a thousands "
             "separator. Say which is the decimal mark, with --decimal point or --decimal comma."
         )
     return "."
 
 
-def _numbers(cells: _Cells, readings: list[Reading], mark: str, notes: list[str]) -> pd.Series:
+def _numbers(cells: _Cells, readings: list[Reading], mark: str, notes: list[Note]) -> pd.Series:
     units = {one.unit for one in readings if one.point != 0 or one.unit}
     if len(units - {""}) > 1 or {"", "%"} <= units:
         shown = listing(sorted(unit or "none" for unit in units))
@@ -227,12 +244,14 @@ def _numbers(cells: _Cells, readings: list[Reading], mark: str, notes: list[str]
     ]
     if any(dressed):
         unit = "".join(f", without the “{unit}”" for unit in units - {""})
-        text = "Read {n} of {name!r} as numbers with a decimal {mark}{unit}."
+        text = "Read {n} of {column!r} as numbers with a decimal {mark}{unit}."
         n, word = (
             Redactable.count(cells.rows[dressed].sum(), "cell"),
             "point" if mark == "." else "comma",
         )
-        notes.append(note(text, n=n, name=cells.name, mark=word, unit=unit))
+        notes.append(
+            note("read_as_numbers", text, n=n, column=cells.name, mark=word, unit=unit)
+        )
     return column
 
 
@@ -240,7 +259,7 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
 
 
-def _texts(cells: _Cells, notes: list[str]) -> pd.Series:
+def _texts(cells: _Cells, notes: list[Note]) -> pd.Series:
     """Categories, each in its commonest spelling; or a column of dates, which is only marked."""
     texts = [f"{value:.15g}" if isinstance(value, float) else value for value in cells.values]
     sample = texts[:500]
@@ -252,6 +271,7 @@ def _texts(cells: _Cells, notes: list[str]) -> pd.Series:
         spelling.setdefault(_plain(text), text)
     merged = [spelling[_plain(text)] for text in texts]
     if changed := cells.rows[np.array(merged, object) != np.array(texts, object)].sum():
-        text = "Merged {n} of {name!r} with values that differ only in case or a final dot."
-        notes.append(note(text, n=Redactable.count(changed, "cell"), name=cells.name))
+        text = "Merged {n} of {column!r} with values that differ only in case or a final dot."
+        n = Redactable.count(changed, "cell")
+        notes.append(note("spellings_merged", text, n=n, column=cells.name))
     return cells.column(merged, object).infer_objects()

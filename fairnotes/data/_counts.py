@@ -6,13 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .._base.words import WARNING, count, listing
-from ._column_types import type_columns
+from .._base.words import count, listing
+from ._column_types import UnclearDecimalMark, type_columns
 from ._ids_and_codes import whole_numbers
 from ._limits import MOST_CELLS, MOST_ROWS
-from ._notes import FEWEST_PEOPLE, Redactable, note
+from ._notes import FEWEST_PEOPLE, Note, Redactable, note, warning
 
-LOOKS_COUNTED = "seems to have a row for each kind of person"
 _COUNT_NAME = re.compile(r"(?i)(^|[\W_])(n|num|number|counts?|freq\w*|total|people)($|[\W_])")
 _TOTAL = re.compile(r"(?i)\s*(all|both|overall|sum|(grand |sub-?)?totals?)\s*")
 
@@ -22,21 +21,21 @@ def read_counts(cells: pd.Series, decimal: str | None, separator: str) -> pd.Ser
     name = str(cells.name)
     try:
         return type_columns(cells.to_frame(), [], [], decimal, separator, [])[name]
-    except ValueError as error:
-        if "--decimal" in str(error):
-            raise
+    except UnclearDecimalMark:
+        raise
+    except ValueError:
         return cells
 
 
-def expanded(table: pd.DataFrame, counts: pd.Series, notes: list[str]) -> pd.DataFrame:
+def expanded(table: pd.DataFrame, counts: pd.Series, notes: list[Note]) -> pd.DataFrame:
     """Each row as many times as its count says. Nothing is made before the total is checked."""
     repeats = _checked(counts, most=min(MOST_ROWS, MOST_CELLS // max(1, table.shape[1])))
     text = (
-        "Each row stands for as many people as {name!r} says, and is counted as that many rows"
+        "Each row stands for as many people as {column!r} says, and is counted as that many "
+        "rows{total}."
     )
-    notes.append(
-        note(text + "{n}.", name=counts.name, n=Redactable(f": {repeats.sum():,} in all", ""))
-    )
+    total = Redactable(f": {repeats.sum():,} in all", "")
+    notes.append(note("counts_expanded", text, column=counts.name, total=total))
     notes += _warn_of_totals(table, repeats)
     return table.iloc[np.repeat(np.arange(len(table)), repeats)].reset_index(drop=True)
 
@@ -83,21 +82,24 @@ def _checked(counts: pd.Series, most: int) -> np.ndarray:
     return values.astype(np.int64)
 
 
-def _warn_of_totals(table: pd.DataFrame, repeats: np.ndarray) -> list[str]:
+def _warn_of_totals(table: pd.DataFrame, repeats: np.ndarray) -> list[Note]:
     """Published tables often have rows of totals, whose people would count twice."""
-    found: list[str] = []
+    found: list[Note] = []
     for name, column in table.items():
         totals = column.astype(str).str.fullmatch(_TOTAL).to_numpy(dtype=bool, na_value=False)
         if 2 * repeats[totals].sum() == repeats.sum():
             text = (
-                "The rows in which {name!r} is “{value}” count as many people as all the others. "
-                "If they are totals, everyone is counted twice: remove these rows."
+                "The rows in which {column!r} is “{value}” count as many people as all the "
+                "others. If they are totals, everyone is counted twice: remove these rows."
             )
-            found.append(note(WARNING + text, name=name, value=column[totals].iloc[0]))
+            value = column[totals].iloc[0]
+            found.append(warning("looks_like_totals", text, column=name, value=value))
     return found
 
 
-def warn_of_counts(table: pd.DataFrame, roles: Sequence[str], free: Sequence[str]) -> list[str]:
+def warn_of_counts(
+    table: pd.DataFrame, roles: Sequence[str], free: Sequence[str]
+) -> list[Note]:
     """A warning if one of the `free` columns seems to count people. `roles` describe people.
 
     Among people, some would match in every column that has few values. In a table of counts, no
@@ -119,11 +121,11 @@ def warn_of_counts(table: pd.DataFrame, roles: Sequence[str], free: Sequence[str
         enough = every_kind or pairs >= (1 if _COUNT_NAME.search(name) else 7)
         if enough and not table.duplicated(others).any():
             text = (
-                f"The table {LOOKS_COUNTED}, with their number in {{name!r}}. But each row was "
-                "read as one person. If it is a table of counts, every figure is wrong: pass "
-                "--counts {name!r}."
+                "The table seems to have a row for each kind of person, with their number in "
+                "{column!r}. But each row was read as one person. If it is a table of counts, "
+                "every figure is wrong: pass --counts {column!r}."
             )
-            return [note(WARNING + text, name=name)]
+            return [warning("looks_counted", text, column=name)]
     return []
 
 

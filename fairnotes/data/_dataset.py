@@ -13,6 +13,7 @@ from .._base.factors import as_amounts, as_column
 from .._base.frames import as_table, column_names, column_positions, separate
 from .._base.nouns import Nouns, attribute_in_words, checked_words, outcome_in_words
 from .._base.weights import checked_weights
+from ._notes import Note, as_note
 
 # A field that has a value for each person says so. Checks, `take` and `sha256` then include it.
 _PER_ROW = {"per_row": True}
@@ -46,7 +47,8 @@ class Dataset:
     positive : str
         The rule on the original target that gave ``y == 1``.
     notes : tuple of str
-        What was dropped or recoded, and why.
+        What was dropped or recoded, and why. Each text also has a ``kind``, such as
+        "rows_dropped", the ``values`` that it was made from, and ``is_warning``.
     holdout : Series of bool, or None
         True for the publisher's test rows.
     decisions : Series or None
@@ -86,7 +88,7 @@ class Dataset:
     y: pd.Series | Any = field(metadata=_YES_OR_NO)
     sensitive: str | list[str]
     positive: str = "1"
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note | Any, ...] = ()  # plain strings become notes
     holdout: pd.Series | None = field(default=None, metadata=_YES_OR_NO)
     decisions: pd.Series | None = field(default=None, metadata=_YES_OR_NO)
     outcome: str = "a positive outcome"
@@ -108,8 +110,16 @@ class Dataset:
     _group_words: Mapping[str, str] | None = field(default=None, kw_only=True)
     # The name and the SHA-256 of the file that was read.
     _file: Mapping[str, str] | None = field(default=None, kw_only=True)
+    # The people in the table as it was read. Each is in X, `_incomplete` or `_ungrouped`, or else
+    # is counted by one note of the kind "rows_dropped". None if that is not known.
+    _n_read: int | None = field(default=None, kw_only=True)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Earlier releases pickled plain strings among the notes."""
+        vars(self).update(state, notes=tuple(map(as_note, state["notes"])))
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "notes", tuple(map(as_note, self.notes)))
         object.__setattr__(self, "favourable", yes_or_no(self.favourable))
         for name in ("people", "action"):
             object.__setattr__(self, name, checked_words(name, getattr(self, name)))
@@ -142,10 +152,19 @@ class Dataset:
             same &= other.y is None or set(self.X) <= set(other.X)
             return same and (other.weights is None) == (self.weights is None)
 
+        n_before = self._n_held
         rest = self._ungrouped
         if rest is not None and not (fits(rest) and rest._has([self._audited])):
             object.__setattr__(self, "_ungrouped", None)
         object.__setattr__(self, "_incomplete", tuple(filter(fits, self._incomplete)))
+        if self._n_held < n_before:  # no note counts these people
+            object.__setattr__(self, "_n_read", None)
+
+    @property
+    def _n_held(self) -> int:
+        """The number of people in X, `_incomplete` and `_ungrouped` together."""
+        parts = [self, *self._incomplete, self._ungrouped]
+        return sum(len(part.X) for part in parts if part is not None)
 
     @property
     def nouns(self) -> Nouns:
@@ -224,7 +243,7 @@ class Dataset:
         """The same table with only some people, picked by a mask or by their positions."""
         rows, parts = np.asarray(rows), self._marked("per_row")
         taken = {name: getattr(part, "iloc", part)[rows] for name, part in parts.items()}
-        return replace(self, _ungrouped=None, _incomplete=(), _file=None, **taken)
+        return replace(self, _ungrouped=None, _incomplete=(), _file=None, _n_read=None, **taken)
 
     def sha256(self) -> str:
         """A fingerprint of every value that the table holds about its people."""

@@ -3,30 +3,35 @@
 import numpy as np
 import pandas as pd
 
-from .._base.words import WARNING, listing
+from .._base.words import listing
 from ..groups import usual_positive
-from ._notes import FEWEST_PEOPLE, Redactable, Values, note
+from ._notes import FEWEST_PEOPLE, Note, Redactable, Values, note, warning
 from ._rules import rule_text, select, value_key
 
 
 def is_blank(cells: pd.Series) -> pd.Series:
     """Those that were left empty, as opposed to marked as missing."""
+    if cells.dtype.kind != "O":  # only text can be blank without being NaN
+        return cells.isna()
     return cells.isna() | cells.isin(
         [one for one in cells.astype(str).unique() if not str(one).strip()]
     )
 
 
 def with_blanks_as_no(
-    column: pd.Series, blank: pd.Series, rule: object, notes: list[str]
+    column: pd.Series, blank: pd.Series, rule: object, notes: list[Note]
 ) -> pd.Series:
     """If a rule picks the only value that is written, as in a column of X, the rest are a no."""
     if rule is None or not blank.any() or column.nunique() != 1:
         return column
     if not select(column.dropna(), rule).mask.all():
         return column
-    text = "Read {n} of {name!r} as a no, because the rule “{rule}” matches all that are not empty."
+    text = (
+        "Read {n} of {column!r} as a no, because the rule “{rule}” matches all that are not "
+        "empty."
+    )
     n = Redactable.count(blank.sum(), "empty cell")
-    notes.append(note(text, n=n, name=column.name, rule=rule_text(rule)))
+    notes.append(note("blanks_as_no", text, n=n, column=column.name, rule=rule_text(rule)))
     return (
         column.astype(object)
         .map(lambda one: one if isinstance(one, str) else value_key(one), na_action="ignore")
@@ -39,7 +44,7 @@ def read_decisions(
     rule: str | None,
     target: pd.Series | None,
     positive: object,
-    notes: list[str],
+    notes: list[Note],
 ) -> pd.Series:
     """Decisions as 0 and 1: by their own rule, or coded like the target, or as yes and no."""
     values, doubt = column.drop_duplicates().tolist(), ""
@@ -76,12 +81,15 @@ def read_decisions(
             "backwards: a positive decision is one that predicts the positive outcome."
         )
     which = f"the rule “{rule}”" if rule else Values.of(column[picked], most=3)
-    text = "Existing decisions: {n} of {name!r} count as positive"
+    text = "Existing decisions: {n} of {column!r} count as positive"
     text += " ({which})." if str(which) else "."
+    told = {"n": Redactable.count(picked.sum(), "row"), "column": column.name, "which": which}
     if doubt:
-        text = f"{WARNING}{text} {doubt} To turn them, pass --decisions '{{name}}: {{turned}}'."
-    n, turned = Redactable.count(picked.sum(), "row"), _turned(column[~picked], rule)
-    notes.append(note(text, n=n, name=column.name, which=which, turned=turned))
+        text += " {doubt} To turn them, pass --decisions '{column}: {turned}'."
+        turned = _turned(column[~picked], rule)
+        notes.append(warning("decisions_backwards", text, doubt=doubt, turned=turned, **told))
+    else:
+        notes.append(note("decisions_read", text, **told))
     return picked.astype(int)
 
 

@@ -13,12 +13,13 @@ from charset_normalizer import from_bytes
 
 from . import _limits
 from ._header import below_header, header_row, names_found
+from ._notes import Note, note
 
 _END = "\x1eEND\x1e"
 _SEPARATORS = "\t;|,"  # the comma is last, because it may be a decimal mark
 
 
-def decode(content: bytes, notes: list[str]) -> str:
+def decode(content: bytes, notes: list[Note]) -> str:
     """The text, with plain line ends."""
     # With no sample to judge, an encoding wins by fitting every byte. Samples are judged as
     # prose, by which a UTF-8 table of prices in euros looks better as Windows-1252. Several UTFs
@@ -33,7 +34,7 @@ def decode(content: bytes, notes: list[str]) -> str:
     if match is None or "\0" in (text := str(match)):
         raise ValueError("It is not text in Unicode or in Windows-1252. Save it as UTF-8.")
     if match.encoding == "cp1252":
-        notes.append("The file is not UTF-8, and was read as Windows-1252.")
+        notes.append(note("encoding", "The file is not UTF-8, and was read as Windows-1252."))
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
@@ -72,7 +73,7 @@ def _check_rows(lines: Iterator[list[str]], header: list[str]) -> Iterator[list[
 
 
 def read_delimited(
-    content: bytes, wanted: Sequence[str], notes: list[str]
+    content: bytes, wanted: Sequence[str], notes: list[Note]
 ) -> tuple[pd.DataFrame, str]:
     """Every cell as text, and the separator."""
     text = re.sub(r"\A\"?sep=.\"?\n", "\n", decode(content, notes))  # Excel's hint

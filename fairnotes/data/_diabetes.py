@@ -9,6 +9,7 @@ import pandas as pd
 from ._assemble import assemble
 from ._dataset import Dataset
 from ._download import Remote
+from ._notes import note, rows_dropped
 
 SOURCE = Remote(
     url="https://archive.ics.uci.edu/static/public/296/"
@@ -49,9 +50,22 @@ def diabetes() -> Dataset:
         sensitive="age",
         protected=">=70",
     )
-    notes = (
-        f"Kept each patient's first encounter, and dropped {len(table) - len(first):,} later ones.",
+    later = rows_dropped(
+        "Kept each patient's first encounter, and dropped {n:,} later ones.",
+        n=len(table) - len(first),
+        reason="of a patient's later encounters",
+        column="patient_nbr",
+    )
+    left_out = note(
+        "columns_left_out",
         "Left out the two id columns, and grouped the diagnoses by their chapter of ICD-9.",
     )
-    data = replace(data, people="patients", action="flagged for extra care")
-    return replace(data, outcome="a readmission", favourable=True, notes=(*notes, *data.notes))
+    return replace(
+        data,
+        people="patients",
+        action="flagged for extra care",
+        outcome="a readmission",
+        favourable=True,
+        notes=(later, left_out, *data.notes),
+        _n_read=len(table),
+    )

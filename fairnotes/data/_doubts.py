@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from .._base.frames import separate
-from .._base.words import WARNING, joined, percent
+from .._base.words import joined, percent
 from ..groups import find_groups
 from ._dataset import Dataset
 from ._leaks import leaking_together, share_given_away
-from ._notes import FEWEST_PEOPLE, Note, Redactable, Values, note
+from ._notes import FEWEST_PEOPLE, Note, Redactable, Values, warning
 
 _UNKNOWN = re.compile(
     r"(?i)unknown|undisclosed|unspecified|decline.*|(prefer )?not (to \w+|\w+ed|given|known)"
@@ -34,7 +34,9 @@ def doubts(data: Dataset, *, counted: bool = False) -> list[Note]:
             "{few} have the rarer outcome. That is too few to tell how the groups differ, or "
             "what a model would do."
         )
-        return [note(WARNING + text, few=few)] * (len(y) >= 100)
+        if len(y) < 100:
+            return []
+        return [warning("rare_outcome", text, few=few)]
     copies = list(_copies(pd.DataFrame(data.X), y))
     groups = pd.Series(find_groups(chosen).codes.astype(str), features.index)
     found = [*copies * (not counted), *_leaks(features, y, alone=bool(copies))]
@@ -43,7 +45,8 @@ def doubts(data: Dataset, *, counted: bool = False) -> list[Note]:
             "The group gives the target away in {share} of the rows. Check that {names} "
             "is not a copy of the target."
         )
-        found.append(note(WARNING + text, share=_share(share), names=_names(chosen.columns)))
+        names = _names(chosen.columns)
+        found.append(warning("group_leaks", text, share=_share(share), names=names))
     return found
 
 
@@ -53,10 +56,10 @@ def _unknown_groups(chosen: pd.DataFrame) -> Iterator[Note]:
         counts = column.value_counts().items()
         if held := {one: n for one, n in counts if _UNKNOWN.fullmatch(str(one))}:
             text = (
-                "{values} of {name!r} counts as a group of its own. To count these people as "
+                "{values} of {column!r} counts as a group of its own. To count these people as "
                 "unknown instead, declare it with --missing."
             )
-            yield note(WARNING + text, values=Values(held), name=name)
+            yield warning("unknown_as_group", text, values=Values(held), column=name)
 
 
 def _share(share: float) -> Redactable:
@@ -73,15 +76,15 @@ def _leaks(features: pd.DataFrame, y: pd.Series, *, alone: bool) -> Iterator[Not
     named = [name for name, share in shares.items() if share]
     for name in named:
         text = (
-            "{name!r} alone gives the target away in {share} of the rows. If it copies the target "
-            "or is known only afterwards, drop it."
+            "{column!r} alone gives the target away in {share} of the rows. If it copies the "
+            "target or is known only afterwards, drop it."
         )
-        yield note(WARNING + text, name=name, share=_share(shares[name]))
+        yield warning("column_leaks", text, column=name, share=_share(shares[name]))
     if not alone and (found := leaking_together(features.drop(columns=named), y)):
         names, share = found
-        yield note(
-            WARNING
-            + "From {names}, a model gets the target right in {share} of the rows, which "
+        yield warning(
+            "columns_leak",
+            "From {names}, a model gets the target right in {share} of the rows, which "
             "is rare for an outcome that is not yet known. If the target was worked out from "
             "{these}, or {one} is known only afterwards, drop {it}.",
             names=_names(names),
@@ -106,8 +109,9 @@ def _copies(X: pd.DataFrame, y: pd.Series) -> Iterator[Note]:
     expected = (1 - y.mean() ** sizes - (1 - y.mean()) ** sizes).sum()
     twice_the_pairs = (sizes * (sizes - 1)).sum()
     if expected >= 4 and mixed <= 0.03 * expected and twice_the_pairs > 20 * by_chance:
-        yield note(
-            WARNING + "The table holds exact copies of other rows, in {n}. If people appear "
+        yield warning(
+            "copied_rows",
+            "The table holds exact copies of other rows, in {n}. If people appear "
             "several times, models look too accurate and chance looks like a difference. Remove "
             "the copies, or name each person's id with --id.",
             n=Redactable.count(n_same, "row"),

@@ -7,6 +7,7 @@ from .._base.checks import check_choice, check_whole
 from .._base.seeds import Seed, generator
 from ..examples import opposite_slopes, shifted_boundary, striped_minority
 from ._dataset import Dataset
+from ._notes import note
 
 
 def make_example(kind: str, *, n_samples: int = 400, random_state: Seed = None) -> Dataset:
@@ -44,5 +45,7 @@ def make_example(kind: str, *, n_samples: int = 400, random_state: Seed = None) 
     y, minority = place % 2, (place < n_samples // 4).astype(np.intp)
     X = pd.DataFrame(makers[kind](y, minority, rng), columns=["x1", "x2"])
     X["group"] = np.where(minority, "minority", "majority")
-    note = f"These rows are made up, by make_example({kind!r})."
-    return Dataset(kind, X, pd.Series(y, name="y"), "group", notes=(note,), outcome="success")
+    made_up = note("made_up", "These rows are made up, by make_example({name!r}).", name=kind)
+    return Dataset(
+        kind, X, pd.Series(y, name="y"), "group", notes=(made_up,), outcome="success"
+    )

@@ -9,6 +9,7 @@ from .._base.frames import column_names
 from ._dataset import Dataset
 from ._header import find_column
 from ._ids_and_codes import is_named_as_code
+from ._notes import Note
 from ._screen import amounts_or_codes, check_finite
 
 
@@ -25,7 +26,7 @@ def check_factors(
 
 
 def as_factor(
-    typed: pd.Series, written: pd.Series, notes: list[str], *, strata: bool
+    typed: pd.Series, written: pd.Series, notes: list[Note], *, strata: bool
 ) -> pd.Series:
     """A factor needs the dates and the codes that `screen` would set aside, or find too late."""
     if typed.dtype.kind == "M" and not typed.count():  # dates in text are marked, and not read

@@ -16,6 +16,7 @@ import pandas as pd
 from .._base.words import listing, suggest
 from . import _formats, _limits
 from ._delimited import read_delimited
+from ._notes import Note
 from ._workbook import read_workbook
 
 _PACKED: dict[bytes, Callable[..., Any]] = {
@@ -27,7 +28,7 @@ _DAMAGED = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, struct.error, Runt
 
 
 def read_file(
-    path: Path, sheet: str | int | None, wanted: Sequence[str], notes: list[str]
+    path: Path, sheet: str | int | None, wanted: Sequence[str], notes: list[Note]
 ) -> tuple[pd.DataFrame, str]:
     """The file's table as it stands, and its separator if it has one."""
     if path.is_dir() and not any(path.rglob("*.parquet")):
@@ -54,7 +55,7 @@ def _read(
     size: int,
     sheet: str | int | None,
     wanted: Sequence[str],
-    notes: list[str],
+    notes: list[Note],
     layers: int = 0,
 ) -> tuple[pd.DataFrame, str]:
     """`size` is that of the user's file, from which `path` may have been unpacked."""

@@ -11,12 +11,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from .._base.words import listing
 from . import _limits
 from ._delimited import decode
 from ._labelled import read_labelled
+from ._notes import Note, columns_left_out
 
-_Reader = Callable[[Path, int, list[str]], pd.DataFrame]
+_Reader = Callable[[Path, int, list[Note]], pd.DataFrame]
 _UNREAD = {
     rb"SQLite format 3": "an SQLite database",
     rb"%PDF": "a PDF document",
@@ -54,7 +54,7 @@ def reader_for(start: bytes, suffix: str) -> _Reader | None:
     return _json if re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"', start) else None
 
 
-def parquet(path: Path, size: int | None, notes: list[str]) -> pd.DataFrame:
+def parquet(path: Path, size: int | None, notes: list[Note]) -> pd.DataFrame:
     """A file, or a folder of them."""
     if not find_spec("pyarrow"):
         raise ValueError("Parquet needs pyarrow. Install it with `pip install pyarrow`.")
@@ -89,9 +89,7 @@ def parquet(path: Path, size: int | None, notes: list[str]) -> pd.DataFrame:
     except pa.ArrowException as error:
         raise ValueError(f"It cannot be read as Parquet: {error}") from None
     if nested := [name for name in schema.names if name not in flat]:
-        notes.append(
-            f"Left out {listing(map(repr, nested), most=50)}: the cells hold lists or records."
-        )
+        notes.append(columns_left_out(nested, ": the cells hold lists or records"))
     held = [frame[name].value_counts() for name in texts]
     length = sum(len(text) * n for one in held for text, n in one.items())
     _limits.check_bytes(length // 4, size)
@@ -100,7 +98,7 @@ def parquet(path: Path, size: int | None, notes: list[str]) -> pd.DataFrame:
     return result
 
 
-def _arff(path: Path, size: int, notes: list[str]) -> pd.DataFrame:
+def _arff(path: Path, size: int, notes: list[Note]) -> pd.DataFrame:
     from scipy.io import arff
 
     try:
@@ -111,7 +109,7 @@ def _arff(path: Path, size: int, notes: list[str]) -> pd.DataFrame:
     return table.astype({name: "category" for name in about if about[name][0] == "nominal"})
 
 
-def _json(path: Path, size: int, notes: list[str]) -> pd.DataFrame:
+def _json(path: Path, size: int, notes: list[Note]) -> pd.DataFrame:
     """An object for each person: one to a line, or all in a list."""
     text = decode(path.read_bytes(), notes).strip()
     try:

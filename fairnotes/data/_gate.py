@@ -14,7 +14,6 @@ from .._base.errors import UnsuitableData
 from .._base.frames import is_nominal, sensitive_part
 from .._base.words import WARNING
 from ..groups import find_groups
-from ._counts import LOOKS_COUNTED
 from ._dataset import Dataset
 from ._doubts import doubts
 from ._margins import margins, picked
@@ -75,7 +74,7 @@ def admit(data: Dataset) -> Admitted:
         raise UnsuitableData(
             f"No group has {FEWEST_PEOPLE} people, and a report says nothing about fewer. Merge "
             "some groups, or collect more rows."
-            + "".join(f" {one}" for one in data.notes if LOOKS_COUNTED in one)
+            + "".join(f" {one}" for one in data.notes if one.kind == "looks_counted")
         )
     audited, notes = None, list(data.notes)
     notes += [_ALONE] * bool((singles_out(data, codes[0]) & large[codes[0]]).any())

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from .._base.words import count, listing, suggest
+from ._notes import Note, note
 from ._numbers import read_number
 
 _TOTALS = {"total", "totals", "grand total", "sum"}
@@ -67,19 +68,21 @@ def below_header(
     body: pd.DataFrame,
     above: int,
     wanted: Sequence[str],
-    notes: list[str],
+    notes: list[Note],
 ) -> pd.DataFrame:
     """A file's cells as a table, without the rows that are not people."""
     if above:
-        notes.append(f"Skipped {count(above, 'row')} of text above the header.")
+        template = "Skipped {rows} of text above the header."
+        notes.append(note("title_skipped", template, rows=count(above, "row")))
     names = [clean_text(cell) for cell in header]
     named = [j for j, name in enumerate(names) if name]
     again = _rows_like(body, {j: names[j] for j in named})
     if again.any():
-        notes.append(f"Dropped {count(again.sum(), 'row')} that repeated the header.")
+        template = "Dropped {rows} that repeated the header."
+        notes.append(note("header_repeated", template, rows=count(again.sum(), "row")))
     body = body[~again & ~_rows_like(body, dict.fromkeys(range(len(names)), ""))]
     if len(body) > 1 and _is_total(body):
-        notes.append("Dropped 1 row of totals at the end.")
+        notes.append(note("totals_skipped", "Dropped 1 row of totals at the end."))
         body = body.iloc[:-1]
     _check_is_header(names, body, wanted)
     return body.set_axis(names, axis=1).reset_index(drop=True)
@@ -123,7 +126,7 @@ def _is_total(body: pd.DataFrame) -> bool:
     return _key(text).rstrip(":") in _TOTALS and int((body[label] == text).sum()) == 1
 
 
-def name_columns(table: pd.DataFrame, needed: Sequence[str], notes: list[str]) -> pd.DataFrame:
+def name_columns(table: pd.DataFrame, needed: Sequence[str], notes: list[Note]) -> pd.DataFrame:
     """The table with a name of its own for each column."""
     kept: dict[str, pd.Series] = {}
     for place, (label, column) in enumerate(table.items(), start=1):
@@ -134,13 +137,14 @@ def name_columns(table: pd.DataFrame, needed: Sequence[str], notes: list[str]) -
             name = f"unnamed column {place}"
         if name in kept:
             if column.equals(kept[name]):
-                notes.append(f"Left out a second, identical column {name!r}.")
+                template = "Left out a second, identical column {column!r}."
+                notes.append(note("column_repeated", template, column=name))
                 continue
             if names_found([name], needed):
                 raise ValueError(f"Two different columns are called {name!r}. Rename one.")
-            notes.append(
-                f"A second column is called {name!r}. It is “{name} (column {place})” here."
-            )
-            name = f"{name} (column {place})"
+            new_name = f"{name} (column {place})"
+            template = "A second column is called {name!r}. It is “{column}” here."
+            notes.append(note("column_renamed", template, name=name, column=new_name))
+            name = new_name
         kept[name] = column.reset_index(drop=True)
     return pd.DataFrame(kept)

@@ -12,7 +12,7 @@ import pandas as pd
 from . import _limits
 from ._delimited import decode
 from ._header import clean_text
-from ._notes import FEWEST_PEOPLE, Values, note
+from ._notes import FEWEST_PEOPLE, Note, Values, note
 from ._rules import value_key
 
 _PROGRAMS = {"dta": "Stata", "sav": "SPSS", "por": "SPSS", "sas7bdat": "SAS", "xport": "SAS"}
@@ -32,7 +32,7 @@ class Codebook:
     ordered: bool
 
 
-def read_labelled(kind: str, path: Path, size: int, notes: list[str]) -> pd.DataFrame:
+def read_labelled(kind: str, path: Path, size: int, notes: list[Note]) -> pd.DataFrame:
     """The codes as they stand, with each column's `Codebook` in ``attrs["codebooks"]``.
 
     Values that the file declares missing are NaN.
@@ -103,7 +103,7 @@ def _first_days(periods: pd.Series, per_year: int) -> pd.Series:
     return pd.Series(pd.to_datetime(first, errors="coerce") + pd.to_timedelta(days, unit="D"))
 
 
-def _decoded(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+def _decoded(table: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     """All its texts together go through the decoder that any other file's do."""
     cells = {
         one
@@ -119,19 +119,21 @@ def _decoded(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 
 def _names(
-    name: str, given: dict[Any, str], column: pd.Series, notes: list[str]
+    name: str, given: dict[Any, str], column: pd.Series, notes: list[Note]
 ) -> dict[str, str]:
     """A code with an empty label is its own name."""
     present = set(map(value_key, column.dropna().unique()))
     names = {value_key(code): clean_text(label) for code, label in given.items()}
     uses = Counter(label.casefold() for key, label in names.items() if key in present)
     if any(key in present and not label for key, label in names.items()):
-        notes.append(f"A code of {name!r} has an empty label, and stands for itself.")
+        text = "A code of {column!r} has an empty label, and stands for itself."
+        notes.append(note("label_empty", text, column=name))
     if any(label and n > 1 for label, n in uses.items()):
-        notes.append(
-            f"Codes of {name!r} share a label, and count as one value. To keep them apart, give "
+        text = (
+            "Codes of {column!r} share a label, and count as one value. To keep them apart, give "
             "each a name with --labels."
         )
+        notes.append(note("label_shared", text, column=name))
     return {key: label or key for key, label in names.items()}
 
 
@@ -151,21 +153,16 @@ def are_categories(column: pd.Series, book: Codebook) -> bool:
     )
 
 
-def note_on_scale(column: pd.Series) -> list[str]:
+def note_on_scale(column: pd.Series) -> list[Note]:
     """The last steps of a scale are often no answer at all."""
     if not column.cat.ordered:
         return []
     text = (
-        "Read {name!r} as a scale, in the order {steps}. If a step stands for a missing answer, "
+        "Read {column!r} as a scale, in the order {steps}. If a step stands for a missing answer, "
         "declare it with --missing."
     )
-    return [
-        note(
-            text,
-            name=column.name,
-            steps=Values(column.value_counts(sort=False).to_dict(), most=15),
-        )
-    ]
+    steps = Values(column.value_counts(sort=False).to_dict(), most=15)
+    return [note("read_as_scale", text, column=column.name, steps=steps)]
 
 
 def with_names(column: pd.Series, book: Codebook) -> pd.Series:
@@ -179,15 +176,15 @@ def with_names(column: pd.Series, book: Codebook) -> pd.Series:
     return column.astype(object).map(dict(zip(values, names, strict=True))).astype(kind)
 
 
-def note_on_numbers(column: pd.Series, book: Codebook) -> list[str]:
+def note_on_numbers(column: pd.Series, book: Codebook) -> list[Note]:
     """On the values that have a label in a column of numbers, if there are any."""
     held = {value_key(value): n for value, n in column.value_counts().sort_index().items()}
     if not (keys := [key for key in held if key in book.names]):
         return []
     text = (
-        "Read {name!r} as numbers. The file has a label for {values}. If a value stands for a "
-        "missing answer, declare it, as in --missing '{name}: {last}'."
+        "Read {column!r} as numbers. The file has a label for {values}. If a value stands for a "
+        "missing answer, declare it, as in --missing '{column}: {last}'."
     )
     values = Values({f"{key}: {book.names[key]}": held[key] for key in keys})
     last = ["CODE", *(key for key in keys if held[key] >= FEWEST_PEOPLE)][-1]
-    return [note(text, name=column.name, values=values, last=last)]
+    return [note("labelled_numbers", text, column=column.name, values=values, last=last)]

@@ -9,7 +9,7 @@ import pandas as pd
 from .._base.words import listing
 from ._header import clean_text, find_column, split_at_column
 from ._labelled import Codebook, are_categories, note_on_numbers, note_on_scale, with_names
-from ._notes import Values, note
+from ._notes import Note, Values, note
 from ._rules import value_key
 
 Labels = dict[str, dict[str, str]]
@@ -49,7 +49,7 @@ def _parse(line: str, columns: list[str]) -> tuple[str, list[tuple[Any, Any]]]:
     return name, list(items)
 
 
-def apply_labels(table: pd.DataFrame, labels: Labels, notes: list[str]) -> pd.DataFrame:
+def apply_labels(table: pd.DataFrame, labels: Labels, notes: list[Note]) -> pd.DataFrame:
     named = {}
     for name, names in labels.items():
         column = table[name].astype(object)
@@ -64,9 +64,10 @@ def apply_labels(table: pd.DataFrame, labels: Labels, notes: list[str]) -> pd.Da
             {value: names.get(key, plain[value]) for value, key in keys.items()}
         )
         bare = column[column.notna() & ~column.map(keys).isin(list(names))].map(plain)
-        text = "Named the codes of {name!r}, as asked."
-        text += " No name was given for {bare}." * (len(bare) > 0)
-        notes.append(note(text, name=name, bare=Values.of(bare)))
+        text = "Named the codes of {column!r}, as asked."
+        if len(bare):
+            text += " No name was given for {bare}."
+        notes.append(note("codes_named", text, column=name, bare=Values.of(bare)))
     return table.assign(**named)
 
 
@@ -75,7 +76,7 @@ def apply_codebooks(
     books: Mapping[str, Codebook],
     codes: Collection[str],
     numbers: Collection[Any],
-    notes: list[str],
+    notes: list[Note],
 ) -> pd.DataFrame:
     """A file's own labels: in place of its codes or, for a column of numbers, in a note."""
     named = {}

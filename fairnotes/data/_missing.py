@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._base.words import WARNING, listing
+from .._base.words import listing
 from ._column_types import read_as_missing
 from ._header import split_at_column
 from ._labels import Labels
+from ._notes import Note, note, warning
 from ._rules import COMPARISON, RANGE, coded, parts_of, select, value_key
 
 
@@ -75,7 +76,7 @@ class Missing:
             for only, text in _by_column(word.strip(), [*self._held]):
                 self._marks += _marks(only, text, self._held[only] if only else anywhere)
 
-    def blank(self, table: pd.DataFrame, notes: list[str], *, typed: bool) -> pd.DataFrame:
+    def blank(self, table: pd.DataFrame, notes: list[Note], *, typed: bool) -> pd.DataFrame:
         changed = {}
         for name in [str(one) for one in table if one not in self._done]:
             column, is_number = table[name], table[name].dtype.kind in "iuf"
@@ -102,25 +103,37 @@ class Missing:
         keys, wanted = map(value_key, values), value_key(mark.text)
         return np.array([wanted in (key, value_key(names.get(key, key))) for key in keys], bool)
 
-    def doubts(self) -> Iterator[str]:
+    def doubts(self) -> Iterator[Note]:
         """On each mark that has picked nothing, or that may have been meant for every column."""
         for before, one in zip([None, *self._marks], self._marks, strict=False):
-            key, where = value_key(one.text), f"{one.column}: " * bool(one.column)
+            key = value_key(one.text)
             if one not in self._found:
-                hint = " A comparison needs a column's name, as in 'age: >=98'."
-                hint *= not one.column and bool(
-                    COMPARISON.fullmatch(key) or RANGE.fullmatch(key)
-                )
-                yield f"No cell holds “{where}{one.text}”, which was declared missing.{hint}"
+                yield _note_on_unused(one)
             follows = one.column and before and before.column == one.column
             others = [
                 name for name, held in self._held.items() if key in held and name != one.column
             ]
             if follows and others and re.search(r"[^\W\d]", key):
-                yield (
-                    f"{WARNING}“{one.text}” was declared missing only in {one.column!r}, and also "
-                    f"stands in {listing(map(repr, others))}. For every column, put it first."
+                yield warning(
+                    "missing_mark_elsewhere",
+                    "“{mark}” was declared missing only in {column!r}, and also stands in "
+                    "{others}. For every column, put it first.",
+                    mark=one.text,
+                    column=one.column,
+                    others=listing(map(repr, others)),
                 )
+
+
+def _note_on_unused(mark: _Mark) -> Note:
+    """Return the note that a mark has emptied no cell."""
+    if mark.column:
+        template = "No cell holds “{column}: {mark}”, which was declared missing."
+        return note("missing_mark_unused", template, column=mark.column, mark=mark.text)
+    template = "No cell holds “{mark}”, which was declared missing."
+    key = value_key(mark.text)
+    if COMPARISON.fullmatch(key) or RANGE.fullmatch(key):
+        template += " A comparison needs a column's name, as in 'age: >=98'."
+    return note("missing_mark_unused", template, mark=mark.text)
 
 
 def _emptied(column: pd.Series, gone: Any) -> pd.Series:

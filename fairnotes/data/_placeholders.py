@@ -5,8 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from .._base.words import WARNING
-from ._notes import Note, Redactable, Values, note
+from ._notes import Note, Redactable, Values, warning
 
 _CODE = re.compile(r"-?(9+[5-9]|9|7{2,}|8{2,})(\.9+)?|-[1-8]")
 
@@ -53,8 +52,10 @@ def warn_of_placeholders(column: pd.Series, *, or_zero: bool = False) -> list[No
     found = [*placeholders(column), *[0] * (or_zero and _is_zero_apart(column))]
     held = {one: int((column == one).sum()) for one in found}
     text = (
-        "{name!r} is {values} in {n}, far from its other values. If that stands for a missing "
+        "{column!r} is {values} in {n}, far from its other values. If that stands for a missing "
         "value, declare it with --missing."
     )
     n = Redactable.count(sum(held.values()), "row")
-    return [note(WARNING + text, name=column.name, values=Values(held), n=n)] if held else []
+    if not held:
+        return []
+    return [warning("placeholder", text, column=column.name, values=Values(held), n=n)]

@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .._base.checks import check_choice
 from .._base.files import fingerprint
 from .._base.frames import column_names, plain_frame
-from .._base.words import listing
 from ._assemble import assemble
 from ._column_types import type_columns
-from ._counts import LOOKS_COUNTED, expanded, read_counts, warn_of_counts
+from ._counts import expanded, read_counts, warn_of_counts
 from ._dataset import Dataset, yes_or_no
 from ._decisions import is_blank, with_blanks_as_no
 from ._doubts import doubts
@@ -25,6 +25,7 @@ from ._labelled import Codebook
 from ._labels import apply_codebooks, apply_labels, read_labels, with_codebooks
 from ._limits import check_shape
 from ._missing import Missing
+from ._notes import Note, columns_left_out, note
 from ._repeated_people import as_ids
 from ._rules import coded
 from ._scores_and_weights import of_the_design, warn_of_weights
@@ -32,6 +33,8 @@ from ._screen import check_finite, screen
 from ._selected_outcomes import with_selection_noted
 
 _DECIMALS = {"point": ".", "comma": ",", ".": ".", ",": ","}
+# The kinds of note that say why a column is no feature.
+_LEFT_OUT = {"column_left_out", "columns_left_out", "column_repeated", "copies_target"}
 
 
 def read_table(
@@ -178,7 +181,7 @@ def read_table(
         within,
     )
     needed = [one for role in roles for one in _names(role)]
-    notes: list[str] = []
+    notes: list[Note] = []
     table, separator, books = _open(source, sheet, needed, notes)
     columns = table.columns.tolist()
 
@@ -212,13 +215,13 @@ def read_table(
         [*find(counts), *ids, *dropped],
     )
     if dropped := [one for one in dropped if one not in ids]:
-        notes.append(f"Left out {listing(map(repr, dropped), most=50)}, as asked.")
+        notes.append(columns_left_out(dropped, ", as asked"))
     asked = read_labels(labels, columns)
     if weights is not None:
         free = [one for one in columns if one not in [*once, *ids, *dropped, *factors, *codes]]
         if design := of_the_design(free, weights):
-            why = "by name, these describe the survey's design. To keep one, rename it"
-            notes.append(f"Left out {listing(map(repr, design), most=50)}: {why}.")
+            why = ": by name, these describe the survey's design. To keep one, rename it"
+            notes.append(columns_left_out(design, why))
             dropped += design
     gone = [*dropped, *ids, *find(counts)]
     books = {key: one for key, one in books.items() if key in columns and key not in gone}
@@ -297,16 +300,10 @@ def read_table(
     )
     notes += data.notes
     data = _screened(data, [*codes, *names], notes, find_repeats=not ids and counts is None)
-    notes += [
-        f"As a factor, {one!r} is used whole, whatever the notes above say of it."
-        for one in factors
-        if any(repr(one) in told and told.startswith(("Left out", "Pooled")) for told in notes)
-    ]
+    notes += _notes_on_factors(factors, notes)
     if data.features is None and not (decisions or scores or amount or factors):
-        told = (one for one in notes if "Left out" in one or LOOKS_COUNTED in one)
-        raise ValueError(
-            f"No column is left for a model to learn from. {' '.join(told)}".strip()
-        )
+        causes = [noted for noted in notes if noted.kind in {*_LEFT_OUT, "looks_counted"}]
+        raise ValueError(" ".join(["No column is left for a model to learn from.", *causes]))
     if weights is None:
         notes += warn_of_weights(data.X.columns.drop(groups))
     path = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
@@ -322,8 +319,16 @@ def read_table(
     )
 
 
+def _notes_on_factors(factors: list[str], notes: list[Note]) -> list[Note]:
+    """Return a note for each factor that the `notes` leave out or pool as a feature."""
+    kinds = {"column_left_out", "copies_target", "categories_pooled"}
+    changed = {noted.values["column"] for noted in notes if noted.kind in kinds}
+    template = "As a factor, {column!r} is used whole, whatever the notes above say of it."
+    return [note("factor_whole", template, column=name) for name in factors if name in changed]
+
+
 def _screened(
-    data: Dataset, codes: list[str], notes: list[str], *, find_repeats: bool
+    data: Dataset, codes: list[str], notes: list[Note], *, find_repeats: bool
 ) -> Dataset:
     """With only the columns that are worth keeping, judged on everyone whom a model would see."""
     need, groups = data._explained if data.y is None else "y", column_names(data.sensitive)
@@ -362,7 +367,7 @@ def _with_rule(text: str | None, columns: list[str]) -> tuple[str | None, str | 
 
 
 def _open(
-    source: Any, sheet: str | int | None, wanted: list[str], notes: list[str]
+    source: Any, sheet: str | int | None, wanted: list[str], notes: list[Note]
 ) -> tuple[pd.DataFrame, str, dict[str, Codebook]]:
     """The cells as they stand, under clean names; and any separator and labels of the file."""
     books = {}
@@ -379,9 +384,20 @@ def _open(
             f"read_table needs a path or a data frame, not a {type(source).__name__}."
         )
     check_shape(*table.shape)
+    table = _without_empty_rows(table)
     if len(table) == 0:
         raise ValueError("The table has a header, but no rows.")
     return name_columns(table, wanted, notes), separator, books
+
+
+def _without_empty_rows(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows with anything in them. An empty one is nobody, in any kind of source."""
+    empty = np.ones(len(table), dtype=bool)
+    for _, column in table.items():
+        empty[empty] = is_blank(column[empty])
+        if not empty.any():
+            return table
+    return table[~empty]
 
 
 def _names(columns: object) -> list[str]:

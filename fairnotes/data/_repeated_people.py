@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .._base.words import WARNING, count
+from .._base.words import count, quoted
 from ._column_types import MISSING
 from ._header import clean_text
-from ._notes import note
+from ._notes import Note, note, rows_dropped, warning
 
 
 def as_ids(column: pd.Series) -> pd.Series:
@@ -22,7 +22,7 @@ def as_ids(column: pd.Series) -> pd.Series:
     return column.astype(object).map(text, na_action="ignore").infer_objects()
 
 
-def one_row_each(table: pd.DataFrame, id: str, notes: list[str]) -> pd.DataFrame:
+def one_row_each(table: pd.DataFrame, id: str, notes: list[Note]) -> pd.DataFrame:
     """The table without its id, and with one row for each person. A row with no id is a person.
 
     A row's own content draws its lot, so the order of the file has no say.
@@ -36,12 +36,19 @@ def one_row_each(table: pd.DataFrame, id: str, notes: list[str]) -> pd.DataFrame
             "does not tell one person from another. Name the person's own id with --id."
         )
     if again.any():
-        notes.append(
-            f"{WARNING}People appear in several rows, by {id!r}. One row of each was kept, drawn "
-            f"by lot, and {count(again.sum(), 'other row')} dropped."
+        dropped = rows_dropped(
+            "People appear in several rows, by {column!r}. One row of each was kept, drawn by "
+            "lot, and {others} dropped.",
+            n=again.sum(),
+            reason=f"with the same {quoted(id)} as another row",
+            is_warning=True,
+            column=id,
+            others=count(again.sum(), "other row"),
         )
+        notes.append(dropped)
     else:
-        notes.append(f"Left out the id {id!r}. Nobody appears twice.")
+        template = "Left out the id {column!r}. Nobody appears twice."
+        notes.append(note("column_left_out", template, column=id))
     return table[~again].drop(columns=id).reset_index(drop=True)
 
 
@@ -56,7 +63,7 @@ def _agrees(ids: pd.Series, column: pd.Series) -> bool:
 
 def warn_of_repeats(
     ids: pd.DataFrame, groups: pd.DataFrame, rest: pd.DataFrame, named: Sequence[str]
-) -> list[str]:
+) -> list[Note]:
     """`ids` are the columns that look like ids or names, and those in `named` are called ids.
 
     A person keeps their group from row to row, and the staff of one manager do not.
@@ -70,9 +77,9 @@ def warn_of_repeats(
         more = name in named or any(_agrees(ids[name], one) for _, one in rest.items())
         if (own_group and more) or (name in named and share < 0.5 and not has_unique):
             text = (
-                "Values of {name!r} repeat. If people appear in several rows, models look too "
-                "accurate and chance looks like a difference. Pass --id {name!r} to keep one row "
-                "for each."
+                "Values of {column!r} repeat. If people appear in several rows, models look too "
+                "accurate and chance looks like a difference. Pass --id {column!r} to keep one "
+                "row for each."
             )
-            return [note(WARNING + text, name=name)]
+            return [warning("ids_repeat", text, column=name)]
     return []

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from .._base.words import WARNING, count, listing
+from .._base.words import count, listing
 from ._dataset import Dataset
 from ._decisions import runs_backwards
-from ._notes import FEWEST_PEOPLE, Redactable, note
+from ._notes import FEWEST_PEOPLE, Note, Redactable, note, rows_dropped, warning
 from ._rules import select
 from ._selected_outcomes import with_selection_noted
 
@@ -28,7 +28,6 @@ _TURN = (
     "Scores have to rise with the positive outcome. If low ones are the good ones, give their "
     "cut-off, as in --scores '{}: <=30'. Or name the other outcome as --positive."
 )
-TURNED = "A low score counts as positive, so the scores are turned round"
 
 
 def _check_numbers(column: pd.Series, what: str) -> None:
@@ -40,7 +39,7 @@ def _check_numbers(column: pd.Series, what: str) -> None:
         )
 
 
-def positive_weights(table: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFrame:
+def positive_weights(table: pd.DataFrame, name: str, notes: list[Note]) -> pd.DataFrame:
     """The rows that count for something."""
     weights = table[name]
     if missing := int(weights.isna().sum()):
@@ -57,11 +56,14 @@ def positive_weights(table: pd.DataFrame, name: str, notes: list[str]) -> pd.Dat
     if not weights.any():
         raise ValueError(f"Every weight in {name!r} is zero, so no row counts.")
     if zero := int((weights == 0).sum()):
-        notes.append(f"Dropped {count(zero, 'row')} with a weight of 0.")
+        reason = "with a weight of 0"
+        notes.append(
+            rows_dropped("Dropped {rows} {reason}.", n=zero, reason=reason, column=name)
+        )
     return table[weights > 0]
 
 
-def read_amount(column: pd.Series, notes: list[str]) -> pd.Series:
+def read_amount(column: pd.Series, notes: list[Note]) -> pd.Series:
     _check_numbers(column, "amounts")
     if column.nunique() < 3:
         raise ValueError(
@@ -70,20 +72,23 @@ def read_amount(column: pd.Series, notes: list[str]) -> pd.Series:
         )
     if n := int((column <= 0).sum()):
         text = (
-            "{name!r} is zero or negative in {n}. These people count in every figure, so the gap "
-            "among comparable people is in the amount's own unit, and not a percentage. If 0 "
-            "means unknown, pass --missing '{name}: 0'."
+            "{column!r} is zero or negative in {n}. These people count in every figure, so the "
+            "gap among comparable people is in the amount's own unit, and not a percentage. If 0 "
+            "means unknown, pass --missing '{column}: 0'."
         )
         many = count(n, "row") if n >= FEWEST_PEOPLE else "a few rows"
         rows = Redactable(many, "some rows")
-        notes.append(note(WARNING + text, name=column.name, n=rows))
+        notes.append(warning("amount_not_positive", text, column=column.name, n=rows))
     return column.astype(float)
 
 
-def warn_of_weights(names: pd.Index) -> list[str]:
+def warn_of_weights(names: pd.Index) -> list[Note]:
+    text = (
+        "{column!r} is named like a survey weight, but was read as a feature. Pass "
+        "--weights {column!r}, or drop it."
+    )
     return [
-        f"{WARNING}{name!r} is named like a survey weight, but was read as a feature. Pass "
-        f"--weights {name!r}, or drop it."
+        warning("looks_like_weight", text, column=name)
         for name in names
         if _WEIGHT_NAME.search(str(name))
     ]
@@ -101,13 +106,17 @@ def of_the_design(names: Sequence[str], weights: str) -> list[str]:
     ]
 
 
-def rising(scores: pd.Series, picked: pd.Series, notes: list[str]) -> pd.Series:
+def rising(scores: pd.Series, picked: pd.Series, notes: list[Note]) -> pd.Series:
     """The scores, turned round if it is the low ones that are picked."""
     if scores[picked == 1].min() > scores[picked == 0].max():
         return scores
     chances = scores.between(0, 1).all()
     how = f"1 minus {scores.name!r}" if chances else f"{scores.name!r} with a minus sign"
-    notes.append(f"{TURNED}: every score in this report is {how}.")
+    text = (
+        "A low score counts as positive, so the scores are turned round: every score in this "
+        "report is {how}."
+    )
+    notes.append(note("scores_turned", text, column=scores.name, how=how))
     return (1 - scores).round(15) if chances else 0 - scores
 
 
@@ -127,7 +136,7 @@ def check_scores(scores: pd.Series, outcome: pd.Series | None, *, turned: bool =
         )
 
 
-def picked_by(scores: pd.Series, rule: str, notes: list[str]) -> pd.Series:
+def picked_by(scores: pd.Series, rule: str, notes: list[Note]) -> pd.Series:
     """The decisions that a rule such as `>=620` makes of the scores."""
     picked = select(scores, rule).mask
     if picked.all() or not picked.any():
@@ -141,10 +150,9 @@ def picked_by(scores: pd.Series, rule: str, notes: list[str]) -> pd.Series:
             f"The rule {rule!r} has to pick either the high or the low scores of {scores.name!r}, "
             f"as '>=10' and '<=10' do. For any other, pass it as --decisions."
         )
-    text = "Existing decisions: a {name!r} of {rule} counts as positive, in {n}."
-    notes.append(
-        note(text, name=scores.name, rule=rule, n=Redactable.count(picked.sum(), "row"))
-    )
+    text = "Existing decisions: a {column!r} of {rule} counts as positive, in {n}."
+    n = Redactable.count(picked.sum(), "row")
+    notes.append(note("scores_cut", text, column=scores.name, rule=rule, n=n))
     return picked.astype(int)
 
 
@@ -165,7 +173,11 @@ def with_cutoff(data: Dataset, threshold: float | None) -> Dataset:
         scores = pd.Series(part.scores, part.X.index).rename(name)
         return replace(part, decisions=(scores >= threshold).astype(int))
 
-    rest, incomplete = data._ungrouped and cut(data._ungrouped), map(cut, data._incomplete)
-    return with_selection_noted(
-        replace(cut(data), notes=tuple(notes), _ungrouped=rest, _incomplete=tuple(incomplete))
+    decided = replace(
+        cut(data),
+        notes=tuple(notes),
+        _ungrouped=data._ungrouped and cut(data._ungrouped),
+        _incomplete=tuple(map(cut, data._incomplete)),
+        _n_read=data._n_read,
     )
+    return with_selection_noted(decided)

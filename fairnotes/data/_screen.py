@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from .._base.words import WARNING
 from . import _ids_and_codes
-from ._notes import Redactable, note
+from ._column_types import read_as_codes
+from ._notes import Note, Redactable, note, warning
 from ._placeholders import warn_of_placeholders
 from ._repeated_people import warn_of_repeats
 
@@ -20,7 +20,7 @@ def screen(
     y: pd.Series | None,
     groups: pd.DataFrame,
     codes: list[str],
-    notes: list[str],
+    notes: list[Note],
     *,
     find_repeats: bool,
 ) -> pd.DataFrame:
@@ -29,17 +29,18 @@ def screen(
     y = pd.Series(0, features.index) if y is None else y
     for name, column in features.items():
         check_finite(column)
-        if reason := _useless(column, declared=name in codes):
-            everyone = Redactable(f"all {len(column):,} rows", "all rows")
-            notes.append(note(f"Left out {{name!r}}: {reason}.", name=name, all=everyone))
+        if useless := _note_if_useless(column, declared=name in codes):
+            notes.append(useless)
         elif kind := name not in codes and _ids_and_codes.looks_like_id(column, y):
             ids.append(name)
             sizes = f", with {column.nunique():,} different values in {column.count():,} rows"
-            text = "Left out {name!r}: it looks like {kind}{sizes}."
-            notes.append(note(text, name=name, kind=kind, sizes=Redactable(sizes, "")))
+            text = "Left out {column!r}: it looks like {what}{sizes}."
+            figures = Redactable(sizes, "")
+            notes.append(note("column_left_out", text, column=name, what=kind, sizes=figures))
         elif _copies(column, y):
-            text = WARNING + "Left out {name!r}: it copies the target in {n}."
-            notes.append(note(text, name=name, n=Redactable(f"{len(y):,} rows", "all rows")))
+            text = "Left out {column!r}: it copies the target in {n}."
+            n = Redactable(f"{len(y):,} rows", "all rows")
+            notes.append(warning("copies_target", text, column=name, n=n))
         else:
             kept[name] = _pool_rare(amounts_or_codes(column, notes), notes)
     table = pd.DataFrame(kept, index=features.index)
@@ -58,12 +59,20 @@ def check_finite(column: pd.Series) -> None:
         )
 
 
-def _useless(column: pd.Series, *, declared: bool) -> str:
+def _note_if_useless(column: pd.Series, *, declared: bool) -> Note | None:
+    """Return the note that leaves out a column of dates or of one value; None for any other."""
     if column.dtype.kind in "mM" or (not declared and _ids_and_codes.holds_dates(column)):
-        return "it holds dates or times. To use them, add a column of numbers such as an age"
+        text = (
+            "Left out {column!r}: it holds dates or times. To use them, add a column of numbers "
+            "such as an age."
+        )
+        return note("column_left_out", text, column=column.name)
     if column.nunique(dropna=False) <= 1:
-        return f"it is {'the same' if column.count() else 'empty'} in {{all}}"
-    return ""
+        text = "Left out {column!r}: it is {what} in {rows}."
+        what = "the same" if column.count() else "empty"
+        rows = Redactable(f"all {len(column):,} rows", "all rows")
+        return note("column_left_out", text, column=column.name, what=what, rows=rows)
+    return None
 
 
 def _copies(column: pd.Series, y: pd.Series) -> bool:
@@ -72,29 +81,30 @@ def _copies(column: pd.Series, y: pd.Series) -> bool:
     return len(np.unique(2 * pd.factorize(column)[0] + y)) == 2
 
 
-def amounts_or_codes(column: pd.Series, notes: list[str]) -> pd.Series:
+def amounts_or_codes(column: pd.Series, notes: list[Note]) -> pd.Series:
     if not is_numeric_dtype(column):
         return column
     if _ids_and_codes.is_named_as_code(column):
-        notes.append(f"Read {column.name!r} as codes, because of its name.")
+        notes.append(read_as_codes(column.name))
         return column.map("{:.0f}".format, na_action="ignore")
     if _ids_and_codes.may_be_code(column):
-        notes.append(
-            f"Read {column.name!r} as amounts. If its numbers are codes, pass "
-            f"--categorical {column.name!r}."
+        text = (
+            "Read {column!r} as amounts. If its numbers are codes, pass "
+            "--categorical {column!r}."
         )
+        notes.append(note("may_be_codes", text, column=column.name))
     notes += warn_of_placeholders(column)
     return column
 
 
-def _pool_rare(column: pd.Series, notes: list[str]) -> pd.Series:
+def _pool_rare(column: pd.Series, notes: list[Note]) -> pd.Series:
     if is_numeric_dtype(column) or getattr(column.dtype, "ordered", False):
         return column
     rows = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     rare = rows.index[(rows < _FEWEST_ROWS) | (np.arange(len(rows)) >= _MOST_LEVELS)]
     if len(rows) <= 10 or len(rare) < 2:
         return column
-    text = "Pooled {many} rare categories of {name!r}, which cover {n}, as “(rare)”."
+    text = "Pooled {many} rare categories of {column!r}, which cover {n}, as “(rare)”."
     many, n = Redactable(f"{len(rare):,}", "the"), Redactable.count(rows[rare].sum(), "row")
-    notes.append(note(text, many=many, name=column.name, n=n))
+    notes.append(note("categories_pooled", text, many=many, column=column.name, n=n))
     return column.mask(column.isin(rare), "(rare)")

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from .._base.types import Ints
-from .._base.words import WARNING, percent
+from .._base.words import percent
 from ..inference import exact_pvalue, gap_interval, verdict_on, wilson
 from ._dataset import Dataset
 from ._margins import picked
-from ._notes import Redactable, note
+from ._notes import Redactable, warning
 
 _LEVEL = 0.001  # a false alarm costs a table its prices, so it has to be rarer than usual
 _NEAREST = 50  # people on each side of a cut-off
@@ -90,6 +90,7 @@ def with_selection_noted(data: Dataset) -> Dataset:
         cause = one_sided(np.asarray(both.y), np.asarray(both.decisions), both.scores)
     if not cause or (data._selected and not figures):
         return data
-    notes = [one for one in data.notes if not (data._selected and data._selected in one)]
-    warning = note(WARNING + "{cause}{figures}", cause=cause, figures=Redactable(figures, ""))
-    return replace(data, notes=(*notes, warning), _selected=cause)
+    notes = [noted for noted in data.notes if noted.kind != "outcomes_selected"]
+    exact = Redactable(figures, "")
+    notes.append(warning("outcomes_selected", "{cause}{figures}", cause=cause, figures=exact))
+    return replace(data, notes=tuple(notes), _selected=cause)

@@ -14,6 +14,7 @@ from .._base.seeds import generator
 from .._base.types import Ints
 from ..groups import find_groups
 from ._dataset import Dataset
+from ._notes import note
 
 MOST_COLUMNS, MOST_LEVELS = 100, 1500  # a number counts as one level
 _KEPT_COLUMNS, _KEPT_LEVELS = 50, 600
@@ -57,10 +58,12 @@ def with_fewer_columns(data: Dataset, seed: int, notes: list[str]) -> Dataset:
     ]
     best = np.argsort(np.negative(evidence), kind="stable")[:_KEPT_COLUMNS]
     best = best[: max(10, np.searchsorted(levels[best].cumsum(), _KEPT_LEVELS, "right"))]
-    notes.append(
-        f"The table is wide, so tests and models use only the {len(best)} of its {len(levels):,} "
-        f"columns that go most with the outcome or the group. {spared.sum():,} random rows chose "
-        "these, and are then left out. The other columns may say more."
+    template = (
+        "The table is wide, so tests and models use only the {n_kept} of its {n_columns:,} "
+        "columns that go most with the outcome or the group. {n_rows:,} random rows chose these, "
+        "and are then left out. The other columns may say more."
     )
+    sizes = {"n_kept": len(best), "n_columns": len(levels), "n_rows": int(spared.sum())}
+    notes.append(note("wide_table", template, **sizes))
     some = data.take(~spared)
     return replace(some, X=some.X.drop(columns=features.columns.delete(best)))

@@ -17,7 +17,7 @@ import pandas as pd
 from .._base.words import listing, suggest
 from . import _limits
 from ._header import below_header, header_row, names_found
-from ._notes import Redactable, note
+from ._notes import Note, Redactable, note
 
 _Rows = list[list[Any]]
 # A tiny workbook can name a cell so far out, or repeat a text so long, that the reader dies making
@@ -129,7 +129,7 @@ def _error_cells(path: Path, place: int) -> int:
 
 
 def read_workbook(
-    path: Path, size: int, sheet: str | int | None, wanted: Sequence[str], notes: list[str]
+    path: Path, size: int, sheet: str | int | None, wanted: Sequence[str], notes: list[Note]
 ) -> pd.DataFrame:
     """The cells of one sheet: numbers as numbers, and everything else as text."""
     names = _load(path, size, [])[0]
@@ -139,10 +139,11 @@ def read_workbook(
     if isinstance(rows := sheets[name], str):
         raise ValueError(f"The sheet “{name}” {_TOO_MUCH[rows]}, or save the table as CSV.")
     if len(names) > 1:
-        notes.append(f"Read the sheet “{name}”, of {len(names)} sheets.")
+        text = "Read the sheet “{sheet}”, of {n} sheets."
+        notes.append(note("sheet_chosen", text, sheet=name, n=len(names)))
     if errors := _error_cells(path, names.index(name)):
         text = "Read errors such as “#DIV/0!” as missing, in {n} of the sheet."
-        notes.append(note(text, n=Redactable.count(errors, "cell")))
+        notes.append(note("errors_as_missing", text, n=Redactable.count(errors, "cell")))
     at = header_row(rows[:200], wanted)
     _limits.check_shape(len(rows) - at - 1, len(rows[at]))
     header = [f"{cell:.15g}" if isinstance(cell, float) else cell for cell in rows[at]]
