@@ -4,8 +4,9 @@
 
 # %% auto #0
 __all__ = [
+    "OUTLIER_SHARE",
     "QUARTERS",
-    "relative_gaps",
+    "largest_share_of_spread",
     "level_at",
     "median_cell",
     "quarter_shares",
@@ -30,39 +31,38 @@ from ._base.frames import plain_frame
 from ._base.types import Floats
 from ._base.weights import people_who_count
 from ._base.words import group_name, named
+from .controls import reference_for_amounts
 from .groups import Groups, find_groups
-from .strata import gap_between, paired_cells, strata_of
+from .strata import least_gap, paired_cells, relative_gaps, strata_of
+
+# %% ../nbs/09_amounts.ipynb #93d31029
+OUTLIER_SHARE = 0.8
 
 
-# %% ../nbs/09_amounts.ipynb #a9f746c5
-def relative_gaps(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
-    """Row by row, the gap from `b` to `a` as a share of `b`'s mean, if that is above 0."""
-    unit = b["mean"].where(b["mean"] > 0)
-    ratio = a["mean"] / unit
-    ours = a.assign(mean=ratio, variance=a["variance"] / unit**2)
-    theirs = b.assign(mean=1.0, variance=b["variance"] * (ratio / unit) ** 2)
-    return gap_between(ours, theirs).assign(mean=a["mean"], reference_mean=b["mean"])
+def largest_share_of_spread(y: Floats, weights: Floats) -> float:
+    """Return the largest share that one person has of the variance of a mean."""
+    if np.ptp(y) == 0:
+        return 0.0
+    pulls = weights * (y - np.average(y, weights=weights))
+    return float((pulls**2).max() / (pulls**2).sum())
 
 
 # %% ../nbs/09_amounts.ipynb #4217c82f
-def level_at(y: Floats, weights: Floats, share: float, blur: int = 0) -> float:
-    """The amount under which this share of people lie; or its mean with `blur` on either side."""
+def level_at(y: Floats, weights: Floats, share: float) -> float:
+    """Return the amount under which this share of the people lie."""
     order = np.argsort(y)
     reached = np.cumsum(weights[order]) / weights.sum()
-    first, last = np.searchsorted(reached[:-1], [share - 1e-12, share + 1e-12])
-    width = last - first + 1 + 2 * blur
-    start = np.clip(first - blur, 0, max(0, len(y) - width))
-    return float(y[order[start : start + width]].mean())
+    # If the share falls just between two people, these are those two. Else they are one person.
+    below, above = np.searchsorted(reached[:-1], [share - 1e-12, share + 1e-12])
+    return float((y[order[below]] + y[order[above]]) / 2)
 
 
-def median_cell(y: Floats, weights: Floats, blur: int = 0) -> dict[str, float]:
-    """A median in the form of a row of `cell_table`, so that it can be compared like a mean."""
+def median_cell(y: Floats, weights: Floats) -> dict[str, float]:
+    """Return a median as a row of `cell_table`, so that it can be compared like a mean."""
     worth = weights.sum() ** 2 / (weights**2).sum()
-    if blur and len(y) < 6 * blur:
-        return {"n": len(y), "mean": np.nan, "variance": np.nan, "freedom": np.nan}
-    low, median, high = (
-        level_at(y, weights, 0.5 + step / worth**0.5, blur) for step in (-1, 0, 1)
-    )
+    median = level_at(y, weights, 0.5)
+    low = level_at(y, weights, 0.5 - 1 / worth**0.5)
+    high = level_at(y, weights, 0.5 + 1 / worth**0.5)
     variance = (max(high - median, median - low) / 2) ** 2 if len(y) > 1 else np.nan
     return {"n": len(y), "mean": median, "variance": variance, "freedom": max(worth - 1, 1)}
 
@@ -97,6 +97,9 @@ class AmountAudit(Displayed):
         A row per group but the reference: ``n``, ``n_reference``, the ``mean`` and
         ``reference_mean`` (or ``median`` and ``reference_median``), and their ``gap``, with
         ``low``, ``high`` and a ``verdict``.
+    groups : DataFrame
+        A row per group: ``n``, the ``share_with_any`` amount above 0, and whether it has an
+        ``outlier``: one person who holds over four fifths of the variance of its mean.
     quarters : DataFrame
         A row per group: its share of the ``lowest``, ``second``, ``third`` and ``highest``
         quarter of people by their amounts, and of ``everyone``.
@@ -120,8 +123,10 @@ class AmountAudit(Displayed):
     categories: pd.DataFrame
     reference: Hashable
     notes: tuple[str, ...] = ()
+    groups: pd.DataFrame | None = None
 
     _figure = "plot_quarters"
+    _indexes = dict.fromkeys(["means", "medians", "quarters", "groups"], "group")
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         base = group_name(self.reference)
@@ -130,29 +135,47 @@ class AmountAudit(Displayed):
         return {title: table for title, table in found.items() if len(table)}
 
 
+# %% ../nbs/09_amounts.ipynb #164fa283
+def _describe_group(y: Floats, weights: Floats) -> dict[str, Any]:
+    return {
+        "n": len(y),
+        "share_with_any": np.average(y > 0, weights=weights),
+        "outlier": largest_share_of_spread(y, weights) > OUTLIER_SHARE,
+    }
+
+
 def audit_amounts(
-    y: Floats, weights: Floats, groups: Groups, base: int, within: Any = None, blur: int = 0
+    y: Floats, weights: Floats, groups: Groups, base: int, within: Any = None
 ) -> AmountAudit:
-    """The four tables, from checked input."""
+    """Return the audit of checked input. The reference is group number `base`."""
     labels = groups.labels.tolist()
-    overall, own = (
-        relative_gaps(*paired_cells(y, weights, groups, base, strata_of(one, len(y))))
-        for one in (None, within)
-    )
-    if not overall["reference_mean"].iloc[0] > 0:
+    least = least_gap(y)
+
+    def mean_gaps(strata: Any) -> pd.DataFrame:
+        cells = paired_cells(y, weights, groups, base, strata_of(strata, len(y)))
+        return relative_gaps(*cells, least=least)
+
+    means = mean_gaps(None).droplevel("stratum")
+    if not means["reference_mean"].iloc[0] > 0:
         raise UnsuitableData(
             f"The mean of {named(labels[base])} is not above 0, so a gap cannot be a share of it. "
             "explain_gap gives the gap in the amount's own unit."
         )
-    overall = overall.droplevel("stratum")
-    rows = (groups.codes == code for code in range(len(labels)))
-    cells = pd.DataFrame([median_cell(y[one], weights[one], blur) for one in rows])
-    pair = cells.drop(index=base), cells.iloc[[base] * len(overall)]
-    medians = relative_gaps(*(one.set_axis(overall.index) for one in pair))
+    categories = mean_gaps(within).reset_index()
+    if within is None:
+        categories = categories.iloc[:0]
+
+    members = [groups.codes == code for code in range(len(labels))]
+    cells = pd.DataFrame([median_cell(y[rows], weights[rows]) for rows in members])
+    ours = cells.drop(index=base).set_axis(means.index)
+    theirs = cells.iloc[[base] * len(means)].set_axis(means.index)
+    medians = relative_gaps(ours, theirs, least=least)
     medians.columns = medians.columns.str.replace("mean", "median")
-    categories = own.reset_index().iloc[: 0 if within is None else None]
+
     quarters = quarter_shares(y, weights, groups)
-    return AmountAudit(overall, medians, quarters, categories, labels[base])
+    described = [_describe_group(y[rows], weights[rows]) for rows in members]
+    by_group = pd.DataFrame(described, index=quarters.index)
+    return AmountAudit(means, medians, quarters, categories, labels[base], groups=by_group)
 
 
 # %% ../nbs/09_amounts.ipynb #33bb2b98
@@ -177,7 +200,8 @@ def amount_audit(
     within : array-like, optional
         Each person's category, such as their grade. Each gets a gap of its own.
     reference : optional
-        The group of whose amount a gap is a share. By default, the largest.
+        The group of whose amount a gap is a share. By default the men, if a group is called so.
+        Else it is the one of two groups with the higher mean, or the largest of more.
     sample_weight : array-like, optional
         Survey weights.
 
@@ -200,4 +224,5 @@ def amount_audit(
     columns = [y, *(as_strata(pd.Series(plain_frame(one))) for one in more.values())]
     weights, groups, y, *strata = people_who_count(amounts, sample_weight, groups, *columns)
     weights = np.ones(len(y)) if weights is None else weights
-    return audit_amounts(y, weights, groups, groups.reference(reference), *strata)
+    base = reference_for_amounts(y, weights, groups, reference)
+    return audit_amounts(y, weights, groups, base, *strata)

@@ -9,6 +9,7 @@ __all__ = [
     "overlap_of",
     "raw_gaps",
     "telling_column",
+    "reference_for_amounts",
     "people_to_compare",
     "GapExplanation",
     "explanation",
@@ -26,7 +27,9 @@ from scipy.special import exprel
 
 from fairnotes._base.factors import (
     as_amounts,
+    check_can_multiply,
     check_width,
+    means_men,
     missing_notes,
     named_columns,
     rows_that_count,
@@ -38,7 +41,9 @@ from fairnotes.decomposition import (
     Pair,
     estimates,
     factor_columns,
+    gap_pulls,
     indicators,
+    poisson_fit,
     what_remains,
     with_interval,
 )
@@ -47,6 +52,7 @@ from fairnotes.strata import (
     mantel_haenszel,
     margin_of,
     paired_cells,
+    relative_gaps,
     strata_differ,
     strata_of,
 )
@@ -56,10 +62,10 @@ from ._base.datasets import takes_dataset
 from ._base.display import Displayed
 from ._base.errors import UnsuitableData
 from ._base.frames import as_numbers, is_nominal
-from ._base.types import Sensitive
+from ._base.types import Floats, Sensitive
 from ._base.weights import checked_weights, with_mean_of_one
 from ._base.words import group_name
-from .groups import binary_labels, find_groups, usual_positive
+from .groups import Groups, binary_labels, find_groups, usual_positive
 from .inference import holm, verdict_on
 
 
@@ -110,8 +116,14 @@ def _cases(people: Compared, matched: Any) -> pd.DataFrame:
     blocks = [factor_columns(one) for _, one in people.factors.items()]
     check_width(people.factors.columns, [block.shape[1] for block in blocks])
     everyone = indicators(np.zeros(len(people.y), dtype=np.intp))
-    expected = people.y - LeastSquares([everyone, *blocks], people.y, people.weights).residuals
-    expected = expected.clip(0, 1) if people.binary else expected
+    if people.unit == "share":
+        fit = poisson_fit([everyone, *blocks], people.y, people.weights)
+        expected = np.exp(fit.y - fit.residuals)
+    else:
+        fit = LeastSquares([everyone, *blocks], people.y, people.weights)
+        expected = people.y - fit.residuals
+    if people.binary:
+        expected = expected.clip(0, 1)
     plain = np.exp if people.unit == "log" else np.asarray
     found: dict[str, Any] = {"group": people.groups.labels.to_flat_index()[people.groups.codes]}
     found |= {"outcome": plain(people.y), "expected": plain(expected)}
@@ -127,6 +139,8 @@ def raw_gaps(people: Compared, strata: Any = None) -> pd.DataFrame:
     cells = paired_cells(
         people.y, people.weights, people.groups, people.base, places, binary=people.binary
     )
+    if people.unit == "share":
+        return relative_gaps(*cells, least=-1).reset_index()
     return gap_between(*cells, people.unit).reset_index()
 
 
@@ -140,12 +154,27 @@ def telling_column(people: Compared) -> tuple[Any, Hashable] | None:
             remaining, says, pulls = what_remains(
                 LeastSquares(alone.blocks, pair.y, pair.weights), alone
             )
-            pulls[: len(pair.y)] -= pair.pulls(pair.y) / 2
+            pulls[: len(pair.y)] -= gap_pulls(pair.shares, pair.y) / 2
             pvalue = with_interval(remaining - row["gap"] / 2, pulls)["pvalue"]
             clear = (removed := 1 - remaining / row["gap"]) > most and pvalue * tries <= 0.05
             if clear and overlap_of(alone, comparable(alone), 1 / (says @ says))["enough"]:
                 best, most = (name, row["group"]), removed
     return best
+
+
+# %% ../nbs/08_controls.ipynb #508ca991
+def reference_for_amounts(y: Floats, weights: Floats, groups: Groups, named: Hashable) -> int:
+    """Return the code of the named group, or of the men, the better paid of two, or the largest."""
+    if named is not None:
+        return groups.reference(named)
+    labels = groups.labels.tolist()
+    for code in np.argsort(-groups.sizes, kind="stable"):
+        if means_men(labels[code]):
+            return int(code)
+    if len(labels) > 2:
+        return groups.reference(None)
+    means = np.bincount(groups.codes, weights * y) / np.bincount(groups.codes, weights)
+    return int(means.argmax())
 
 
 # %% ../nbs/08_controls.ipynb #28344f89
@@ -161,18 +190,30 @@ def people_to_compare(
     sample_weight: Any = None,
     counts: Any = None,
     amount: bool = False,
+    relative: bool = False,
 ) -> Compared:
     """The checked input. An outcome is taken for a decision if it reads as yes and no."""
     chosen, factors, column = named_columns(X, outcome, sensitive, controls, within)
-    binary = not (log or amount) and usual_positive(column.unique()[:3].tolist()) is not None
-    y = binary_labels(outcome=column)[0] if binary else as_amounts(column, "outcome", log=log)
+    amount = amount or log or relative
+    binary = not amount and usual_positive(column.unique()[:3].tolist()) is not None
+    given = (
+        binary_labels(outcome=column)[0] if binary else as_amounts(column, "outcome", log=log)
+    )
     weights = checked_weights(X, sample_weight)
     rows = rows_that_count(X, weights, counts)
     groups = find_groups(chosen.iloc[rows], at_least=2)
     weights = np.ones(len(rows)) if weights is None else with_mean_of_one(weights[rows])
-    unit = "rate" if binary else "log" if log else "amount"
-    base = groups.reference(reference)
-    return Compared(y[rows].astype(float), weights, groups, base, factors.iloc[rows], unit)
+    y = given[rows].astype(float)
+    if binary:
+        return Compared(
+            y, weights, groups, groups.reference(reference), factors.iloc[rows], "rate"
+        )
+    unit = "log" if log else "amount"
+    if relative:
+        check_can_multiply(y, groups.codes, log=log)
+        unit = "share"
+    base = reference_for_amounts(np.exp(y) if log else y, weights, groups, reference)
+    return Compared(y, weights, groups, base, factors.iloc[rows], unit)
 
 
 # %% ../nbs/08_controls.ipynb #9b887d7b
@@ -213,7 +254,8 @@ def _strata_tests(people: Compared, strata: pd.DataFrame) -> pd.DataFrame:
 class GapExplanation(Displayed):
     """A gap between groups, what some factors account for, and what remains.
 
-    Every gap is the group's mean minus the reference's, and every interval is at 95%.
+    Every gap is the group's mean minus the reference's, or that as a share of the reference's.
+    Every interval is at 95%.
 
     Attributes
     ----------
@@ -237,7 +279,8 @@ class GapExplanation(Displayed):
         without weights also get Mantel and Haenszel's ``odds_ratio`` and ``pvalue_odds``.
     settings : mapping
         The ``reference``, the ``factors``, ``within``, and the ``unit`` of the gaps: "rate",
-        "amount", "log", or "share" after `as_shares`.
+        "amount", "log" or "share". A share is of the reference's mean if the ``average`` is
+        "mean". After `as_shares` on logarithms, it is of the geometric mean.
     notes : tuple of str
         Which values were missing, and how their rows were treated.
 
@@ -259,6 +302,7 @@ class GapExplanation(Displayed):
     _people: pd.DataFrame | None = None
 
     _figure = "plot_explanation"
+    _indexes = {"table": "group", "strata_tests": "group"}
 
     def cases(self, n: int = 20, *, group: Hashable = None) -> pd.DataFrame:
         """The `n` people, of all or of one `group`, who fared least like comparable people.
@@ -304,21 +348,27 @@ class GapExplanation(Displayed):
 
 
 # %% ../nbs/08_controls.ipynb #7f9b2a21
+def _stretched(parts: pd.DataFrame, raw: pd.Series, remaining: pd.Series) -> pd.DataFrame:
+    """Return parts in logarithms as shares. `raw` and `remaining` are each group's, in logs."""
+    stretch = np.exp(remaining) * exprel(raw - remaining)
+    places = raw.index.get_indexer(pd.Index(parts["group"], tupleize_cols=False))
+    figures = parts[["explained", "low", "high"]].mul(stretch.to_numpy()[places], axis=0)
+    return parts.assign(**figures)
+
+
 def _as_shares(result: GapExplanation) -> GapExplanation:
     def converted(table: pd.DataFrame) -> pd.DataFrame:
         gaps = table.filter(regex="^(raw|remaining|gap|(raw_)?(low|high))$").astype(float)
         means = table.filter(regex="mean$").astype(float)
         return table.assign(**np.expm1(gaps), **np.exp(means))  # type: ignore[arg-type]
 
-    table, parts = result.table, result.factors[["explained", "low", "high"]]
-    slopes = np.exp(table["remaining"]) * exprel(table["raw"] - table["remaining"])
-    slope = slopes.to_numpy()[table.index.get_indexer(pd.Index(result.factors["group"]))]
-    changed: Any = {
-        name: converted(getattr(result, name)) for name in ["table", "steps", "strata"]
-    }
-    factors = result.factors.assign(**parts.mul(slope, axis=0))
     return replace(
-        result, factors=factors, settings={**result.settings, "unit": "share"}, **changed
+        result,
+        table=converted(result.table),
+        steps=converted(result.steps),
+        strata=converted(result.strata),
+        factors=_stretched(result.factors, result.table["raw"], result.table["remaining"]),
+        settings={**result.settings, "unit": "share"},
     )
 
 
@@ -346,6 +396,8 @@ def explanation(people: Compared, found: Iterable[Estimate], *, within: bool) ->
     columns = ["group", "factor", "gap", "low", "high"]
     steps, parts = (rows[rows["kind"] == kind] for kind in ("gap", "explained"))
     _check_some_comparable(steps, len(labels) - 1)
+    if people.unit == "share":  # the Poisson fit's gaps are logarithms
+        steps = steps.assign(**{end: np.expm1(steps[end]) for end in ["gap", "low", "high"]})
     last, overlaps = steps.drop_duplicates("group", keep="last"), []
     matched, raw = np.zeros(len(people.y), dtype=bool), raw_gaps(people).assign(factor="none")
     for (code, pair), worth in zip(people.pairs(), last["worth"], strict=True):
@@ -353,9 +405,15 @@ def explanation(people: Compared, found: Iterable[Estimate], *, within: bool) ->
         matched[people.rows(code)] |= own
     strata = raw_gaps(people, people.factors.iloc[:, 0]) if within else raw.iloc[:0, :-1]
     settings = {"reference": labels[people.base], "factors": names, "unit": people.unit}
+    table = _gap_table(people, last, overlaps)
+    parts = parts[columns].rename(columns={"gap": "explained"}).reset_index(drop=True)
+    if people.unit == "share":
+        logs = table[["raw", "remaining"]].apply(np.log1p)
+        parts = _stretched(parts, logs["raw"], logs["remaining"])
+        settings["average"] = "mean"
     return GapExplanation(
-        _gap_table(people, last, overlaps),
-        parts[columns].rename(columns={"gap": "explained"}).reset_index(drop=True),
+        table,
+        parts,
         pd.concat([raw, steps] if names else [raw], ignore_index=True)[columns],
         strata,
         _strata_tests(people, strata) if within else pd.DataFrame(),
@@ -375,6 +433,7 @@ def explain_gap(
     controls: Sequence[Any] | str = (),
     within: Any = None,
     reference: Hashable = None,
+    relative: bool = False,
     log: bool = False,
     sample_weight: Any = None,
     counts: Any = None,
@@ -399,9 +458,14 @@ def explain_gap(
         A column of strata, such as departments. It is the first factor, and each of its values
         gets a gap of its own.
     reference : optional
-        The group with which the others are compared. By default, the largest.
+        The group with which the others are compared. By default it is the largest or, for an
+        amount, as in `amount_audit`.
+    relative : bool
+        Give each gap as a share of the reference's mean, and let the factors multiply, as a
+        report on pay does. No amount may then be negative.
     log : bool
-        Compare the logarithms of the amounts, which must then be above 0.
+        Compare the logarithms of the amounts, which must then be above 0. That compares geometric
+        means, whose gap can differ much from the gap in the mean.
     sample_weight : array-like, optional
         Survey weights. A row of weight 0 is nobody.
     counts : array-like, optional
@@ -430,6 +494,7 @@ def explain_gap(
         controls=controls,
         within=within,
         reference=reference,
+        relative=relative,
         log=log,
         sample_weight=sample_weight,
         counts=counts,

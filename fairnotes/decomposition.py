@@ -5,6 +5,8 @@ that goes with their debts, their credit histories and their loans, and how much
 
 # %% auto #0
 __all__ = [
+    "MOST_ROUNDS",
+    "MOST_TANGLED",
     "indicators",
     "knots_of",
     "factor_columns",
@@ -13,9 +15,13 @@ __all__ = [
     "LeastSquares",
     "with_interval",
     "Pair",
+    "gap_pulls",
     "what_remains",
     "what_explains",
+    "poisson_fit",
+    "tilted_shares",
     "Compared",
+    "untangled",
     "Estimate",
     "estimates",
 ]
@@ -24,11 +30,13 @@ __all__ = [
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse, stats
+from scipy.special import exprel
 
 from ._base.factors import check_width
 from ._base.frames import as_numbers, is_nominal
@@ -139,6 +147,7 @@ class Pair:
     member: Any
     factors: pd.DataFrame
     binary: bool
+    multiplies: bool = False  # whether the factors multiply the outcome, and do not add to it
 
     @cached_property
     def shares(self) -> list[Floats]:
@@ -153,10 +162,11 @@ class Pair:
         check_width(self.factors.columns, [block.shape[1] for block in blocks])
         return [indicators(self.member.astype(int)), *blocks]
 
-    def pulls(self, values: Floats) -> Floats:
-        """Each person's pull on the plain gap in these values."""
-        ours, theirs = (one * (values - one @ values) for one in self.shares)
-        return np.asarray(ours - theirs)
+
+def gap_pulls(shares: list[Floats], values: Floats) -> Floats:
+    """Return each person's pull on the gap between two groups' means of these values."""
+    ours, theirs = (share * (values - share @ values) for share in shares)
+    return np.asarray(ours - theirs)
 
 
 def what_remains(fit: LeastSquares, pair: Pair) -> tuple[float, Floats, Floats]:
@@ -169,11 +179,42 @@ def what_remains(fit: LeastSquares, pair: Pair) -> tuple[float, Floats, Floats]:
 
 
 # %% ../nbs/07_decomposition.ipynb #91b64d50
-def what_explains(fit: LeastSquares, pair: Pair, own: Any) -> tuple[float, Floats, Floats]:
-    """The same for the part of the raw gap that the columns marked in `own` account for."""
-    contrast = own * (fit.columns.T @ (pair.shares[0] - pair.shares[1]))
-    says, worth = fit.says(contrast), fit.columns @ (own * fit.coefficients)
-    return fit.value(contrast), says, says * fit.surprises + pair.pulls(worth)
+def what_explains(
+    fit: LeastSquares, shares: list[Floats], own: Any
+) -> tuple[float, Floats, Floats]:
+    """Return the part of the gap that the columns marked in `own` explain, with says and pulls."""
+    contrast = own * (fit.columns.T @ (shares[0] - shares[1]))
+    says = fit.says(contrast)
+    added = fit.columns @ (own * fit.coefficients)
+    return fit.value(contrast), says, says * fit.surprises + gap_pulls(shares, added)
+
+
+# %% ../nbs/07_decomposition.ipynb #45c15deb
+MOST_ROUNDS = 30  # about five suffice, unless everyone in some category gets nothing
+
+
+def poisson_fit(blocks: Sequence[Any], y: Floats, weights: Floats) -> LeastSquares:
+    """Return the last round of least squares, whose coefficients are those of the Poisson fit."""
+    expected = (y + y.mean()) / 2
+    for _ in range(MOST_ROUNDS):
+        target = np.log(expected) + (y - expected) / expected
+        fit = LeastSquares(blocks, target, weights * expected / y.mean())
+        before = expected
+        expected = np.exp(target - fit.residuals)
+        if np.abs(expected - before).max() < 1e-9 * y.mean():
+            break
+    return fit
+
+
+# %% ../nbs/07_decomposition.ipynb #a63ab154
+def tilted_shares(fit: LeastSquares, pair: Pair) -> list[Floats]:
+    """Return shares with which each group's mean logarithm is the logarithm of its mean."""
+    logs = fit.columns @ fit.coefficients
+    found = []
+    for shares in pair.shares:
+        tilted = shares * exprel(logs - np.log(shares @ np.exp(logs)))
+        found.append(tilted / tilted.sum())
+    return found
 
 
 # %% ../nbs/07_decomposition.ipynb #cbb701f0
@@ -181,7 +222,8 @@ def what_explains(fit: LeastSquares, pair: Pair, own: Any) -> tuple[float, Float
 class Compared:
     """People with an outcome `y`, in groups, of which number `base` is the reference.
 
-    `unit` is "rate" for a yes or no, "amount", or "log" for the logarithm of an amount.
+    `unit` is "rate" for a yes or no, "amount", "log" for the logarithm of an amount, or "share"
+    for an amount whose factors multiply.
     """
 
     y: Floats
@@ -204,7 +246,27 @@ class Compared:
             if code != self.base:
                 rows = self.rows(code)
                 parts = self.y[rows], self.weights[rows], self.groups.codes[rows] == code
-                yield code, Pair(*parts, self.factors[rows], self.binary)
+                yield code, Pair(*parts, self.factors[rows], self.binary, self.unit == "share")
+
+
+# %% ../nbs/07_decomposition.ipynb #9a0fe933
+MOST_TANGLED = 4  # larger sets are too many to try, so what is left then shares one part
+
+
+def untangled(fit: LeastSquares, shares: list[Floats], owner: Ints) -> list[tuple[int, ...]]:
+    """Return the smallest sets of factors whose part is known. `owner` has each column's factor."""
+    differences = fit.columns.T @ (shares[0] - shares[1])
+    left = list(range(1, owner.max() + 1))  # 0 stands for the groups' own columns
+    found = []
+    for size in range(1, MOST_TANGLED + 1):
+        for factors in combinations(left, size):
+            is_free = set(factors) <= set(left)
+            if is_free and not np.isnan(fit.value(np.isin(owner, factors) * differences)):
+                found.append(factors)
+                left = [factor for factor in left if factor not in factors]
+    if left:
+        found.append(tuple(left))
+    return found
 
 
 # %% ../nbs/07_decomposition.ipynb #072b255e
@@ -214,25 +276,26 @@ class Estimate(NamedTuple):
     kind: str
     code: int
     factor: Any
+    fit: LeastSquares
     value: float
     says: Floats
     pulls: Floats
 
 
 def estimates(people: Compared) -> Iterator[Estimate]:
-    """For each group, what remains as the factors join one by one, and then each factor's part."""
-    names = people.factors.columns.tolist()
+    """Yield, for each group, what remains as the factors join one by one, and then their parts."""
+    names = ["none", *people.factors.columns]
+    first_step = 1 if len(names) > 1 else 0
     for code, pair in people.pairs():
-        for step in range(bool(names), len(pair.blocks)):
-            fit = LeastSquares(pair.blocks[: step + 1], pair.y, pair.weights)
-            yield Estimate("gap", code, ["none", *names][step], *what_remains(fit, pair))
-        widths, tangled = [block.shape[1] for block in pair.blocks], {}
-        owner = np.repeat(np.arange(len(widths)), widths)
-        for step, name in enumerate(names, start=1):
-            if np.isnan((found := what_explains(fit, pair, owner == step))[0]):
-                tangled[step] = str(name)
-            else:
-                yield Estimate("explained", code, name, *found)
-        if tangled:
-            found = what_explains(fit, pair, np.isin(owner, list(tangled)))
-            yield Estimate("explained", code, " + ".join(tangled.values()), *found)
+        fit_of = poisson_fit if pair.multiplies else LeastSquares
+        for step in range(first_step, len(names)):
+            fit = fit_of(pair.blocks[: step + 1], pair.y, pair.weights)
+            yield Estimate("gap", code, names[step], fit, *what_remains(fit, pair))
+        shares = tilted_shares(fit, pair) if pair.multiplies else pair.shares
+        owner = np.repeat(np.arange(len(names)), [block.shape[1] for block in pair.blocks])
+        for factors in untangled(fit, shares, owner):
+            name = names[factors[0]]
+            if len(factors) > 1:
+                name = " + ".join(str(names[factor]) for factor in factors)
+            part = what_explains(fit, shares, np.isin(owner, factors))
+            yield Estimate("explained", code, name, fit, *part)

@@ -115,7 +115,7 @@ def holm(pvalues: ArrayLike) -> Floats:
 # %% ../nbs/02_inference.ipynb #7b330f8c
 def widest_gap(hits: Ints, n: Ints, last: int, level: float) -> dict[str, Any]:
     """The widest gap that is beyond chance, or else the widest. Group `last` is named second."""
-    pairs = list(combinations(sorted(np.flatnonzero(n), key=lambda one: one == last), 2))
+    pairs = list(combinations(sorted(np.flatnonzero(n > 0), key=lambda one: one == last), 2))
     level, found = level / max(1, len(pairs)), []
     for a, b in pairs:
         counts = hits[a], n[a], hits[b], n[b]

@@ -448,6 +448,7 @@ class Audit(Displayed):
     confidence: float
 
     _figure = "plot_audit"
+    _indexes = {"counts": "group", "measures": "criterion"}
 
     def widest_gaps(self) -> pd.DataFrame:
         """For each rate of the decisions, the gap between the two groups that differ most.

@@ -5,10 +5,16 @@ say?"""
 
 # %% auto #0
 __all__ = [
+    "SMALL_SHARE",
+    "SMALL_NUMBER",
+    "FOUR_FIFTHS",
+    "NEAR_ENOUGH",
     "least_ratio",
     "set_aside",
     "impact_interval",
+    "ratio_verdict",
     "ratio_columns",
+    "selection_rates",
     "SelectionAudit",
     "selection_audit",
 ]
@@ -43,10 +49,16 @@ def least_ratio(hits: Floats, n: Floats, confidence: float) -> Floats:
 
 
 # %% ../nbs/04_selection.ipynb #a41b11c2
-def set_aside(n: Floats) -> Any:
-    """Which groups are too small, beside the others, to be a standard for them."""
-    second = np.sort(n)[-2]
-    return n < np.clip(second / 9, 30 * (second >= 100), 100)
+SMALL_SHARE = 0.02
+SMALL_NUMBER = 100
+
+
+def set_aside(sizes: Floats) -> Any:
+    """Return, for each group, whether it is too small to be the standard for the others."""
+    small = (sizes < SMALL_SHARE * sizes.sum()) & (sizes < SMALL_NUMBER)
+    if small.all():  # then no group has a better claim than another
+        return ~small
+    return small
 
 
 # %% ../nbs/04_selection.ipynb #5a4af7a5
@@ -75,6 +87,19 @@ def _impact_pvalues(hits: Floats, n: Floats, aside: Any) -> Floats:
     return np.minimum(1, n_pairs * least)
 
 
+# %% ../nbs/04_selection.ipynb #d8713284
+FOUR_FIFTHS = 0.8
+NEAR_ENOUGH = 0.95
+
+
+def ratio_verdict(rate: float, low: float, high: float) -> str:
+    """Return the verdict on a ratio's interval, for a group with this selection rate."""
+    tenth_of_the_refused = (1 - rate) / max(rate, 1e-9) / 10
+    margin = min(-np.log(NEAR_ENOUGH), tenth_of_the_refused)
+    with np.errstate(divide="ignore"):
+        return verdict_on(np.log(low), np.log(high), margin=margin)
+
+
 # %% ../nbs/04_selection.ipynb #5bea6a58
 def ratio_columns(
     hits: Floats, n: Floats, base: int, confidence: float, *, named: bool, aside: Any
@@ -96,23 +121,22 @@ def ratio_columns(
         )
     unsure = adjusted > 1 - confidence
     low, high = np.where(unsure, [low.clip(max=1), high.clip(min=1)], [low, high])
+    verdicts = [ratio_verdict(*row) for row in zip(hits / n, low, high, strict=True)]
     return {
         "impact_ratio": ratio,
         "low": low,
         "high": high,
         "pvalue": pvalues,
         "pvalue_adjusted": adjusted,
-        "detected": [
-            verdict_on(a - 1, b - 1, margin=0) == "detected"
-            for a, b in zip(low, high, strict=True)
-        ],
-        "under_four_fifths": ratio < 0.8 - 1e-12,
+        "detected": [verdict == "detected" for verdict in verdicts],
+        "under_four_fifths": ratio < FOUR_FIFTHS - 1e-12,
         "set_aside": aside & (np.arange(len(n)) != base),
+        "verdict": verdicts,
     }
 
 
 # %% ../nbs/04_selection.ipynb #4361dde4
-def _selection_rates(
+def selection_rates(
     picked: Ints, groups: Groups, weights: Floats | None, confidence: float
 ) -> tuple[pd.DataFrame, Floats, Floats]:
     """A table of each group's rate, and the `hits` and `n` on which its interval rests."""
@@ -139,9 +163,10 @@ class SelectionAudit(Displayed):
         there are weights, and has a ``std_error`` and an interval, ``rate_low`` to ``rate_high``.
         ``impact_ratio`` has the interval ``low`` to ``high``. ``pvalue`` is Fisher's against the
         reference, and ``pvalue_adjusted`` allows for every comparison that could have been made.
-        ``detected`` says that the interval excludes 1, which it does only if that test agrees.
-        ``under_four_fifths`` marks a ratio under 0.8, and is no verdict. A group that is
-        ``set_aside`` is too small, beside the others, for them to be measured against it.
+        The interval excludes 1 only if that test agrees. The ``verdict`` is "detected",
+        "negligible" or "too few to tell", and the column ``detected`` marks the first.
+        ``under_four_fifths`` marks a ratio under 0.8, and is no verdict. A group is ``set_aside``
+        if it has under 2% of the people and under 100: no other is then measured against it.
     reference
         The group by whose rate the others are divided.
     favourable : bool
@@ -162,6 +187,7 @@ class SelectionAudit(Displayed):
     confidence: float = 0.95
 
     _figure = "plot_impact"
+    _indexes = {"table": "group"}
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         shown = ["n", "selected", "selection_rate", "impact_ratio", "low", "high"]
@@ -222,8 +248,9 @@ def selection_audit(
     check_aligned(y_pred=y_pred, sensitive_features=sensitive_features)
     picked = picked if favourable else 1 - picked
     weights, groups, picked = people_who_count(y_pred, sample_weight, groups, picked)
-    table, hits, n = _selection_rates(picked, groups, weights, confidence)
-    named, aside = reference is not None, set_aside(n)
+    table, hits, n = selection_rates(picked, groups, weights, confidence)
+    named = reference is not None
+    aside = set_aside(np.asarray(groups.sizes))
     highest = np.lexsort([n, hits / n, ~aside & (hits > 0)])[-1]
     base = groups.reference(reference) if named else int(highest)
     if hits[base] == 0:

@@ -11,6 +11,8 @@ __all__ = [
     "paired_cells",
     "margin_of",
     "gap_between",
+    "least_gap",
+    "relative_gaps",
     "mantel_haenszel",
     "strata_differ",
 ]
@@ -105,10 +107,12 @@ def _ends(a: pd.DataFrame, b: pd.DataFrame, confidence: float, binary: bool) -> 
 
 
 def margin_of(row: Any, unit: str) -> float:
-    """The gap that is too small to matter, in a "rate", an "amount" or its "log"."""
+    """The gap that is too small to matter, in a "rate", an "amount", its "log" or a "share"."""
     if unit == "rate":
         return rate_margin(row["mean"], row["reference_mean"])
-    return MARGIN if unit == "log" else float(MARGIN * abs(row["reference_mean"]))
+    if unit == "amount":
+        return float(MARGIN * abs(row["reference_mean"]))
+    return MARGIN
 
 
 def gap_between(a: pd.DataFrame, b: pd.DataFrame, unit: str = "amount") -> pd.DataFrame:
@@ -123,6 +127,23 @@ def gap_between(a: pd.DataFrame, b: pd.DataFrame, unit: str = "amount") -> pd.Da
         for row in rows
     ]
     return table
+
+
+# %% ../nbs/06_strata.ipynb #5694b222
+def least_gap(y: Floats) -> float:
+    """Return the lowest that a gap in these amounts can be, as a share."""
+    return -1.0 if y.min() >= 0 else -np.inf
+
+
+def relative_gaps(a: pd.DataFrame, b: pd.DataFrame, *, least: float) -> pd.DataFrame:
+    """Return, row by row, the gap from `b` to `a` as a share of `b`'s mean, if that is above 0."""
+    unit = b["mean"].where(b["mean"] > 0)
+    ratio = a["mean"] / unit
+    ours = a.assign(mean=ratio, variance=a["variance"] / unit**2)
+    theirs = b.assign(mean=1.0, variance=b["variance"] * (ratio / unit) ** 2)
+    table = gap_between(ours, theirs)
+    table["low"] = table["low"].clip(lower=least)
+    return table.assign(mean=a["mean"], reference_mean=b["mean"])
 
 
 # %% ../nbs/06_strata.ipynb #0eb68f6d

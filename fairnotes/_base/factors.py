@@ -16,6 +16,7 @@ from .words import count, listing, quoted
 MISSING = "(missing)"
 MOST_COLUMNS = 2_000
 MOST_PEOPLE = 5_000_000
+_MEN = {"m", "man", "men", "male", "males"}
 
 
 def as_column(values: Any, name: str) -> pd.Series:
@@ -123,3 +124,26 @@ def missing_notes(factors: pd.DataFrame) -> list[str]:
         for name, n in blank.items()
         if n
     ]
+
+
+def means_men(label: object) -> bool:
+    """Return whether a group's label, or a part of an intersection's label, stands for men."""
+    parts = label if isinstance(label, tuple) else (label,)
+    return any(str(part).casefold() in _MEN for part in parts)
+
+
+def can_multiply(amounts: Floats, codes: Ints) -> bool:
+    """Return whether no amount is negative, and each group has some amount above 0."""
+    return bool(amounts.min() >= 0 and np.bincount(codes, amounts).min() > 0)
+
+
+def check_can_multiply(amounts: Floats, codes: Ints, *, log: bool) -> None:
+    if log:
+        raise ValueError(
+            "relative=True compares means, and log=True geometric means. Give one."
+        )
+    if not can_multiply(amounts, codes):
+        raise UnsuitableData(
+            "With relative=True, no amount may be negative, and each group's mean must be above "
+            "0. Leave it out, to get the gaps in the amount's own unit."
+        )
