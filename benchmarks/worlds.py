@@ -18,7 +18,7 @@ import fairnotes as fn
 from fairnotes._base.errors import GoalWarning
 from fairnotes._base.workers import run_all
 from fairnotes.cutoffs import Goal, People, aware_rule, excess_of, ratio_of
-from fairnotes.data._gate import admit
+from fairnotes.data._admission import admit
 from fairnotes.findings import describe
 from fairnotes.policies import cost_threshold, error_costs, price_margin
 from fairnotes.studies import _scope as scope

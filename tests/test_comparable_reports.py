@@ -10,8 +10,8 @@ from test_audit_reports import built
 from test_explain_gap import staff
 
 import fairnotes as fn
+from fairnotes.data._admission import admit
 from fairnotes.data._exposure import exposure
-from fairnotes.data._gate import admit
 from fairnotes.report._plan import command, plan_for
 from fairnotes.studies._comparable import among_comparable, amounts_audited
 

@@ -6,9 +6,9 @@ import pytest
 
 import fairnotes as fn
 from fairnotes.cli import main
+from fairnotes.data._admission import admit
 from fairnotes.data._bundled import _table
 from fairnotes.data._counts import warn_of_counts
-from fairnotes.data._gate import admit
 from fairnotes.report._settings import read_settings
 
 ROLES = {"sensitive": "sex", "decisions": "admitted"}

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import fairnotes as fn
-from fairnotes.data._gate import admit
+from fairnotes.data._admission import admit
 from fairnotes.findings import describe
 
 ROWS = np.arange(300)

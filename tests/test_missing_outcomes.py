@@ -13,7 +13,7 @@ from scipy.special import expit
 
 import fairnotes as fn
 from fairnotes.cli import main
-from fairnotes.data._gate import admit
+from fairnotes.data._admission import admit
 from fairnotes.data._selected_outcomes import one_sided
 from fairnotes.report import Page
 

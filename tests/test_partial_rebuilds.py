@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import fairnotes as fn
-from fairnotes.data._gate import admit
+from fairnotes.data._admission import admit
 from fairnotes.report import _reuse_parts, _run, build_report
 from fairnotes.report._sections import TEMPLATES
 from fairnotes.studies import _scope as scope

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pypdf import PdfReader
 
 import fairnotes as fn
-from fairnotes.data._gate import admit
+from fairnotes.data._admission import admit
 from fairnotes.report import build_report
 
 ROWS = np.arange(300)

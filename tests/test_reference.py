@@ -8,7 +8,7 @@ import pytest
 
 import fairnotes as fn
 from fairnotes.cli import main
-from fairnotes.data._gate import admit
+from fairnotes.data._admission import admit
 from fairnotes.report import Page
 from fairnotes.report._plan import command
 from fairnotes.report._settings import read_settings

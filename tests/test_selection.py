@@ -12,7 +12,7 @@ from scipy import stats
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 import fairnotes as fn
-from fairnotes.data._gate import admit
+from fairnotes.data._admission import admit
 from fairnotes.findings import describe
 
 

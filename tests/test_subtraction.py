@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import fairnotes as fn
-from fairnotes.data._gate import admit
+from fairnotes.data._admission import admit
 from fairnotes.studies import _scope as scope
 from fairnotes.studies._presets import PRESETS
 from fairnotes.studies._steps import Inquiry

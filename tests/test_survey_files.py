@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pyarrow import parquet as pq
 
 import fairnotes as fn
-from fairnotes.data._gate import admit
+from fairnotes.data._admission import admit
 from fairnotes.report._settings import read_settings
 
 ROLES = {"target": "y", "sensitive": "sex"}

@@ -6,6 +6,8 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
+from .tables import Tabular
+
 
 def presenter(path: str) -> Any:
     """A function of `plots` or `findings`. Only a result that shows itself may reach up to them."""
@@ -13,7 +15,7 @@ def presenter(path: str) -> Any:
     return getattr(import_module(f"fairnotes.{module}"), name)
 
 
-class Displayed:
+class Displayed(Tabular):
     """A result that shows as a few captioned tables."""
 
     _figure: ClassVar[str]  # the name of its function in fairnotes.plots

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from itertools import combinations
 
+from .digits import Coarse
+
 WARNING = "Warning: "  # starts a note that the summary repeats
 VEGA_LITE = "application/vnd.vegalite.v5+json"  # the kind of output that has sliders
 RATE_TITLES = {
@@ -42,8 +44,19 @@ def group_name(label: object) -> str:
     return " & ".join(map(str, label)) if isinstance(label, tuple) else str(label)
 
 
+def missing(value: object) -> str:
+    """Return the word for a figure that is not there."""
+    return "withheld" if isinstance(value, Coarse) else "undefined"
+
+
 def percent(share: float, digits: int = 1) -> str:
-    return "undefined" if share != share else f"{share:.{digits}%}"
+    if math.isnan(share):
+        return missing(share)
+    if not isinstance(share, Coarse):
+        return f"{share:.{digits}%}"
+    if share.has_one_decimal:
+        return f"about {10 * share:.0f} in 10"
+    return f"about {share:.0%}"
 
 
 def is_extreme(share: float) -> int:
@@ -67,27 +80,33 @@ def decimals(*shares: float) -> int:
 
 def points(difference: float, *, signed: bool = False) -> str:
     """A difference of two shares, as a number of percentage points."""
+    if math.isnan(difference):
+        return missing(difference)
     rounded = round(100 * difference, 1) + 0.0  # adding zero turns -0.0 into 0.0
     return format(rounded, "+.1f" if signed and rounded else ".1f").replace("-", "−")
 
 
 def amount(value: float, digits: int = 4) -> str:
     """With so many digits, or with all those before the point."""
-    if value != value:
-        return "undefined"
+    if math.isnan(value):
+        return missing(value)
     decimals = digits - 1 - math.floor(math.log10(abs(value))) if value else 0
     return f"{value:,.{max(0, decimals)}f}".replace("-", "−")
 
 
 def money(cost: float, *, signed: bool = False) -> str:
     """A cost per person, in the user's unit."""
+    if math.isnan(cost):
+        return missing(cost)
     cost = round(cost, 9) + 0.0
     return "+" * bool(signed and cost > 0) + amount(cost, 3)
 
 
 def gap_size(gap: float, unit: str, *, signed: bool = False, rough: bool = False) -> str:
     """A gap in a "rate", in an "amount", or as a "share" of the reference's amount."""
-    if unit == "amount" or gap != gap:
+    if math.isnan(gap):
+        return missing(gap)
+    if unit == "amount":
         return "+" * bool(signed and gap > 0) + amount(float(f"{gap:.4g}"))
     size = (
         f"{100 * gap:.0f}"
@@ -155,7 +174,9 @@ def joined(words: Sequence[str]) -> str:
 def ratio(value: float) -> str:
     """With two decimals, or with more where those would round it up to 0.8 or to 1."""
     if not math.isfinite(value):
-        return "any size" if value > 0 else "undefined"
+        return "any size" if value > 0 else missing(value)
+    if isinstance(value, Coarse):
+        return f"about {value:.{1 if value.has_one_decimal else 2}f}"
     digits = next(
         (
             d

@@ -113,6 +113,8 @@ class Dataset:
     # The people in the table as it was read. Each is in X, `_incomplete` or `_ungrouped`, or else
     # is counted by one note of the kind "rows_dropped". None if that is not known.
     _n_read: int | None = field(default=None, kw_only=True)
+    # In an analysis, each person's number, by which the gate knows them in every step.
+    _person: pd.Series | None = field(default=None, metadata=_PER_ROW, kw_only=True)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Earlier releases pickled plain strings among the notes."""
@@ -216,6 +218,15 @@ class Dataset:
         whole["X"] = whole["X"][self.X.columns]
         return replace(self, _incomplete=(), **whole)
 
+    def _median_score(self) -> float:
+        """Return that of everyone with a score, whether or not their group or outcome is known."""
+        parts = [part for part in (self._having("scores"), self._ungrouped) if part is not None]
+        scores = np.concatenate([np.asarray(part.scores, dtype=float) for part in parts])
+        weights = np.ones(len(scores))
+        if self.weights is not None:
+            weights = np.concatenate([np.asarray(part.weights, dtype=float) for part in parts])
+        return float(np.quantile(scores, 0.5, weights=weights, method="inverted_cdf"))
+
     def _as_arguments(self) -> dict[str, Any]:
         """Its parts, under the names by which functions take them."""
         names = ["X", "y", "sensitive", "holdout", "decisions", "scores", "favourable"]
@@ -239,6 +250,11 @@ class Dataset:
         found |= {"X": X, "outcome": getattr(data, self._explained)}
         return found | {"sensitive": data.sensitive, "sample_weight": data.weights}
 
+    def _handed_out(self) -> Self:
+        """Return it without the people's numbers, so that a user is free to replace its rows."""
+        parts = tuple(part._handed_out() for part in self._incomplete)
+        return replace(self, _person=None, _incomplete=parts)
+
     def take(self, rows: Any) -> Self:
         """The same table with only some people, picked by a mask or by their positions."""
         rows, parts = np.asarray(rows), self._marked("per_row")
@@ -250,7 +266,7 @@ class Dataset:
         digest, parts = hashlib.sha256(), self._marked("per_row")
         for name in (one.name for one in fields(self) if "per_row" in one.metadata):
             if name not in _FIRST_FIELDS:
-                if name not in parts:
+                if name not in parts or name == "_person":
                     continue
                 digest.update(name.encode())
             if name in parts:

@@ -9,7 +9,6 @@ from .._base.types import Ints
 from .._base.words import percent
 from ..inference import exact_pvalue, gap_interval, verdict_on, wilson
 from ._dataset import Dataset
-from ._margins import picked
 from ._notes import Redactable, warning
 
 _LEVEL = 0.001  # a false alarm costs a table its prices, so it has to be rarer than usual
@@ -65,7 +64,11 @@ def _seen_for_some(data: Dataset) -> tuple[str, str]:
     known = np.concatenate([np.full(len(one.X), one.y is not None) for one in parts])
     if known.all():
         return "", ""
-    chosen = picked(data._having(data._audited), data) == 1
+    audited = data._having(data._audited)
+    if data.decisions is None:
+        chosen = np.asarray(audited.scores) > data._median_score()
+    else:
+        chosen = np.asarray(audited.decisions) == 1
     if not _differ(known[chosen], known[~chosen]):
         return "", ""
     what, whom = "decision", "a positive decision"

@@ -14,7 +14,7 @@ from .._base.seeds import generator
 from .._base.types import Ints
 from ..groups import find_groups
 from ._dataset import Dataset
-from ._notes import note
+from ._notes import Note, note
 
 MOST_COLUMNS, MOST_LEVELS = 100, 1500  # a number counts as one level
 _KEPT_COLUMNS, _KEPT_LEVELS = 50, 600
@@ -38,7 +38,7 @@ def _bands(column: pd.Series) -> Ints:
     return np.asarray(pd.factorize(column, use_na_sentinel=False)[0])
 
 
-def with_fewer_columns(data: Dataset, seed: int, notes: list[str]) -> Dataset:
+def with_fewer_columns(data: Dataset, seed: int, notes: list[Note]) -> Dataset:
     """The table as it is if it is narrow, or too short to spare any rows."""
     features, chosen = separate(data.X, data.sensitive)
     levels = np.array([one.nunique() if is_nominal(one) else 1 for _, one in features.items()])

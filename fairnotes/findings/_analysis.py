@@ -3,33 +3,17 @@
 from html import escape
 from textwrap import fill
 
-from .._base.words import WARNING, quoted
+from .._base.words import quoted
 from ..studies._analysis import Analysis
-from ._describe import describe
 from ._summary import Summary
 
 
-def summary_of(result: Analysis) -> Summary:
-    data = result.data
-    others = [result.amounts, result.comparable, None if data._selected else result.effect]
-    return Summary(
-        data.nouns,
-        result.groups,
-        result.policies,
-        result.selection or {},
-        describe(*filter(None, others), nouns=data.nouns),
-        weighted=data.weights is not None,
-        remainders=result.comparable.table.reset_index() if result.comparable else None,
-    )
-
-
 def _warnings(result: Analysis) -> list[str]:
-    """A cause that a warning has given is not spelt out again."""
-    notes, cause = result.notes, result.data._selected
-    if cause:
-        notes = tuple(one.replace(cause, "The warning above says why.") for one in notes)
-    notes += result.comparable.notes if result.comparable else ()
-    return [*(one for one in result.data.notes if one.startswith(WARNING)), *notes]
+    told = [note for note in result.data.notes if note.is_warning]
+    told += result.notes
+    if result.comparable is not None:
+        told += result.comparable.notes
+    return told
 
 
 def _paragraphs(summary: Summary) -> list[str]:
@@ -39,7 +23,7 @@ def _paragraphs(summary: Summary) -> list[str]:
 
 
 def as_text(result: Analysis) -> str:
-    summary = summary_of(result)
+    summary = result._summary()
     parts = [fill(one, 88) for one in _paragraphs(summary)]
     if result.policies is not None:
         for title, table in summary.choices.tables().items():
@@ -49,7 +33,7 @@ def as_text(result: Analysis) -> str:
 
 
 def as_html(result: Analysis) -> str:
-    summary = summary_of(result)
+    summary = result._summary()
     question = f"Does {summary.nouns.attribute} matter in the table {quoted(result.data.name)}?"
     parts = [f"<p><strong>{escape(question)}</strong></p>"]
     parts += [f"<p>{escape(one)}</p>" for one in _paragraphs(summary)]

@@ -19,7 +19,7 @@ _AMONG = {
 
 
 def describe_audit(result: Audit, nouns: Nouns) -> Iterator[Finding]:
-    gaps = result.widest_gaps().to_dict("index")
+    gaps = result.widest_gaps().to_dict("index")  # of the groups whose counts are given
     for rate in (rate for rate in _AMONG if rate in gaps):
         row = gaps[rate]
         sides = [

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from .._base.nouns import Nouns
-from .._base.words import capital, decimals, is_extreme, percent
+from .._base.tables import records
+from .._base.words import capital, decimals, is_extreme, missing, percent
 from ..metrics import CRITERIA
 from ..studies._policy_results import LEFT_OPEN, Policies, left_open, remark, shares_picked
 from ..studies._policy_table import POLICIES
@@ -16,6 +17,10 @@ from ._policies import rare_cases
 from ._terms import Terms
 
 MOST_COLUMNS = 4
+
+
+def _people(n: float, share: float) -> str:
+    return missing(share) if np.isnan(share) else f"{n * share:,.0f}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,28 +65,35 @@ class Choices:
     def table(self) -> pd.DataFrame:
         """As text, with a row per policy."""
         result, found, terms = self.result, self._contrast, self._terms
-        whole, digits = (
-            result.summary,
-            decimals(found.more[found.rate], found.fewer[found.rate]),
-        )
-        columns = {"Choice": [POLICIES[one].title + remark(whole, one) for one in whole.index]}
+        policies = result.summary.index
+        whole = records(result.summary)
+        digits = decimals(found.more[found.rate], found.fewer[found.rate])
+        columns = {
+            "Choice": [POLICIES[name].title + remark(result.summary, name) for name in policies]
+        }
         for group in self.shown_groups():
-            rows = result.by_group[[one == group for one in result.by_group["group"]]]
-            shares = rows.set_index("policy")[found.rate][whole.index]
+            rows = result.by_group[[label == group for label in result.by_group["group"]]]
+            shares = [
+                row[found.rate] for row in records(rows.set_index("policy").loc[policies])
+            ]
             heading = capital(self.nouns.group(group))
             while heading in columns:  # two labels may read alike
                 heading += "′"
-            columns[heading] = [percent(one, digits or is_extreme(one)) for one in shares]
+            columns[heading] = [percent(share, digits or is_extreme(share)) for share in shares]
         if self._needs_measure():
             name = "Impact ratio" if terms.min_ratio else "Gap, in points"
-            columns[name] = [*map(terms.size, whole[terms.measure])]
+            columns[name] = [terms.size(row[terms.measure]) for row in whole]
         if n := rare_cases(result, self.nouns)[0]:
-            columns["Found"] = [f"{n * one:,.0f}" for one in whole["found"]]
-            columns["Missed"] = [f"{n - n * one:,.0f}" for one in whole["found"]]
+            columns["Found"] = [_people(n, row["found"]) for row in whole]
+            columns["Missed"] = [_people(n, 1 - row["found"]) for row in whole]
         if terms.costs or not n:
             name = "Cost per person" if terms.costs else "Accuracy"
-            columns[name] = [terms.paid(row) for _, row in whole.iterrows()]
-        return pd.DataFrame(columns | {"What it needs": [*map(self._needs, whole.index)]})
+            columns[name] = [terms.paid(row) for row in whole]
+        return pd.DataFrame(columns | {"What it needs": [*map(self._needs, policies)]})
+
+    def has_gaps(self) -> bool:
+        """Return whether a report withholds any figure of the table."""
+        return bool((self.table() == "withheld").any(axis=None))
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The choices under a heading for each set of them that can fairly be compared."""

@@ -1,4 +1,4 @@
-"""Sentences about the gap among comparable people, and about amounts."""
+"""Sentences about the gap among comparable people."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,13 +6,11 @@ from typing import Any
 import numpy as np
 
 from .._base.nouns import Nouns
-from .._base.words import amount, capital, gap_size, joined, listing, percent, spoken
-from ..amounts import AmountAudit
+from .._base.words import gap_size, joined, spoken
 from ..controls import GapExplanation
 from ..inference import verdict_on
 from ._finding import Finding
 
-MARK = 0.05  # the gap in a category of workers that the EU's directive 2023/970 singles out
 _DOUBTS = {
     "too few to tell": ", which could be chance",
     "negligible": ", which is negligible",
@@ -20,7 +18,7 @@ _DOUBTS = {
 }
 
 
-def _side(gap: float, unit: str, *, rough: bool = False) -> str:
+def side_of(gap: float, unit: str, *, rough: bool = False) -> str:
     return f"{gap_size(abs(gap), unit, rough=rough)} {'lower' if gap < 0 else 'higher'}"
 
 
@@ -28,12 +26,12 @@ def _could_be(low: float, high: float, unit: str) -> str:
     if np.isnan(low) or high - low < 1e-8:
         return ""
     if low <= 0 <= high:
-        return f" (from {_side(low, unit)} to {_side(high, unit)})"
+        return f" (from {side_of(low, unit)} to {side_of(high, unit)})"
     least, most = (gap_size(end, unit) for end in sorted([abs(low), abs(high)]))
     return f" (it could be {least.removesuffix(' points')} to {most})"
 
 
-def _claim(
+def claim_of(
     row: Any, gap: float, unit: str, base: object, nouns: Nouns, *, rough: bool = False
 ) -> str:
     """How far a group lies from the reference, and how sure that is."""
@@ -46,7 +44,7 @@ def _claim(
     if abs(gap) < 1e-9:
         return f"the same for {ours} as for {theirs}{ends}"
     doubt = _DOUBTS.get(row["verdict"], "")
-    return f"{_side(gap, unit, rough=rough)} for {ours} than for {theirs}{doubt}{ends}"
+    return f"{side_of(gap, unit, rough=rough)} for {ours} than for {theirs}{doubt}{ends}"
 
 
 def _alike(result: GapExplanation) -> str:
@@ -57,30 +55,34 @@ def _alike(result: GapExplanation) -> str:
 
 
 def subject_of(result: GapExplanation, nouns: Nouns) -> str:
-    unit, plain = result.settings["unit"], nouns.outcome == Nouns.outcome
-    what = "amount" if plain and unit != "rate" else nouns.outcome
-    what = result.settings.get("outcome") or what
-    if what.startswith("being "):
-        return f"the share who are {what.removeprefix('being ')}"
-    kind = {"rate": "the share with", "share": "the typical", "amount": "the mean"}[unit]
-    return f"{kind} {what}"
+    """Return what the gaps are gaps in, such as "the mean pay"."""
+    settings = result.settings
+    if "action" in settings:
+        return f"the share who are {settings['action']}"
+    what = settings.get("outcome") or nouns.outcome
+    if settings["unit"] == "rate":
+        return f"the share with {what}"
+    if what == Nouns.outcome:
+        what = "amount"
+    is_geometric = settings["unit"] == "share" and settings.get("average") != "mean"
+    return f"the typical {what}" if is_geometric else f"the mean {what}"
 
 
 def _remaining(result: GapExplanation, row: Any, nouns: Nouns, *, rough: bool = False) -> str:
     base, unit = result.settings["reference"], result.settings["unit"]
     subject = subject_of(result, nouns)
     if not result.settings["factors"]:
-        return (
-            f"With no factor named, {subject} is {_claim(row, row['raw'], unit, base, nouns)}."
-        )
+        return f"With no factor named, {subject} is {claim_of(row, row['raw'], unit, base, nouns)}."
     if row["verdict"] == "too few comparable":
         return (
             f"Too few of {nouns.group(row['group'])} and {nouns.group(base)} are "
             f"{_alike(result)}, so the table cannot say what gap remains between comparable people."
         )
-    claim = _claim(row, row["remaining"], unit, base, nouns, rough=rough)
-    raw = f" Among all {nouns.people}, it is {_side(row['raw'], unit)}."
-    return f"Among those who are {_alike(result)}, {subject} is {claim}.{raw * (not rough)}"
+    claim = claim_of(row, row["remaining"], unit, base, nouns, rough=rough)
+    text = f"Among those who are {_alike(result)}, {subject} is {claim}."
+    if rough or np.isnan(row["raw"]):
+        return text
+    return f"{text} Among all {nouns.people}, it is {side_of(row['raw'], unit)}."
 
 
 def what_remains(result: GapExplanation, row: Any, nouns: Nouns) -> str:
@@ -99,6 +101,8 @@ def what_remains(result: GapExplanation, row: Any, nouns: Nouns) -> str:
         return f"The gap turns round {among}"
     if not was_clear:
         return f"A gap appears {among}"
+    if np.isnan(row["raw"]):
+        return f"A gap is shown {among}"
     part = abs(row["remaining"]) < 0.9 * abs(row["raw"])
     return f"{'Part of the gap' if part else 'The gap'} remains {among}"
 
@@ -154,64 +158,3 @@ def _factors(result: GapExplanation, lead: Any) -> Iterator[Finding]:
         ]
         if told and lead["raw_verdict"] == "detected":
             yield Finding("factors", f"Allowing {joined(told)}.")
-
-
-def _mean_in_brief(row: Any, what: str, base: object, nouns: Nouns) -> str:
-    both = f"{amount(row['mean'])} against {amount(row['reference_mean'])}"
-    if nouns.action != "paid" or row["verdict"] != "detected":
-        claim = _claim(row, row["gap"], "share", base, nouns, rough=True)
-        return f"The mean {what} is {claim}: {both}."
-    size = (
-        f"{gap_size(abs(row['gap']), 'share', rough=True)} "
-        f"{'less' if row['gap'] < 0 else 'more'}"
-    )
-    ours, theirs = nouns.group(row["group"]), nouns.group(base)
-    return f"On average, {ours} are paid {size} than {theirs}: the mean {what} is {both}."
-
-
-def describe_amounts(result: AmountAudit, nouns: Nouns) -> Iterator[Finding]:
-    what, base = "amount" if nouns.outcome == Nouns.outcome else nouns.outcome, result.reference
-    means, medians = (
-        one.reset_index().to_dict("records") for one in (result.means, result.medians)
-    )
-    order = sorted(
-        range(len(means)),
-        key=lambda i: (  # a group that clearly gets the worse amounts comes first
-            means[i]["verdict"] != "detected",
-            (means[i]["gap"] > 0) != (nouns.favourable is False),
-            -abs(means[i]["gap"]),
-        ),
-    )
-    for kind, row in [("mean", means[order[0]]), ("median", medians[order[0]])]:
-        if not np.isnan(row["gap"]):
-            yield Finding(
-                kind,
-                f"The {kind} {what} is {_claim(row, row['gap'], 'share', base, nouns)}: "
-                f"{amount(row[kind])} against {amount(row[f'reference_{kind}'])}.",
-                row["verdict"] == "detected",
-                _mean_in_brief(row, what, base, nouns) if kind == "mean" else "",
-            )
-    if also := [means[i] for i in order[1:] if means[i]["verdict"] == "detected"]:
-        told = (f"{nouns.group(row['group'])} ({_side(row['gap'], 'share')})" for row in also)
-        yield Finding("others", f"The mean also differs for {listing(told, most=6)}.", True)
-    group = means[order[0]]["group"]
-    shares = result.quarters.iloc[result.quarters.index.tolist().index(group)]
-    yield Finding(
-        "quarters",
-        f"{capital(nouns.group(group))} make up {percent(shares['everyone'])} of everyone, "
-        f"{percent(shares['lowest'])} of the lowest quarter and {percent(shares['highest'])} of "
-        "the highest.",
-    )
-    if len(rows := result.categories.dropna(subset="gap")):
-        wide = rows[rows["gap"].abs() >= MARK]
-        sure = int((wide["verdict"] == "detected").sum())
-        yield Finding(
-            "categories",
-            f"The gap in the mean is 5% or more in {len(wide):,} of the {len(rows):,} comparisons "
-            "within a category that are given."
-            + f" In {sure:,} of those, it is too large to be chance." * bool(len(wide))
-            + "".join(f" {note}" for note in result.notes),
-            sure > 0,
-        )
-    else:
-        yield from (Finding("categories", note) for note in result.notes)

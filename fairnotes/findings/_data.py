@@ -1,37 +1,41 @@
 """Sentences about a table itself."""
 
+import math
 from collections.abc import Iterator
+from typing import Any
 
-import numpy as np
-
-from .._base.frames import sensitive_part
-from .._base.weights import survey_weights
+from .._base.nouns import Nouns
+from .._base.tables import records
 from .._base.words import listing, percent, quoted
-from ..data import Dataset
-from ..groups import find_groups
-from ..metrics import rate_table, survey_table
+from ..studies._base_rates import BaseRates
 from ..studies._proxies import Proxies
 from ._finding import Finding
 
 
-def describe_data(data: Dataset) -> Iterator[Finding]:
-    if data.y is None:
-        return
-    groups, y = find_groups(sensitive_part(data.X, data.sensitive)), np.asarray(data.y, np.intp)
-    counts = survey_table(y, y, groups, survey_weights(data.X, data.weights, groups))
-    rates = rate_table(counts).sort_values("base_rate", kind="stable")
-    nouns = data.nouns
-    most, least = (
-        f"{percent(row['base_rate'])} of {nouns.group(group)} ({int(row['n']):,} in the table)"
-        for group, row in rates.iloc[[-1, 0]].iterrows()
-    )
-    lead = "The" if data.weights is None else "With its weights, the"
-    link = "and" if len(rates) == 2 else "down to"
-    yield Finding("groups", f"{lead} table records {nouns.outcome} for {most} {link} {least}.")
-    right = percent(0.5 + abs(np.average(y, weights=data.weights) - 0.5))
-    yield Finding(
-        "constant", f"For comparison, giving everyone one answer is right for {right}."
-    )
+def by_base_rate(result: BaseRates) -> list[dict[str, Any]]:
+    """Return the rows of the groups whose base rate is given, from the lowest to the highest."""
+    rows = [
+        row for row in records(result.table) if not math.isnan(row.get("base_rate", math.nan))
+    ]
+    return sorted(rows, key=lambda row: row["base_rate"])
+
+
+def describe_base_rates(result: BaseRates, nouns: Nouns) -> Iterator[Finding]:
+    rows = by_base_rate(result)
+    if len(rows) >= 2:
+        most, least = (
+            f"{percent(row['base_rate'])} of {nouns.group(row['group'])} "
+            f"({row['n']:,} in the table)"
+            for row in (rows[-1], rows[0])
+        )
+        lead = "With its weights, the" if result.is_weighted else "The"
+        link = "and" if len(rows) == 2 else "down to"
+        text = f"{lead} table records {nouns.outcome} for {most} {link} {least}."
+        yield Finding("groups", text)
+    if result.overall is not None:
+        right = percent(max(result.overall, 1 - result.overall))
+        text = f"For comparison, giving everyone one answer is right for {right}."
+        yield Finding("constant", text)
 
 
 def describe_proxies(proxies: Proxies) -> Iterator[Finding]:

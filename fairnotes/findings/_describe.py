@@ -8,6 +8,7 @@ from ..data import Dataset
 from ..inference import GroupTestResult
 from ..metrics import Audit
 from ..selection import SelectionAudit
+from ..studies._base_rates import BaseRates, base_rates
 from ..studies._comparison import Comparison
 from ..studies._effect import Effect
 from ..studies._lfr_results import Study
@@ -15,9 +16,10 @@ from ..studies._policy_results import Policies
 from ..studies._probes import Leakage
 from ..studies._proxies import Proxies
 from ..studies._scores import ScoreAudit
+from ._amounts import describe_amounts
 from ._audit import describe_audit
-from ._comparable import describe_amounts, describe_explanation
-from ._data import describe_data, describe_proxies
+from ._comparable import describe_explanation
+from ._data import describe_base_rates, describe_proxies
 from ._effect import describe_effect
 from ._finding import Finding, Findings
 from ._hiding import describe_certificate, describe_leakage, describe_study
@@ -98,7 +100,9 @@ def describe(
         elif isinstance(result, Certificate):
             findings.append(describe_certificate(result))
         elif isinstance(result, Dataset):
-            findings += describe_data(result)
+            findings += describe_base_rates(base_rates(result, every=True), result.nouns)
+        elif isinstance(result, BaseRates):
+            findings += describe_base_rates(result, nouns)
         elif isinstance(result, Proxies):
             findings += describe_proxies(result)
         else:

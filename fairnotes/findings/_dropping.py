@@ -1,7 +1,9 @@
 """Sentences about the search for a model on fewer columns."""
 
+import math
+
 from .._base.words import count, joined, quoted
-from ..studies._policy_results import Policies, standing
+from ..studies._policy_results import Policies, row_of, standing
 from ._terms import Terms
 
 _VERDICTS = {
@@ -21,7 +23,8 @@ def dropping(result: Policies) -> str:
     if result.path is None:
         return ""
     terms, path, table = Terms(result.settings), result.path, result.summary
-    row, gone = table.loc["drop"], path["column"].iloc[1 : path["chosen"].argmax() + 1]
+    row = row_of(result, "drop")
+    gone = path["column"].iloc[1 : path["chosen"].argmax() + 1]
     names = [quoted(one) for one in gone]
     if len(names) > 4:
         names[3:] = [count(len(names) - 3, "more column")]
@@ -33,7 +36,11 @@ def dropping(result: Policies) -> str:
         if terms.costs
         else f"is right for {terms.paid(row)}"
     )
-    text = f"Dropping columns gives {size} ({terms.span(row)}), and {paid}"
+    text = "Dropping columns gives figures that are withheld"
+    if not math.isnan(row[terms.measure]):
+        text = f"Dropping columns gives {size} ({terms.span(row)})"
+    if not math.isnan(row[terms.loss]):
+        text += f", and {paid}"
     if "constant" in table.index and row["cost_high"] >= table["cost"]["constant"]:
         text += ", which is not shown to beat deciding without looking at anyone"
     word, steps = standing(table, result.settings, "drop"), count(len(path) - 1, "step")

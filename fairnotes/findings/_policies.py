@@ -8,7 +8,7 @@ import numpy as np
 from .._base.nouns import Nouns
 from .._base.words import capital, decimals, joined, money, percent, points, quoted, ratio
 from ..inference import MARGIN, verdict_on
-from ..studies._policy_results import Policies
+from ..studies._policy_results import Policies, row_of
 from ..studies._policy_table import POLICIES
 from ._dropping import dropping
 from ._finding import Finding
@@ -56,10 +56,17 @@ def rare_cases(result: Policies, nouns: Nouns) -> tuple[float, str]:
     return n, f"{nouns.people} {'with' if rate < 0.5 else 'without'} {nouns.outcome}"
 
 
+def _loss_is_withheld(result: Policies) -> bool:
+    """Return whether a report gives no accuracy for the baseline, or for one of the two rules."""
+    return bool(result.summary["accuracy"][[result.settings["baseline"], *_RULES]].isna().any())
+
+
 def cases_found(result: Policies, nouns: Nouns) -> str:
     """For a rare outcome: the cases that are found, before and after."""
     n, who = rare_cases(result, nouns)
     if not n or Terms(result.settings).costs:  # costs weigh the rare cases already
+        return ""
+    if _loss_is_withheld(result):
         return ""
     base = result.settings["baseline"]
     before, aware, blind = n * result.summary["found"][[base, *_RULES]]
@@ -99,10 +106,15 @@ def closing(result: Policies, nouns: Nouns, *, rough: bool = False) -> str:
     """Accuracy or cost before and after the goal is reached, and how far it is missed."""
     terms = Terms(result.settings, nouns)
     rows = result.summary.loc[[result.settings["baseline"], *_RULES]]
+    what = "the cost of errors per person" if terms.costs else "accuracy"
+    if _loss_is_withheld(result):
+        return (
+            f"{_closing_it(result, nouns)} changes so few decisions that its effect on {what} is "
+            "withheld."
+        )
     distinct = rows["accuracy"].round(2).is_unique
     digits = decimals(*rows["accuracy"]) if rough and distinct else 1
     before, aware, blind = (terms.paid(row, digits) for _, row in rows.iterrows())
-    what = "the cost of errors per person" if terms.costs else "accuracy"
     text = (
         f"{_closing_it(result, nouns)} would take {what} from {before} to {aware} if "
         f"{nouns.attribute} may be used, and to {blind} if not"
@@ -129,6 +141,8 @@ def price(result: Policies, nouns: Nouns, *, rough: bool = False) -> str:
         return (
             "Without a lottery they do not both meet the goal, so their difference is no price."
         )
+    if found.verdict == "withheld":
+        return f"The price of doing without {attribute} is withheld."
     if not terms.can_rank:
         return "At this threshold neither rule aims at accuracy, so accuracy cannot rank them."
     unit, plain = "a person" if terms.costs else "points", terms.margin == MARGIN
@@ -174,16 +188,21 @@ def gain_from_use(result: Policies, nouns: Nouns) -> str:
     least = table["accuracy_low"]["use"] - table["accuracy_high"]["ignore"]
     if result.settings["baseline"] == "ignore":  # the paired interval is the sharper one
         least = table["change_low"]["use"]
-    if least <= MARGIN:
+    if not least > MARGIN:  # it is NaN if an accuracy is withheld
         return ""
     before, after = (
         result.by_group[result.by_group["policy"] == one] for one in ["ignore", "use"]
     )
-    most = int((after["accuracy"].to_numpy() - before["accuracy"].to_numpy()).argmax())
-    return (
+    text = (
         f"Merely using {nouns.attribute} raises a model's accuracy from "
-        f"{percent(table['accuracy']['ignore'])} to {percent(table['accuracy']['use'])}, and for "
-        f"{nouns.group(after['group'].iloc[most])} from "
+        f"{percent(table['accuracy']['ignore'])} to {percent(table['accuracy']['use'])}"
+    )
+    gains = after["accuracy"].to_numpy() - before["accuracy"].to_numpy()
+    if np.isnan(gains).all():
+        return f"{text}."
+    most = int(np.nanargmax(gains))
+    return (
+        f"{text}, and for {nouns.group(after['group'].iloc[most])} from "
         f"{percent(before['accuracy'].iloc[most])} to "
         f"{percent(after['accuracy'].iloc[most])}."
     )
@@ -208,7 +227,7 @@ def _levelling_down(result: Policies, policy: str, favourable: bool | None) -> s
 
 
 def _floor(result: Policies, nouns: Nouns) -> str:
-    terms, row = Terms(result.settings), result.summary.loc["constant"]
+    terms, row = Terms(result.settings), row_of(result, "constant")
     paid = (
         f"costs {terms.paid(row)} a person"
         if terms.costs

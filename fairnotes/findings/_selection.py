@@ -1,100 +1,139 @@
 """Sentences about who is selected."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from .._base.nouns import Nouns
-from .._base.words import listing, ratio
-from ..inference import verdict_on
-from ..selection import SelectionAudit
+from .._base.tables import records
+from .._base.words import capital, listing, ratio
+from ..selection import FOUR_FIFTHS, SelectionAudit, ratio_verdict
 from ._finding import Finding
 from ._gaps import two_rates
 
-
-def _verdict(row: dict[Any, Any]) -> str:
-    """A ratio is too near 1 to matter from 0.95 to its inverse, unless few are turned down.
-
-    Of 96% and 99% who are spared, one group is harmed four times as often.
-    """
-    rate = row["selection_rate"]
-    with np.errstate(divide="ignore"):
-        low, high, least = np.log([row["low"], row["high"], 0.95])
-    return verdict_on(low, high, margin=min(-least, (1 - rate) / max(rate, 1e-9) / 10))
+Row = dict[Any, Any]
 
 
-def ranked_groups(result: SelectionAudit) -> list[dict[Any, Any]]:
-    """The reference, the group that a headline compares with it, and the rest.
+def _ratio_or_one(row: Row) -> float:
+    """Return the ratio to sort by. One that is withheld follows those that are under 1."""
+    return 1.0 if math.isnan(row["impact_ratio"]) else float(row["impact_ratio"])
+
+
+def ranked_groups(result: SelectionAudit) -> list[Row]:
+    """Return the reference, the group that a headline compares with it, and the rest.
 
     A group that was set aside leads only if its rate is clearly lower.
     """
-    rows = result.table.assign(group=result.table.index.tolist()).to_dict("records")
+    rows = records(result.table.assign(group=result.table.index.tolist()))
     for row in rows:
-        row["word"] = _verdict(row)
-        row["detected"] = row["word"] == "detected"
-        row["aside"] = row.get("set_aside") and not (row["detected"] and row["high"] < 1)
+        if "verdict" not in row:  # an earlier release stored the result
+            row["verdict"] = ratio_verdict(row["selection_rate"], row["low"], row["high"])
+        row["detected"] = row["verdict"] == "detected"
+        row["is_lower"] = row["detected"] and not row["impact_ratio"] > 1
+        row["aside"] = bool(row.get("set_aside")) and not row["is_lower"]
+        row["under_four_fifths"] = row["under_four_fifths"] is True
 
-    def place(row: dict[Any, Any]) -> tuple[Any, ...]:
-        first = row["group"] == result.reference
-        return not first, bool(row["aside"]), not row["detected"], row["impact_ratio"]
+    def place(row: Row) -> tuple[Any, ...]:
+        is_reference = row["group"] == result.reference
+        return not is_reference, row["aside"], not row["detected"], _ratio_or_one(row)
 
     return sorted(rows, key=place)
 
 
-def positive_rates(result: SelectionAudit, *rows: dict[Any, Any]) -> list[float]:
-    """The shares who get the positive decision. Of a harm, the table has those who are spared."""
+def in_order_of_interest(
+    audits: Mapping[str, SelectionAudit], columns: Sequence[str]
+) -> list[str]:
+    """Return the audits' names: clear differences first, and single `columns` before all."""
+
+    def place(name: str) -> tuple[Any, ...]:
+        row = ranked_groups(audits[name])[1]
+        return not row["detected"], name not in columns, _ratio_or_one(row)
+
+    return sorted(audits, key=place)
+
+
+def positive_rates(result: SelectionAudit, *rows: Row) -> list[float]:
+    """Return the shares who get the positive decision. Of a harm, the table has those spared."""
     return [
         row["selection_rate"] if result.favourable else 1 - row["selection_rate"]
         for row in rows
     ]
 
 
-def _all_negligible(rows: list[dict[Any, Any]]) -> bool:
-    return all(row["word"] == "negligible" for row in rows if not row["aside"])
+def _all_negligible(rows: list[Row]) -> bool:
+    return all(row["verdict"] == "negligible" for row in rows if not row["aside"])
 
 
 def ratio_name(result: SelectionAudit, nouns: Nouns) -> str:
-    return "impact ratio" + f" of those not {nouns.action}" * (not result.favourable)
+    return "impact ratio" if result.favourable else f"impact ratio of those not {nouns.action}"
+
+
+def _both_rates(
+    result: SelectionAudit, nouns: Nouns, *, blamed: bool = False, rough: bool = False
+) -> str:
+    """Return a clause with the rates of the two groups that a headline compares."""
+    top, worst, *_ = ranked_groups(result)
+    rates = positive_rates(result, worst, top)
+    groups = [worst["group"], top["group"]]
+    if not any(map(math.isnan, rates)):
+        return two_rates(nouns, rates, groups, "are", blamed=blamed, rough=rough)
+    ours, theirs = map(nouns.group, groups)
+    return f"we cannot give the shares of both {ours} and {theirs} who are {nouns.action}"
+
+
+def _on_the_ratio(result: SelectionAudit, worst: Row, nouns: Nouns, *, explain: bool) -> str:
+    """Return the summary's sentence on a ratio that is beyond chance."""
+    size = ratio(worst["impact_ratio"])
+    if not explain:
+        return f"The impact ratio is {size}."
+    whose = "one share"
+    if not result.favourable:
+        whose = f"one group's share who are not {nouns.action}"
+    text = f"The impact ratio, which divides {whose} by the other, is {size}."
+    if worst["under_four_fifths"]:
+        subject = "It" if math.isnan(worst["impact_ratio"]) else "That"
+        text += f" {subject} is below four fifths, a common warning level."
+    return text
 
 
 def impact_in_brief(
     result: SelectionAudit, nouns: Nouns, *, blame: bool, explain: bool
 ) -> tuple[str, str]:
-    """For a summary: the two rates, and what their ratio allows one to say."""
-    top, worst, *others = ranked_groups(result)
-    blamed = blame and nouns.favourable is not None
-    blamed = bool(blamed and worst["detected"] and worst["impact_ratio"] < 1)
-    rates, groups = positive_rates(result, worst, top), [worst["group"], top["group"]]
-    told = two_rates(nouns, rates, groups, "are", blamed=blamed, rough=True)
-    cause = "scores" if nouns.by_median else "decisions"
-    harmed = f"The {cause} put {nouns.group(groups[0])} at a disadvantage: " * blamed
+    """Return, for a summary, the two rates and what their ratio allows one to say."""
+    _, worst, *others = ranked_groups(result)
+    blamed = blame and nouns.favourable is not None and worst["is_lower"]
+    rates = _both_rates(result, nouns, blamed=blamed, rough=True)
+    if blamed:
+        cause = "scores" if nouns.by_median else "decisions"
+        rates = f"The {cause} put {nouns.group(worst['group'])} at a disadvantage: {rates}"
     if worst["detected"]:
-        mark = ". That is below four fifths, a common warning level" * bool(
-            worst["under_four_fifths"]
-        )
-        whose = (
-            "one share"
-            if result.favourable
-            else f"one group's share who are not {nouns.action}"
-        )
-        name = (
-            f"The impact ratio, which divides {whose} by the other,"
-            if explain
-            else "The impact ratio"
-        )
-        verdict = f"{name} is {ratio(worst['impact_ratio'])}{mark * explain}."
+        verdict = _on_the_ratio(result, worst, nouns, explain=explain)
     elif _all_negligible([worst, *others]):
         verdict = "Any difference between the groups is negligible."
     else:
         verdict = f"There are too few {nouns.people} to tell whether that is more than chance."
-    return f"{harmed}{told}.", verdict
+    return f"{capital(rates) if explain else rates}.", verdict
+
+
+def higher_but_set_aside(result: SelectionAudit, nouns: Nouns) -> str:
+    """Return a sentence on any group that fares best, but is too small to be divided by."""
+    top, *others = ranked_groups(result)
+    rates = [row["selection_rate"] for row in others if not row.get("set_aside")]
+    if any(rate > top["selection_rate"] for rate in rates):  # the reference was named
+        return ""
+    names = [nouns.group(row["group"]) for row in others if row["impact_ratio"] > 1]
+    if not names:
+        return ""
+    return f"The share is better still for {listing(names, most=3)}, who are too few to be the "
+
+
+"standard."
 
 
 def worst_together(result: SelectionAudit, nouns: Nouns) -> str:
     """Of the groups that all sensitive columns make together, any that clearly fares worst."""
     row = ranked_groups(result)[1]
-    if not row["detected"] or row["impact_ratio"] > 1 or nouns.favourable is None:
+    if not row["is_lower"] or nouns.favourable is None:
         return ""
     return (
         f"Taking {nouns.attribute} together, the widest clear gap is that of "
@@ -102,26 +141,44 @@ def worst_together(result: SelectionAudit, nouns: Nouns) -> str:
     )
 
 
-def describe_selection(result: SelectionAudit, nouns: Nouns) -> Iterator[Finding]:
-    top, worst, *others = ranked_groups(result)
-    doubt = "" if worst["detected"] else f", which is too few {nouns.people} to tell"
+def _how_sure(worst: Row, others: list[Row], nouns: Nouns) -> str:
+    """Return the brackets that follow a ratio: its interval, and any doubt."""
+    doubt = ""
     if _all_negligible([worst, *others]):
         doubt = ", so any difference between them is negligible"
-    small = [
-        f"{nouns.group(row['group'])} ({row['n']:,} people"
-        + f", whose ratio of {ratio(row['impact_ratio'])} is beyond chance" * row["detected"]
-        + ")"
-        for row in others
-        if row["aside"]
-    ]
-    aside = f" Too small to lead this comparison: {listing(small, most=3)}." * bool(small)
-    rates, groups = positive_rates(result, worst, top), [worst["group"], top["group"]]
+    elif not worst["detected"]:
+        doubt = f", which is too few {nouns.people} to tell"
+    if not math.isnan(worst["low"]):
+        return f"(it could be {ratio(worst['low'])} to {ratio(worst['high'])}{doubt})"
+    verdict = "beyond chance" if worst["detected"] else worst["verdict"]
+    return f"({verdict}; its interval is withheld)"
+
+
+def _set_aside(others: list[Row], nouns: Nouns) -> str:
+    told = []
+    for row in others:
+        if not row["aside"]:
+            continue
+        about = f"{row['n']:,} people"
+        if row["detected"]:
+            about += f", whose ratio of {ratio(row['impact_ratio'])} is beyond chance"
+        told.append(f"{nouns.group(row['group'])} ({about})")
+    if not told:
+        return ""
+    return (
+        " Too small to lead this comparison, with under 2% of the people and under 100: "
+        f"{listing(told, most=3)}."
+    )
+
+
+def describe_selection(result: SelectionAudit, nouns: Nouns) -> Iterator[Finding]:
+    _, worst, *others = ranked_groups(result)
     yield Finding(
         "impact",
-        f"{two_rates(nouns, rates, groups, 'are', blamed=False, rough=False)}. The "
-        f"{ratio_name(result, nouns)} is {ratio(worst['impact_ratio'])} (it could be "
-        f"{ratio(worst['low'])} to {ratio(worst['high'])}{doubt}).{aside}",
-        bool(worst["detected"]),
+        f"{capital(_both_rates(result, nouns))}. The {ratio_name(result, nouns)} is "
+        f"{ratio(worst['impact_ratio'])} {_how_sure(worst, others, nouns)}."
+        f"{_set_aside(others, nouns)}",
+        worst["detected"],
     )
     if also := [row for row in others if row["detected"]]:
         told = (f"{nouns.group(row['group'])} ({ratio(row['impact_ratio'])})" for row in also)
@@ -131,8 +188,8 @@ def describe_selection(result: SelectionAudit, nouns: Nouns) -> Iterator[Finding
             True,
         )
     marked = [row for row in [worst, *others] if row["under_four_fifths"]]
-    clear = [nouns.group(row["group"]) for row in marked if row["high"] < 0.8]
-    unclear = [nouns.group(row["group"]) for row in marked if row["high"] >= 0.8]
+    clear = [nouns.group(row["group"]) for row in marked if row["high"] < FOUR_FIFTHS]
+    unclear = [nouns.group(row["group"]) for row in marked if not row["high"] < FOUR_FIFTHS]
     if clear:
         yield Finding(
             "four-fifths",

@@ -3,16 +3,22 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
-
-import pandas as pd
 
 from .._base.nouns import Nouns
 from .._base.words import capital, decimals, group_name, percent, spoken
+from ..amounts import AmountAudit
+from ..controls import GapExplanation
+from ..metrics import Audit
 from ..selection import SelectionAudit
-from ..studies._policy_results import Policies
+from ..studies._base_rates import BaseRates
+from ..studies._policy_results import Policies, row_of
 from ._choices import Choices
+from ._data import by_base_rate
+from ._describe import describe
 from ._dropping import dropping
+from ._everyone import with_everyones_rates
 from ._finding import Finding
 from ._gaps import Contrast, among, gap_in_doubt, who_gets_what
 from ._policies import (
@@ -24,7 +30,13 @@ from ._policies import (
     price,
     short_of_the_ratio,
 )
-from ._selection import impact_in_brief, ranked_groups, worst_together
+from ._selection import (
+    higher_but_set_aside,
+    impact_in_brief,
+    in_order_of_interest,
+    ranked_groups,
+    worst_together,
+)
 from ._terms import Terms
 
 MOST_FIGURES = 8
@@ -40,46 +52,88 @@ class _Line:
     place: float
     text: str
     always: bool = False
+    detected: bool = False  # whether it claims a difference
+    source: Finding | None = None  # the finding that it repeats
+
+
+def _line_from(found: Finding | None, place: float, *, always: bool = False) -> _Line:
+    if found is None:
+        return _Line(place, "")
+    return _Line(place, found.brief or found.text, always, found.detected, found)
 
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """`groups` has each ``group`` and its ``base_rate``. `findings` come from other steps."""
+    """The results on which the answer rests, and the `findings` of those and of other steps."""
 
     nouns: Nouns
-    groups: pd.DataFrame | None = None
+    groups: BaseRates | None = None
     policies: Policies | None = None
     selection: Mapping[str, SelectionAudit] = field(default_factory=dict)
+    audit: Audit | None = None
+    amounts: AmountAudit | None = None
+    explanation: GapExplanation | None = None
     findings: Sequence[Finding] = ()
     weighted: bool = False
-    remainders: pd.DataFrame | None = (
-        None  # the table of a `GapExplanation`, with its ``group``
-    )
 
     @property
     def choices(self) -> Choices:
         assert self.policies is not None
         return Choices(self.policies, self.nouns)
 
+    @cached_property
+    def lead(self) -> Policies:
+        """The policies, but with the existing decisions' rates among everyone who has one."""
+        assert self.policies is not None
+        return with_everyones_rates(self.policies, self.selection, self.audit)
+
     def answer(self) -> str:
-        return " ".join(text for paragraph in self.in_brief() for text in paragraph)
+        return " ".join(line.text for line in self._kept)
+
+    def as_finding(self) -> Finding:
+        return Finding("answer", self.answer(), any(line.detected for line in self._kept))
+
+    def repeats(self, finding: Finding) -> bool:
+        """Return whether the answer, or what follows it, has this finding's topic already."""
+        told = [line.source for line in self._kept]
+        told.append(self._found("remaining") or self._found("difference"))
+        return any(
+            (source.topic, source.text) == (finding.topic, finding.text)
+            for source in told
+            if source is not None
+        )
+
+    @cached_property
+    def _kept(self) -> list[_Line]:
+        """The lines that matter most, as long as they fit, in the order in which they are read."""
+        lines = [line for line in self._lines() if line.text]
+        kept = [line for line in lines if line.always]
+        for line in lines:
+            text = " ".join(other.text for other in [*kept, line])
+            fits = self.figures_in(text) <= MOST_FIGURES and len(text.split()) <= MOST_WORDS
+            if not line.always and (fits or not kept):
+                kept.append(line)
+        return sorted(kept, key=lambda line: line.place)
 
     def in_brief(self) -> list[list[str]]:
-        """The answer's paragraphs: the lines that matter most, as long as they fit."""
-        lines = [one for one in self._lines() if one.text]
-        kept = [one for one in lines if one.always]
-        for line in (one for one in lines if not one.always):
-            text = " ".join(one.text for one in [*kept, line])
-            fits = self.figures_in(text) <= MOST_FIGURES and len(text.split()) <= MOST_WORDS
-            kept += [line] * (fits or not kept)
-        kept.sort(key=lambda one: one.place)
-        places = dict.fromkeys(int(one.place) for one in kept)
-        return [[one.text for one in kept if int(one.place) == place] for place in places]
+        """Return the answer's paragraphs."""
+        paragraphs: dict[int, list[str]] = {}
+        for line in self._kept:
+            paragraphs.setdefault(int(line.place), []).append(line.text)
+        return list(paragraphs.values())
+
+    def _labels(self) -> list[Any]:
+        return [] if self.groups is None else self.groups.table["group"].tolist()
 
     def figures_in(self, text: str) -> int:
         """How many numbers a text asks its reader to take in. Those in names do not count."""
-        nouns, labels = self.nouns, [] if self.groups is None else self.groups["group"].tolist()
-        names = [nouns.action, nouns.outcome, nouns.attribute, *map(nouns.group, labels)]
+        nouns = self.nouns
+        names = [
+            nouns.action,
+            nouns.outcome,
+            nouns.attribute,
+            *map(nouns.group, self._labels()),
+        ]
         for column, audit in self.selection.items():
             names += map(nouns.by(column).group, audit.table.index)
         for name in sorted(names, key=len, reverse=True):
@@ -111,9 +165,9 @@ class Summary:
 
     def _may_blame(self, *pair: object) -> bool:
         """Nobody is called disadvantaged by a gap that is not shown between comparable people."""
-        if self.remainders is None:
+        if self.explanation is None:
             return True
-        rows = self.remainders.to_dict("records")  # the reference has none
+        rows = self.explanation.table.reset_index().to_dict("records")  # the reference has none
         rows = [row for row in rows if group_name(row["group"]) in map(group_name, pair)]
         return (
             len(rows) == 1
@@ -128,52 +182,55 @@ class Summary:
         """In order of importance."""
         if self.policies is not None:
             return self._on_choices(self.policies)
-        alike = _Line(1, self.comparable(), always=True)
+        alike = _line_from(self._found("remaining"), 1, always=True)
         if self.selection:
             return [alike, *self._on_selection()]
-        if mean := self._found("mean"):
-            more = [one.text for one in self.findings if one.text.startswith("The mean also")]
+        if self._found("mean"):
             return [
-                _Line(0, mean.brief or mean.text, always=True),
+                _line_from(self._found("mean"), 0, always=True),
+                _line_from(self._found("outlier"), 0.1, always=True),
+                _line_from(self._found("median"), 0.2, always=True),
                 alike,
-                _Line(0.1, "".join(more)),
+                _line_from(self._found("any"), 0.3),
+                _line_from(self._found("other means"), 0.4),
             ]
-        if told := [one for one in self.findings if one.topic in _AUDITED]:
-            return [_Line(0, told[0].text, always=True), alike]
+        if told := [found for found in self.findings if found.topic in _AUDITED]:
+            return [_line_from(told[0], 0, always=True), alike]
         unpriced = "What each choice would cost was not worked out."
         return [_Line(0, self.base_rates()), _Line(0.5, unpriced), alike]
 
     def audits(self) -> dict[str, SelectionAudit]:
-        """Clear differences first, and single columns before all of them together."""
-
-        def place(name: str) -> tuple[Any, ...]:
-            row = ranked_groups(self.selection[name])[1]
-            return not row["detected"], name not in self.nouns.columns, row["impact_ratio"]
-
-        return {name: self.selection[name] for name in sorted(self.selection, key=place)}
+        """Return the audits of selection, the most telling first."""
+        names = in_order_of_interest(self.selection, self.nouns.columns)
+        return {name: self.selection[name] for name in names}
 
     def _on_selection(self) -> list[_Line]:
-        lines, audits = [], self.audits()
-        for place, (name, audit) in enumerate(audits.items()):
-            pair = [row["group"] for row in ranked_groups(audit)[:2]]
-            blame = not place and self._may_blame(*pair)
-            rates, verdict = impact_in_brief(
-                audit, self.nouns.by(name), blame=blame, explain=not place
-            )
-            if not place:
-                lines += [_Line(0, rates, always=True), _Line(0.1, verdict, always=True)]
-            elif name not in self.nouns.columns:
-                lines.append(_Line(0.9, worst_together(audit, self.nouns)))
-            else:
-                lines.append(_Line(0.1 + place / 100, f"By {spoken(name)}, {rates} {verdict}"))
+        (name, audit), *others = self.audits().items()
+        top, worst, *_ = ranked_groups(audit)
+        nouns = self.nouns.by(name)
+        blame = self._may_blame(top["group"], worst["group"])
+        rates, verdict = impact_in_brief(audit, nouns, blame=blame, explain=True)
+        lines = [
+            _Line(0, rates, always=True),
+            _Line(0.1, verdict, always=True, detected=worst["detected"]),
+            _Line(0.1, higher_but_set_aside(audit, nouns), always=True),
+        ]
+        for name, audit in others:
+            detected = ranked_groups(audit)[1]["detected"]
+            if name not in self.nouns.columns:
+                lines.append(_Line(0.9, worst_together(audit, self.nouns), detected=detected))
+                continue
+            nouns = self.nouns.by(name)
+            rates, verdict = impact_in_brief(audit, nouns, blame=False, explain=False)
+            lines.append(_Line(0.2, f"By {spoken(name)}, {rates} {verdict}", detected=detected))
         return lines
 
     def _on_choices(self, result: Policies) -> list[_Line]:
         base, nouns = result.settings["baseline"], self.nouns
-        found = Contrast.of(result, base)
+        found = Contrast.of(self.lead, base)
         pair = [row["group"] for row in found.ordered(nouns.favourable)]
-        gap = who_gets_what(result, base, nouns, rough=True, blame=self._may_blame(*pair))
-        lines = [_Line(0.1, gap, always=True)]
+        gap = who_gets_what(self.lead, base, nouns, rough=True, blame=self._may_blame(*pair))
+        lines = [_Line(0.1, gap, always=True, detected=found.shown)]
         if (
             base != "existing"
         ):  # a survey is about the population, and any other about its model
@@ -197,11 +254,12 @@ class Summary:
 
     def base_rates(self, pair: Sequence[object] = ()) -> str:
         """How common the outcome is in two groups: by default, those at the two ends."""
-        if self.groups is None or len(self.groups) < 2 or "base_rate" not in self.groups:
+        rows = by_base_rate(self.groups) if self.groups else []
+        if len(rows) < 2:
             return ""
-        ranked = self.groups.sort_values("base_rate", ascending=False, kind="stable")
-        rates = dict(zip(ranked["group"].map(group_name), ranked["base_rate"], strict=True))
-        names = [group_name(one) for one in pair] or [*rates][:: len(rates) - 1]
+        rates = {group_name(row["group"]): row["base_rate"] for row in rows}
+        ends = [rows[-1]["group"], rows[0]["group"]]
+        names = [group_name(label) for label in pair or ends]
         if not set(names) <= rates.keys():
             return ""
         digits = decimals(*(rates[name] for name in names))
@@ -229,7 +287,7 @@ class Summary:
         """Where blindness is costly, what deciding without looking at anyone would achieve."""
         if "constant" not in result.summary.index or not matters(result):
             return ""
-        terms, row = Terms(result.settings), result.summary.loc["constant"]
+        terms, row = Terms(result.settings), row_of(result, "constant")
         who = "Drawing lots" if row["share_by_lot"] > 0 else "Giving everyone one answer"
         blind = result.summary["accuracy"]["fair_blind"]
         paid = terms.paid(row, decimals(result.summary["accuracy"]["constant"], blind))
@@ -237,7 +295,7 @@ class Summary:
 
     def other(self) -> str:
         """Who is in the group that a rule has left over."""
-        names = [] if self.groups is None else [group_name(one) for one in self.groups["group"]]
+        names = [group_name(label) for label in self._labels()]
         if "other" in self.nouns.groups:
             return ""
         if len(names) == 2 and "other" in names:
@@ -245,3 +303,32 @@ class Summary:
         if any("other" in one.split(" & ") and one != "other" for one in names):
             return "In a group's name, “other” stands for the values that no other group names."
         return ""
+
+
+def summary_of(
+    results: Mapping[str, Any],
+    nouns: Nouns,
+    *,
+    weighted: bool,
+    outcomes_are_selected: bool,
+    findings: Sequence[Finding] = (),
+) -> Summary:
+    """Return the summary of these `results`, each of which stands under the name of its step.
+
+    `findings` are used where no result has their topic, as when a user's own page gave them.
+    """
+    steps = ["amounts", "comparable"]
+    if not outcomes_are_selected:  # those have no place in the answer
+        steps.append("effect")
+    described = [results[step] for step in steps if results.get(step) is not None]
+    return Summary(
+        nouns,
+        groups=results.get("groups"),
+        policies=results.get("policies"),
+        selection=results.get("selection") or {},
+        audit=results.get("audit"),
+        amounts=results.get("amounts"),
+        explanation=results.get("comparable"),
+        findings=[*describe(*described, nouns=nouns), *findings],
+        weighted=weighted,
+    )

@@ -42,11 +42,12 @@ def describe_test(result: GroupTestResult, nouns: Nouns) -> Finding:
 
 
 def _who(row: Any, nouns: Nouns) -> str:
-    ours, theirs = (nouns.group(row[side]) for side in ["group", "reference"])
-    return (
-        f"{row['n_group']:,} of {ours} and {row['n_reference']:,} of {theirs}, all "
-        f"{'with' if row['label'] else 'without'} {nouns.outcome}"
-    )
+    ours = nouns.group(row["group"])
+    theirs = nouns.group(row["reference"])
+    if not pd.isna(row["n_group"]):  # a report may withhold the counts
+        ours = f"{row['n_group']:,} of {ours}"
+        theirs = f"{row['n_reference']:,} of {theirs}"
+    return f"{ours} and {theirs}, all {'with' if row['label'] else 'without'} {nouns.outcome}"
 
 
 def _ks_words(

@@ -5,22 +5,25 @@ from typing import Any
 import pandas as pd
 
 from .._base.nouns import Nouns
+from .._base.tables import records
 from .._base.words import capital, count, gap_size, percent, points, ratio
 from ..amounts import AmountAudit
 from ..controls import GapExplanation
 from ..inference import GroupTestResult
 from ..metrics import CRITERIA, Audit
 from ..selection import SelectionAudit
+from ..studies._base_rates import BaseRates
 from ..studies._comparison import Comparison
 from ..studies._effect import Effect
-from ..studies._policy_results import Policies, gap_is_shown
+from ..studies._policy_results import Policies, gap_is_shown, row_of
 from ..studies._scores import ScoreAudit
 from ._audit import describe_audit
 from ._comparable import what_remains
+from ._data import by_base_rate
 from ._effect import describe_effect
 from ._gaps import two_rates
 from ._policies import closing
-from ._scores import describe_scores
+from ._scores import describe_scores, meaning_of_scores
 from ._selection import ranked_groups, ratio_name
 from ._terms import Terms
 from ._tests import describe_test
@@ -33,21 +36,26 @@ def _span(values: Any, written: Any) -> str:
 
 def of_two_rates(rows: pd.DataFrame, nouns: Nouns, *, shown: bool, verb: str) -> str:
     """Of the first two rows, each with its ``group`` and ``rate``. Only a shown gap is claimed."""
-    rates, groups = (rows[name].head(2).tolist() for name in ["rate", "group"])
+    pair = records(rows.head(2).dropna(subset="rate"))
+    rates = [row["rate"] for row in pair]
+    groups = [row["group"] for row in pair]
     if len(rates) < 2:
         return f"The share who {verb} {nouns.action}"
     if not shown:
-        return two_rates(nouns, rates, groups, verb, blamed=False, rough=True)
+        return capital(two_rates(nouns, rates, groups, verb, blamed=False, rough=True))
     higher, lower = map(nouns.group, groups[:: 1 if rates[0] > rates[1] else -1])
     return f"A larger share of {higher} than of {lower} {verb} {nouns.action}"
 
 
-def of_groups(rates: pd.DataFrame, nouns: Nouns) -> str:
+def of_groups(result: BaseRates, nouns: Nouns) -> str:
+    rows = by_base_rate(result)
+    if len(rows) < 2:
+        return f"The share with {nouns.outcome}"
     most, least = (
         f"{percent(row['base_rate'])} of {nouns.group(row['group'])}"
-        for row in rates.sort_values("base_rate").iloc[[-1, 0]].to_dict("records")
+        for row in (rows[-1], rows[0])
     )
-    return f"{most} have {nouns.outcome}, against {least}"
+    return capital(f"{most} have {nouns.outcome}, against {least}")
 
 
 def of_impact(result: SelectionAudit, nouns: Nouns) -> str:
@@ -60,15 +68,17 @@ def of_impact(result: SelectionAudit, nouns: Nouns) -> str:
 
 def of_audit(result: Audit, nouns: Nouns) -> str:
     rates = [one for one in describe_audit(result, nouns) if one.topic != "limits"]
+    if not rates:
+        return "The rates of the decisions in each group"
     n = sum(one.detected for one in rates)
     return (
         f"The groups differ beyond chance in {n or 'none'} of the decisions' {len(rates)} rates"
     )
 
 
-def of_meaning(result: ScoreAudit, nouns: Nouns) -> str:
-    told = (one.text for one in describe_scores(result, nouns) if one.topic == "meaning")
-    return next(told, "The groups share too few scores to be compared").partition(". ")[0]
+def of_meaning(result: ScoreAudit) -> str:
+    meaning = meaning_of_scores(result)
+    return meaning[0] if meaning else "How often the outcome follows each score"
 
 
 def of_scores(result: ScoreAudit, nouns: Nouns) -> str:
@@ -85,6 +95,8 @@ def of_policies(result: Policies) -> str:
     terms, table = Terms(result.settings), result.summary
     size = _span(table[terms.measure], terms.size)
     left = f"impact ratios of {size}" if terms.min_ratio else f"gaps of {size} points"
+    if table[terms.loss].isna().all():
+        return f"The choices leave {left}"
     paid = _span(table[terms.loss], lambda value: terms.paid({terms.loss: value}))
     return f"The choices leave {left}, at {'costs' if terms.costs else 'accuracies'} of {paid}"
 
@@ -93,7 +105,7 @@ def of_price(result: Policies, nouns: Nouns) -> str:
     if gap_is_shown(result.summary, result.settings):
         return closing(result, nouns).removesuffix(".")
     terms = Terms(result.settings)
-    aware, blind = (terms.paid(result.summary.loc[one]) for one in ["fair_aware", "fair_blind"])
+    aware, blind = (terms.paid(row_of(result, rule)) for rule in ["fair_aware", "fair_blind"])
     return (
         f"At the goal, the {terms.loss} is {aware} with {nouns.attribute} and {blind} without"
     )

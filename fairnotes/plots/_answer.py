@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from .._base.nouns import Nouns
+from .._base.tables import records
 from .._base.words import capital, decimals, group_name, is_extreme, percent
 from ..findings import _titles
 from ..findings._gaps import Contrast, among
@@ -17,17 +18,21 @@ _MOST_BARS = 8
 _LINES = "Dark lines are 95% intervals"
 
 
+def _ends(rows: pd.DataFrame) -> pd.Series:
+    """Return where each bar's label starts. A report may withhold the interval, or the rate too."""
+    return rows["high"].fillna(rows["rate"]).fillna(0)
+
+
 def _bars(
     title: str, shows: str, panels: dict[str, pd.DataFrame], nouns: Nouns, groups: Any
 ) -> Figure:
     """Each panel has a row per ``group``, with its ``rate``, ``low`` and ``high``."""
     colours, table = group_colours(groups), pd.concat(panels)
-    told = {
-        name: [
-            percent(one, decimals(*rows["rate"][:2]) or is_extreme(one)) for one in rows["rate"]
-        ]
-        for name, rows in panels.items()
-    }
+    told = {}
+    for name, rows in panels.items():
+        digits = decimals(*rows["rate"][:2])
+        rates = [row["rate"] for row in records(rows)]
+        told[name] = [percent(rate, digits or is_extreme(rate)) for rate in rates]
     alt = " ".join(
         f"{name}{': ' * bool(name)}"
         + "; ".join(
@@ -45,7 +50,7 @@ def _bars(
             at, fills = range(len(rows)), [colours[group_name(one)] for one in rows["group"]]
             ax.barh(at, rows["rate"], 0.72, color=fills, alpha=1 if INK not in fills else 0.45)
             ax.hlines(at, rows["low"], rows["high"], color=INK, linewidth=1.4)
-            for place, end, text in zip(at, rows["high"], told[name], strict=True):
+            for place, end, text in zip(at, _ends(rows), told[name], strict=True):
                 style: dict[str, Any] = {"va": "center", "size": 12, "weight": "bold"}
                 ax.annotate(text, (end, place), (6, 0), textcoords="offset points", **style)
             names = [
@@ -53,7 +58,7 @@ def _bars(
             ]
             ax.set_yticks(at, names)
             ax.set(
-                xlim=(0, 1.22 * table["high"].max() or 1),
+                xlim=(0, 1.22 * _ends(table).max() or 1),
                 ylim=(len(rows) - 0.5, -0.5),
                 xticks=[],
             )
@@ -66,21 +71,20 @@ def _bars(
 def _rates(
     rows: pd.DataFrame, rate: str, groups: list[Any], ends: str | None = None
 ) -> pd.DataFrame:
-    columns = [rate, f"{ends or rate}_low", f"{ends or rate}_high"]
+    """Return these groups' ``rate``, ``low`` and ``high``, unless the rate is undefined."""
+    names = {rate: "rate", f"{ends or rate}_low": "low", f"{ends or rate}_high": "high"}
     places = [rows["group"].map(group_name).tolist().index(group_name(one)) for one in groups]
-    chosen = rows.iloc[places][["group", *columns]]
-    return (
-        chosen.set_axis(["group", "rate", "low", "high"], axis=1)
-        .dropna()
-        .reset_index(drop=True)
-    )
+    chosen = rows.iloc[places].filter(["group", *names, "partial", "rounded"])
+    chosen = chosen.rename(columns=names).reset_index(drop=True)
+    is_withheld = chosen["partial"].eq(True) if "partial" in chosen else False
+    return chosen[chosen["rate"].notna() | is_withheld].reset_index(drop=True)
 
 
 def _of_policies(summary: Summary) -> Figure:
     assert summary.policies is not None
     nouns, base = summary.nouns, summary.policies.settings["baseline"]
-    found, groups = Contrast.of(summary.policies, base), summary.choices.shown_groups()
-    rows, real = summary.policies.by_group.query("policy == @base"), base == "existing"
+    found, groups = Contrast.of(summary.lead, base), summary.choices.shown_groups()
+    rows, real = summary.lead.by_group.query("policy == @base"), base == "existing"
     rates, verb = list(found.rates), "are" if real else "would be"
     rates += [summary.errors_rate()] * bool(real and rates == ["selection_rate"])
     panels = {

@@ -25,7 +25,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from .._base.files import FONT, FONTS
 from .._base.frames import separate
-from .._base.words import group_name, listing, visible
+from .._base.tables import records
+from .._base.words import group_name, listing, missing, visible
 from ..data import Dataset
 from ._heading import Heading
 
@@ -228,10 +229,10 @@ def dots(
         step = 0.8 / len(present)
         for slot, one in enumerate(present):
             at = place - 0.4 + step * (slot + 0.5)
-            row = table[(names == name) & (hues == one)].iloc[0]
+            row = records(table[(names == name) & (hues == one)])[0]
             if np.isnan(row[x]):
                 style: dict[str, Any] = {"color": colours[one], "va": "center", "size": 8}
-                ax.text(0.02, at, "undefined", transform=ax.get_yaxis_transform(), **style)
+                ax.text(0.02, at, missing(row[x]), transform=ax.get_yaxis_transform(), **style)
                 continue
             if floor:
                 ax.barh(at, row[floor], height=0.85 * step, color="#dfe4ea", linewidth=0)

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from .._base.nouns import Nouns
+from .._base.tables import records
 from .._base.words import capital, gap_size, group_name, listing, percent, spoken
 from ..amounts import QUARTERS, AmountAudit
 from ..controls import GapExplanation
@@ -35,7 +36,7 @@ _GREY = "#b6bfc9"
 
 
 def _chosen(result: GapExplanation, group: Hashable) -> dict[str, Any]:
-    rows = result._ranked()
+    rows = records(pd.DataFrame(result._ranked()))
     for row in rows:
         if group is None or row["group"] == group:
             return row
@@ -74,7 +75,7 @@ def _bars(result: GapExplanation, row: dict[str, Any]) -> list[tuple[str, float,
         moves[_MOST_FACTORS - 1 :] = [
             (f"Allowing for {len(rest)} others", sum(m for _, m in rest))
         ]
-    if not moves and result.settings["factors"]:
+    if not moves and result.settings["factors"] and not np.isnan(row["raw"]):
         moves = [("The factors", row["remaining"] - row["raw"])]
     starts = row["raw"] + np.cumsum([0, *(move for _, move in moves)])
     between = [(name, at, move) for (name, move), at in zip(moves, starts, strict=False)]

@@ -4,10 +4,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from .._base.errors import UnsuitableData
+from .._base.nouns import Nouns
+from .._base.tables import records
 from .._base.words import group_name, listing, percent
 from ..data import Dataset
 from ..findings import _titles
-from ..studies._scope import base_rates
+from ..studies._base_rates import BaseRates, base_rates
 from ._canvas import (
     INK,
     canvas,
@@ -20,8 +22,8 @@ from ._canvas import (
 
 
 @redrawable
-def plot_groups(data: Dataset, /) -> Figure:
-    """Each group's size and base rate.
+def plot_groups(data: Dataset | BaseRates, /, *, nouns: Nouns | None = None) -> Figure:
+    """Each group's size and base rate, from a Dataset or from a report's step "groups".
 
     Examples
     --------
@@ -29,13 +31,18 @@ def plot_groups(data: Dataset, /) -> Figure:
     >>> data = fn.make_example("boundary", random_state=0)
     >>> figure = fn.plots.plot_groups(data)
     """
-    if data.y is None:
+    if isinstance(data, Dataset):
+        nouns = nouns or data.nouns
+        data = base_rates(data, every=True)
+    if "base_rate" not in data.table:
         raise UnsuitableData("This table has no outcome, so there are no base rates to draw.")
-    table = base_rates(data, every=True)
-    names, rates = table["group"].map(group_name), table["base_rate"]
-    table["row"] = names.map(label) + table["n"].map("\n{:,} in the table".format)
-    alt = f"Base rates: {listing(names + ' ' + rates.map(percent))}."
-    title = _titles.of_groups(table, data.nouns)
+    names = data.table["group"].map(group_name)
+    table = data.table.assign(
+        row=names.map(label) + data.table["n"].map("\n{:,} in the table".format)
+    )
+    told = [f"{group_name(row['group'])} {percent(row['base_rate'])}" for row in records(table)]
+    alt = f"Base rates: {listing(told)}."
+    title = _titles.of_groups(data, nouns or Nouns())
     with canvas(title, alt, 1, height=0.7 + 0.5 * len(table)) as (figure, [ax]):
         dots(
             ax,

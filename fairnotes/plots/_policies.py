@@ -16,7 +16,7 @@ from .._base.words import group_name, listing, money, percent, points
 from ..findings import _titles
 from ..metrics import CRITERIA
 from ..studies._effect import Effect
-from ..studies._policy_results import Policies, measure_of
+from ..studies._policy_results import Policies, measure_of, row_of
 from ..studies._policy_table import POLICIES
 from ._canvas import (
     INK,
@@ -110,7 +110,7 @@ def plot_policies(
             np.argsort(whole.index.get_indexer(pd.Index(table["policy"])), kind="stable")
         ]
     alt = f"The {'costs' if loss == 'cost' else 'accuracies'} are: " + listing(
-        f"{POLICIES[str(name)].title} {written(value)}" for name, value in whole[loss].items()
+        f"{POLICIES[name].title} {written(row_of(result, name)[loss])}" for name in whole.index
     )
     height = 0.6 + len(whole) * (0.2 + 0.11 * max(2, len(names)))
     title, shows = (
@@ -155,7 +155,7 @@ def plot_price(
         return _prices(result)
     table, base = result.summary, result.settings["baseline"]
     (y, written), x = loss_of(result), measure_of(result.settings)
-    aware, blind = (written(table[y][policy]) for policy in _RULES)
+    aware, blind = (written(row_of(result, policy)[y]) for policy in _RULES)
     goal = "the allowed gap" if x == "gap" else "the ratio that is the goal"
     alt = f"At {goal}, {y} is {aware} with the attribute and {blind} without it."
     nouns = nouns or Nouns()
@@ -168,6 +168,8 @@ def plot_price(
         for policy, colour in _RULES.items():
             line, row = result.frontier[result.frontier["policy"] == policy], table.loc[policy]
             ax.plot(line[x], line[y], ".-", color=colour, linewidth=1.5)
+            if row[[x, y]].isna().any():  # a report withholds it
+                continue
             ax.plot([row[x]] * 2, row[[f"{y}_low", f"{y}_high"]], color=colour, linewidth=2)
             ax.plot(row[x], row[y], "o", color=colour, markersize=9, markeredgecolor="white")
             aware_rule = policy == "fair_aware"

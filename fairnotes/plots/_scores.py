@@ -45,7 +45,7 @@ def plot_calibration(result: ScoreAudit, /, *, nouns: Nouns | None = None) -> Fi
     >>> figure = fn.plots.plot_calibration(result)
     """
     alt = "For each group, the share with the outcome at each score, with intervals."
-    title = _titles.of_meaning(result, nouns or Nouns())
+    title = _titles.of_meaning(result)
     scores = result.calibration["mean_score"]
     with canvas(title, alt, 1, height=3.4) as (figure, [ax]):
         step = 0.008 * np.ptp(scores)  # so that no interval hides another

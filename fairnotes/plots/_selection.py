@@ -3,6 +3,7 @@
 from matplotlib.figure import Figure
 
 from .._base.nouns import Nouns
+from .._base.tables import records
 from .._base.words import group_name, listing, ratio
 from ..findings import _titles
 from ..selection import SelectionAudit
@@ -27,12 +28,18 @@ def plot_impact(result: SelectionAudit, /, *, nouns: Nouns | None = None) -> Fig
     colours = group_colours(table["group"])
     table = table.nlargest(_MOST_ROWS, "n")
     table = table.sort_values("impact_ratio", ascending=False, kind="stable")
-    right = min(max(1.0, table["high"].max()), 2 * max(1.0, table["impact_ratio"].max())) + 0.04
+    right = (
+        min(
+            max(1.0, table["high"].max(), table["impact_ratio"].max()),
+            2 * max(1.0, table["impact_ratio"].max()),
+        )
+        + 0.04
+    )
     table["high"] = table["high"].clip(upper=right)
     rows = table[["group", "n"]].to_numpy()
     names = [f"{label(name, width=22)}\n{n:,} {label(nouns.people)}" for name, n in rows]
     table["row"] = range(len(table))  # two names may read alike once they are cut short
-    told = table["group"] + " " + table["impact_ratio"].map(ratio)
+    told = [f"{row['group']} {ratio(row['impact_ratio'])}" for row in records(table)]
     alt = f"Impact ratios: {listing(told, most=20)}."
     title, whom = (
         _titles.of_impact(result, nouns),

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from .._base.digits import shortened
 from .._base.files import FONT
 from .._base.words import VEGA_LITE
 from ._canvas import INK
@@ -45,7 +46,8 @@ class SliderFigure:
 
 
 def rows_of(table: pd.DataFrame) -> Spec:
-    return {"values": json.loads(table.to_json(orient="records", double_precision=5))}
+    short = table.map(lambda value: shortened(value) if isinstance(value, float) else value)
+    return {"values": json.loads(short.to_json(orient="records"))}
 
 
 def at_sliders(table: pd.DataFrame, sliders: Sequence[Slider]) -> Spec:
@@ -63,7 +65,10 @@ def bars(
     """
     least, most = min(0, table["value"].min()), table["value"].max()
     most = min(top, max(most, min(1, -least or most or 1)))
-    scale = {"domain": [float(least), float(most + 0.2 * (most - least))], "nice": False}
+    scale = {
+        "domain": [shortened(float(least)), shortened(float(most + 0.2 * (most - least)))],
+        "nice": False,
+    }
     names = table["name"].unique().tolist()
     side = {"title": None, "labelLimit": 150, "ticks": False, "domain": False}
     table = table.assign(value=table["value"].clip(upper=top))

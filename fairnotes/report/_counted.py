@@ -1,48 +1,48 @@
 """Who is in a report's figures, and who is not."""
 
-import re
+from collections.abc import Sequence
 from typing import Any
 
+import pandas as pd
+
 from .._base.nouns import Nouns
-from .._base.words import WARNING, capital, joined, spoken
-from ..data._gate import Admitted
+from .._base.words import WARNING, capital, count, joined, spoken
+from ..data._admission import Admitted
 from ..studies import _scope as scope
 from ._results import stored_nouns
 
-_ROWS_LOST = r"[Dd]ropped (\d|some)|rows? dropped"
 _MOST_NAMED = 4
+_PARTS = {"y": "outcome", "decisions": "decision", "scores": "score", "amount": "amount"}
 
 
 def _counted(admitted: Admitted, nouns: Nouns) -> str:
-    everyone, each = admitted.audited or admitted.data, ""
+    everyone = admitted.audited or admitted.data
     groups = scope.groups_of(everyone)
-    if len(groups.labels) <= _MOST_NAMED and len(everyone.X) == admitted.n_people:
-        sizes = zip(groups.sizes, map(nouns.group, groups.labels.tolist()), strict=True)
-        each = ": " + joined(
-            [f"{n:,} {'in ' * who.startswith(('the ', 'group '))}{who}" for n, who in sizes]
-        )
-    some = len(nouns.columns) > 1 and any(admitted.unknown.values())
-    lead = f"By {nouns.attribute} together, " * some
-    return f"{lead}{admitted.n_people:,} {nouns.people} are counted{each}."
+    text = f"{admitted.n_people:,} {nouns.people} are counted"
+    if admitted.n_people < admitted.n_read:
+        text = f"of the {admitted.n_read:,} records in the table, {text}"
+        if len(nouns.columns) > 1 and any(admitted.unknown.values()):
+            text += f" by {nouns.attribute} together"
+    if len(groups.labels) > _MOST_NAMED or len(everyone.X) < admitted.n_people:
+        return f"{capital(text)}."
+    sizes = []
+    for n, who in zip(groups.sizes, map(nouns.group, groups.labels.tolist()), strict=True):
+        is_a_plural = not who.startswith(("the ", "group "))
+        sizes.append(f"{n:,} {who}" if is_a_plural else f"{n:,} in {who}")
+    return f"{capital(text)}: {joined(sizes)}."
 
 
 def _lost_rows(admitted: Admitted) -> list[str]:
-    """Those whose group is unknown are told of once, though a note may have them too."""
-    unknown = {column: n for column, n in admitted.unknown.items() if n}
-    notes = [
-        one.removeprefix(WARNING) for one in admitted.data.notes if re.search(_ROWS_LOST, one)
-    ]
-    return [
-        *(
-            one
-            for one in notes
-            if not any(f"no value for {name!r}." in one for name in unknown)
-        ),
-        *(
-            f"{capital(spoken(name))} is unknown for {n:,}, who are in no figure by {spoken(name)}."
-            for name, n in unknown.items()
-        ),
-    ]
+    """Return a sentence on each kind of row that was dropped, and on each unknown group."""
+    notes = admitted.data.notes
+    told = [note.removeprefix(WARNING) for note in notes if note.kind == "rows_dropped"]
+    for column, n in admitted.unknown.items():
+        name = spoken(column)
+        if n:
+            told.append(
+                f"{capital(name)} is unknown for {n:,}, who are in no figure by {name}."
+            )
+    return told
 
 
 def _without_a_match(results: dict[str, Any]) -> list[str]:
@@ -67,3 +67,30 @@ def who_was_counted(admitted: Admitted, results: dict[str, Any]) -> list[str]:
         ]
     missing = missing or ["No row of the table was left out."]
     return [_counted(admitted, stored_nouns(results)), *missing, *_without_a_match(results)]
+
+
+def account(admitted: Admitted, n_shown: int, by: str | None, needs: Sequence[str]) -> str:
+    """Return a sentence that makes a table's people add up to all the records that were read.
+
+    The table is `by` one sensitive column, or else by all, and its people have each of `needs`.
+    """
+    columns = [
+        name for name in admitted.is_known if by == str(name)
+    ] or admitted.is_known.columns
+    left = pd.Series(True, index=admitted.people.index)
+    others = {"dropped when it was read": admitted.n_read - len(left)}
+    for column in columns:
+        unknown = left & ~admitted.is_known[column]
+        others[f"whose {spoken(column)} is unknown"] = int(unknown.sum())
+        left &= ~unknown
+    for part in admitted.people.columns.intersection(list(needs)):
+        lacking = left & admitted.people[part].isna()
+        others[f"with no {_PARTS[part]}"] = int(lacking.sum())
+        left &= ~lacking
+    others["in groups that are too small to show"] = int(left.sum()) - n_shown
+
+    total = count(admitted.n_read, "record")
+    if n_shown == admitted.n_read:
+        return f"This counts all {total} of the table."
+    told = [f"{n:,} {why}" for why, n in others.items() if n]
+    return f"This counts {n_shown:,} of the table's {total}. It leaves out {joined(told)}."

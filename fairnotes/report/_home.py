@@ -1,5 +1,6 @@
 """The home page: the reports side by side."""
 
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import pandas as pd
 from . import _text
 from ._layout import Report
 from ._markdown import write_page
-from ._overview import in_a_row, priced_in_points, summary_of, where_it_matters
+from ._overview import in_a_row, priced_in_points, read_summary, where_it_matters
 from ._page_writer import PageWriter
 
 _CAPTION = (
@@ -50,7 +51,9 @@ def _side_by_side(page: _Home, reports: Mapping[str, Any], links: Sequence[str])
     priced = {
         title: one
         for title, one in found.items()
-        if one and one.price.verdict not in ("no gap shown", "goal not met")
+        if one
+        and one.price.verdict not in ("no gap shown", "goal not met")
+        and not math.isnan(one.price.value)
     }
     if len(priced) > 1:
         from .. import plots  # it is slow to import
@@ -69,7 +72,7 @@ def write_home(project: Path, listed: Sequence[Report], failed: Sequence[str]) -
         _side_by_side(page, {one.title: one.results for one in listed}, links)
     for link, report in zip(links, listed, strict=True):
         folder, results, pdf = report.path.name, report.results, report.pdf
-        summary, also = summary_of(results), f" <a href='{folder}/report.pdf'>PDF</a>" * pdf
+        summary, also = read_summary(results), f" <a href='{folder}/report.pdf'>PDF</a>" * pdf
         page._markdown(f"## {link}")
         text = "{answer}\n\n" + _text.box(
             "caption", "{rows:,} {people}, by {attribute}. {other}"

@@ -11,13 +11,15 @@ from typing import Any
 
 from .._base.checks import check_choice, check_whole
 from ..data import Dataset, load_dataset
+from ..data._admission import Admitted, admit
 from ..data._bundled import title
-from ..data._gate import Admitted, admit
 from ..data._scores_and_weights import with_cutoff
+from ..gate import Gate
 from ..studies._policy_results import Policies
 from ..studies._policy_task import goal_arguments
 from ..studies._presets import PRESETS
 from ..studies._reference import as_typed, find_reference
+from ..studies._steps import Inquiry
 from ._keys import ANALYSIS_KEYS, choice
 from ._sections import Section, choose
 
@@ -100,6 +102,15 @@ class Job:
         admitted = admit(self.data)
         find_reference(admitted, self.reference)  # one that is not among them is refused now
         return admitted
+
+    def inquiry(self, admitted: Admitted, n_jobs: int) -> Inquiry:
+        """Return the steps of an analysis of these people, with this job's settings."""
+        reference = find_reference(admitted, self.reference)
+        return Inquiry(admitted, PRESETS[self.preset], self.goal, self.seed, n_jobs, reference)
+
+    def gate(self) -> Gate:
+        """Return what the report may publish of the steps that fit no model. It runs them."""
+        return Gate(self.inquiry(self.admitted, n_jobs=1))
 
     @cached_property
     def pages(self) -> list[Section]:

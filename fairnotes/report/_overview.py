@@ -11,10 +11,21 @@ from ..findings import Finding
 from ..findings._gaps import Contrast
 from ..findings._policies import matters
 from ..findings._selection import ranked_groups
-from ..findings._summary import Summary
+from ..findings._summary import Summary, summary_of
 from ..findings._terms import Terms
 from ..studies._policy_results import Policies
-from ._results import stored_explanation, stored_nouns, stored_policies, stored_selections
+from ._homes import stored_result
+from ._results import stored_nouns
+
+_IN_THE_SUMMARY = [
+    "groups",
+    "selection",
+    "audit",
+    "amounts",
+    "comparable",
+    "effect",
+    "policies",
+]
 
 
 def _table(results: dict[str, Any], section: str, name: str) -> pd.DataFrame | None:
@@ -22,22 +33,31 @@ def _table(results: dict[str, Any], section: str, name: str) -> pd.DataFrame | N
     return pd.DataFrame(rows) if rows else None
 
 
-def summary_of(results: dict[str, Any]) -> Summary:
-    sections = ["selection", "amounts", "comparable", "data"]
-    if not results["data"].get("selected_outcomes"):  # they have no place in the answer
-        sections[1:1] = ["decisions", "scores"]
-        sections += ["differences"]
-    stored = (results["sections"].get(name, {}).get("findings", []) for name in sections)
-    found = [Finding(**one) for part in stored for one in part]
-    named = _table(results, "comparable", "gaps")
-    return Summary(
+def _findings(results: dict[str, Any], *sections: str) -> list[Finding]:
+    stored = [results["sections"].get(name, {}).get("findings", []) for name in sections]
+    return [Finding(**finding) for findings in stored for finding in findings]
+
+
+def read_summary(results: dict[str, Any]) -> Summary:
+    """Return the `summary_of` what the report has stored."""
+    outcomes_are_selected = results["data"].get("selected_outcomes", False)
+    sections = [
+        "selection",
+        "decisions",
+        "scores",
+        "amounts",
+        "comparable",
+        "data",
+        "differences",
+    ]
+    if outcomes_are_selected:  # they have no place in the answer
+        sections = ["selection", "amounts", "comparable", "data"]
+    return summary_of(
+        {step: stored_result(results, step) for step in _IN_THE_SUMMARY},
         stored_nouns(results),
-        _table(results, "data", "groups"),
-        stored_policies(results),
-        stored_selections(results),
-        found,
         weighted=results["data"].get("weighted", False),
-        remainders=_table(results, "data", "unasked") if named is None else named,
+        outcomes_are_selected=outcomes_are_selected,
+        findings=_findings(results, *sections),
     )
 
 
@@ -86,12 +106,12 @@ def checksum(results: dict[str, Any]) -> tuple[str, str]:
 
 def _one_sided(results: dict[str, Any]) -> list[str]:
     """A model that gives nearly everyone one answer has no gap, whatever the groups are like."""
-    result, groups = stored_policies(results), _table(results, "data", "groups")
-    if result is None or groups is None or result.settings["baseline"] == "existing":
+    result = stored_result(results, "policies")
+    if result is None or result.settings["baseline"] == "existing":
         return []
     rows = result.by_group.query("policy == 'ignore'")
     picked = rows["selection_rate"] @ rows["n"] / rows["n"].sum()
-    common = groups["base_rate"] @ groups["n"] / groups["n"].sum()
+    common = result.settings.get("base_rate", rows["base_rate"] @ rows["n"] / rows["n"].sum())
     advice = "At these costs, that is the cheapest thing to do."
     if not result.settings.get("costs"):
         advice = "To say yes to those whose chance is above the average, build the report with "
@@ -163,7 +183,7 @@ def _reason(results: dict[str, Any], attribute: str) -> str:
 
 def priced_in_points(results: dict[str, Any]) -> Policies | None:
     """The policies, unless their price is in the user's own unit and so compares with no other."""
-    found = stored_policies(results)
+    found: Policies | None = stored_result(results, "policies")
     return None if found is None or found.settings.get("costs") else found
 
 
@@ -172,7 +192,11 @@ def where_it_matters(reports: Mapping[str, dict[str, Any]]) -> str:
     compared = {
         title: found for title, one in reports.items() if (found := priced_in_points(one))
     }
-    prices = {title: one.price for title, one in compared.items()}
+    prices = {
+        title: found.price
+        for title, found in compared.items()
+        if found.price.verdict != "withheld"
+    }
     paid = {title: one for title, one in prices.items() if matters(compared[title])}
     if not paid:
         where = "any of these tables" if len(prices) > 1 else "this table"
@@ -195,13 +219,13 @@ def where_it_matters(reports: Mapping[str, dict[str, Any]]) -> str:
 def in_a_row(results: dict[str, Any]) -> dict[str, str]:
     """A report's cells in the home page's table."""
     nouns = stored_nouns(results)
-    if (result := stored_policies(results)) is None:
+    if (result := stored_result(results, "policies")) is None:
         cells = dict.fromkeys(["Disadvantaged", "Price of blindness"], "not worked out")
-        if audits := stored_selections(results):
+        if audits := stored_result(results, "selection"):
             rows: list[dict[Any, Any]] = [
                 row | {"by": by} for by, one in audits.items() for row in ranked_groups(one)
             ]
-            low = [row for row in rows if row["detected"] and row["impact_ratio"] < 1]
+            low = [row for row in rows if row["is_lower"]]
             cells["Disadvantaged"] = "not shown"
             if worst := min(low, key=lambda row: row["impact_ratio"], default=None):
                 size = f"an impact ratio of {ratio(worst['impact_ratio'])}"
@@ -215,12 +239,13 @@ def in_a_row(results: dict[str, Any]) -> dict[str, str]:
                 for group, gap in zip(lower["group"], lower["gap"], strict=True)
             ]
             cells["Disadvantaged"] = told[0] if told and nouns.favourable else "see the report"
-        alike = stored_explanation(results)
+        alike = stored_result(results, "comparable")
         unshown = alike and alike.table["verdict"].isin(["too few to tell", "negligible"]).all()
         if unshown and ", with" in cells["Disadvantaged"]:
             cells["Disadvantaged"] += ", but no gap is shown among comparable people"
         return cells
-    found, price = Contrast.of(result, base := result.settings["baseline"]), result.price
+    base = result.settings["baseline"]
+    found, price = Contrast.of(result, base), result.price
     terms, row = Terms(result.settings), result.summary.loc[base]
     size = terms.size(row[terms.measure])
     gap = f"an impact ratio of {size}" if terms.min_ratio else f"a gap of {size} points"

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._base.frames import as_table, column_names
 from ..data import Dataset
+from ..studies._policies import compared
 from ..studies._policy_results import Policies
 from ..studies._policy_task import Task
 from ._jobs import DEFAULTS, Job
@@ -53,6 +54,8 @@ def with_policies(job: Job, result: Policies) -> Job:
             "the policies on analyse(data).data, and build the report from that."
         )
     goal = {key: result.settings[key] for key in GOAL if key in result.settings}
+    if result._chances is None:  # an earlier release pickled it, and the gate needs them
+        result = compared(result._task, n_jobs=None)
     return replace(job, policies=replace(result, _task=None), **goal)
 
 

@@ -10,21 +10,19 @@ from typing import Any
 import pandas as pd
 
 from .._base.checks import check_choice
-from .._base.datasets import SEEN_FOR_SOME
-from .._base.words import WARNING
 from ..data import Dataset
 from ..data._bundled import card
-from ..data._gate import Admitted
+from ..data._notes import Note
 from ..findings import Finding
+from ..gate import GatedInquiry
 from ..metrics import CRITERIA, chosen_criteria
 from ..studies import _scope as scope
 from ..studies._memory import StepMemory
 from ..studies._policy_table import POLICIES
 from ..studies._presets import PRESETS
-from ..studies._reference import find_reference
-from ..studies._steps import Inquiry
 from . import _counted, _overview, _results, _summary_page, _text
 from ._cluster import SCHEDULER_VARIABLE, use_cluster
+from ._homes import to_store
 from ._jobs import Job
 from ._own_policies import GOAL
 from ._page_writer import PageWriter
@@ -33,6 +31,7 @@ from ._section_queue import in_running_order, read_by
 from ._sections import check_name
 from ._standalone import job_from_parameters, open_results
 
+_NARROWING = ["fewer_groups", "sample", "wide_table"]  # kinds of note
 JOB_VARIABLE, MEMORY_VARIABLE = "FAIRNOTES_JOB", "FAIRNOTES_STEPS"
 
 
@@ -83,15 +82,16 @@ class Page(PageWriter):
     def __init__(self, parameters: Mapping[str, Any]) -> None:
         self._section = check_name(parameters.get("section", "page"))
         if handed := os.environ.get(JOB_VARIABLE):
-            job, admitted = pickle.loads(Path(handed).read_bytes())
+            job, gate = pickle.loads(Path(handed).read_bytes())
             folder, note = Path(), ""
         else:
             job = job_from_parameters(parameters)
-            admitted, (folder, note) = job.admitted, open_results(job)
+            gate = job.gate()
+            folder, note = open_results(job)
         self._job: Job = job
-        self._admitted: Admitted = admitted
+        self._admitted = gate.admitted
         self._folder, self._link = folder.resolve(), folder
-        self.data: Dataset = admitted.data
+        self.data: Dataset = self._admitted.data._handed_out()
         self.preset, self.seed = PRESETS[self._job.preset], self._job.seed
         self.n_jobs: int = parameters.get("n_jobs", 1)
         self._own = next((one for one in job.pages if one.name == self._section), None)
@@ -106,15 +106,12 @@ class Page(PageWriter):
             "nouns": self.nouns,
         }
         self.goal = self._job.goal
-        base = find_reference(admitted, job.reference)
         place = os.environ.get(MEMORY_VARIABLE)  # a user's template may need whole results
         memory = StepMemory(Path(place)) if place and self._own and self._own.is_ours else None
-        asked = self.preset, self.goal, self.seed, self.n_jobs
-        self._inquiry = Inquiry(admitted, *asked, base, memory)
-        if job.policies is not None:
-            self._inquiry._results["policies"] = job.policies
+        self._inquiry = job.inquiry(self._admitted, self.n_jobs)
+        self._gated = GatedInquiry(self._inquiry, gate, memory, job.policies)
         self._stored: dict[str, Any] = {"findings": [], "tables": {}}
-        self._told: set[str] = set()
+        self._told: list[Note] = []
         if address := os.environ.get(SCHEDULER_VARIABLE):
             use_cluster(address)
         if note:
@@ -126,13 +123,19 @@ class Page(PageWriter):
             self.write(_text.box("caption preset", quick))
 
     def result(self, step: str) -> Any:
-        """The result of one step of the analysis; or else `UnsuitableData`.
+        """What a report may publish of one step of the analysis; or else `UnsuitableData`.
 
         The steps are the parts of an `Analysis`, such as "audit" or "policies"; the paper's own
         tests, "ks_paper" and "n2_paper"; and on hiding, "code_leak", "certificates", "lfr_leak"
-        and "lfr_study". The page says which rows a step leaves out.
+        and "lfr_study". The page says which rows a step leaves out, and what is withheld. The
+        section that the result belongs to also stores it.
         """
-        return self._inquiry.result(step, self._narrowed, self._tell)
+        result = self._gated.result(step, self._tell)
+        if (stored := to_store(step, result, self._section)) is not None:
+            (tables, values), settings = stored
+            self._stored.setdefault("values", {})[step] = _results.short_values(values)
+            self.keep(settings, **tables)
+        return result
 
     def comparable(self, *, needs: Sequence[str] | None = None) -> Dataset:
         """All rows of the groups that are large enough to compare; or else `UnsuitableData`.
@@ -140,22 +143,18 @@ class Page(PageWriter):
         Some people may lack an outcome, a decision or a score. With `needs`, such as ``["y"]``,
         everyone stays who has those parts. The page says whom that covers.
         """
-        return scope.comparable(self._having(needs))
+        notes: list[Note] = []
+        data = self._comparable(needs, notes)
+        self._tell(notes)
+        return data._handed_out()
 
-    def _having(self, needs: Sequence[str] | None) -> Dataset:
-        notes, parts = list[str](), ["y", "decisions", "scores"]
+    def _comparable(self, needs: Sequence[str] | None, notes: list[Note]) -> Dataset:
+        parts = ["y", "decisions", "scores"]
         for need in needs or []:
             check_choice("needs", need, parts)
-        present = [one for one in needs or parts if self.data._has([one])]
-        data = scope.having(self._admitted, present, notes)
-        self._tell(notes)
-        return data
-
-    def _tell(self, notes: list[str]) -> None:
-        for note in notes:
-            if note not in self._told:
-                self.notice("{note}", note=note)
-            self._told.add(note)
+        present = [part for part in needs or parts if self.data._has([part])]
+        data = scope.comparable(scope.having(self._admitted, present, notes))
+        return self._gated.safe_groups(data, notes)
 
     def sample(
         self, *, slow: bool = False, criterion: str | None = None, unweighted: str = ""
@@ -166,22 +165,45 @@ class Page(PageWriter):
         which a rule for it can be fitted. `unweighted` names an analysis that cannot use survey
         weights, as in "These tests": the page then says so, and the rows come without any.
         """
-        asked: dict[str, Any] = {"slow": slow, "criterion": criterion, "unweighted": unweighted}
-        return self._narrowed(self._having(None), **asked)
-
-    def _narrowed(self, people: Dataset, **asked: Any) -> Dataset:
-        notes: list[str] = []
-        data = scope.narrowed(people, self.seed, notes, **asked)
+        notes: list[Note] = []
+        data = self._comparable(None, notes)
+        data = scope.narrowed(
+            data, self.seed, notes, slow=slow, criterion=criterion, unweighted=unweighted
+        )
         self._tell(notes)
-        if asked["unweighted"] and self.data.weights is not None:
-            self._stored["unweighted"] = True
-        if limits := [note for note in notes if not note.endswith(scope.NO_WEIGHTS)]:
-            self._stored |= {"sampled_rows": len(data.X), "limits": limits}
-        return data
+        return data._handed_out()
+
+    def _tell(self, notes: list[Note]) -> None:
+        """Show and store each note that is new. Those on what is withheld share one box."""
+        new = [note for note in dict.fromkeys(notes) if note not in self._told]
+        self._told += new
+        for note in new:
+            if note.kind == "withheld":
+                self._stored.setdefault("withheld", []).append(str(note))
+                continue
+            self.notice("{note}", note=note)
+            if note.kind in _NARROWING:
+                self._stored.setdefault("limits", []).append(str(note))
+            if note.kind == "sample":
+                self._stored["sampled_rows"] = note.values["n"]
+            if note.kind == "unweighted":
+                self._stored["unweighted"] = True
+        if withheld := [note for note in new if note.kind == "withheld"]:
+            self.notice("{notes}", notes=" ".join(withheld))
 
     def groups(self) -> pd.DataFrame:
         """The groups that are analysed: ``n``, ``positives``, ``base_rate``, ``low``, ``high``."""
-        return scope.base_rates(self.data)
+        table: pd.DataFrame = self.result("groups").table
+        return table
+
+    def account_for(self, n: int, *, by: str | None = None, needs: Sequence[str] = ()) -> None:
+        """Under a table of `n` people, say where the rest of the file's records are.
+
+        The table is `by` one sensitive column, or else by all. Its people have each of `needs`,
+        such as ``["y", "decisions"]``.
+        """
+        text = _counted.account(self._admitted, int(n), by, needs)
+        self.write(_text.box("caption", "{text}"), text=text)
 
     def unknown(self) -> dict[str, int]:
         """For each sensitive column, how many people have a decision or score but no group."""
@@ -190,7 +212,7 @@ class Page(PageWriter):
     def left_out(self) -> pd.DataFrame:
         """The groups that are not: ``group``, ``n`` and the ``reason``.
 
-        Those of fewer than ten people share one row. Its ``n`` is missing if it is under ten too.
+        Those of fewer than ten people share one row.
         """
         return scope.left_out(self._admitted)
 
@@ -200,11 +222,11 @@ class Page(PageWriter):
 
     def who_is_covered(self) -> list[str]:
         """Whom the audit of selection and the analyses of the outcome cover, if these differ."""
-        return scope.coverage(self._admitted)
+        return list(scope.coverage(self._admitted))
 
     def warnings(self) -> list[str]:
         """Those of the data's notes that a reader must not miss."""
-        return [note for note in self.data.notes if note.startswith(WARNING)]
+        return [note for note in self.data.notes if note.is_warning]
 
     def criteria(self, *names: str) -> pd.DataFrame:
         """These criteria, or else the usual four: each's ``title``, ``phrase`` and ``asks``."""
@@ -221,13 +243,13 @@ class Page(PageWriter):
     def keep(
         self, settings: Mapping[str, Any] | None = None, /, **tables: pd.DataFrame
     ) -> None:
-        """Store tables as CSV files and in ``results.json``, and settings in the latter."""
-        for name, table in tables.items():
-            path = self._folder / _results.table_file(self._section, check_name(name))
-            self._stored["tables"][name] = _results.store_table(path, pd.DataFrame(table))
+        """Store tables as CSV files and in ``results.json``, and settings in the latter.
+
+        The figures of a table are stored to four significant digits.
+        """
         if settings:
-            self._stored["settings"] = dict(settings)
-        self._save()
+            self._stored["settings"] = self._stored.get("settings", {}) | dict(settings)
+        self._save({check_name(name): pd.DataFrame(table) for name, table in tables.items()})
 
     def report(self, findings: Iterable[Finding | str], *topics: str) -> None:
         """Show and store the findings on these topics, or all of them."""
@@ -235,10 +257,12 @@ class Page(PageWriter):
 
     def summarise(self, findings: Iterable[Finding | str], *topics: str) -> None:
         """Give the report's summary the findings on these topics, or all of them."""
-        aside = " This leaves the survey weights aside." * bool(self._stored.get("unweighted"))
-        aside += " This rests on outcomes that the decisions selected." * (
-            SEEN_FOR_SOME in self._told
-        )
+        kinds = {note.kind for note in self._told}
+        aside = ""
+        if "unweighted" in kinds:
+            aside += " This leaves the survey weights aside."
+        if "seen_for_some" in kinds:
+            aside += " This rests on outcomes that the decisions selected."
         self._store("summary", findings, topics, aside)
 
     def recall_table(self, section: str, name: str) -> pd.DataFrame | None:
@@ -254,9 +278,9 @@ class Page(PageWriter):
     def show_answer(self) -> None:
         """Show what the sections so far say to the report's question, with its figure and table."""
         results = self.results | {"nouns": asdict(self.nouns)}
-        summary = _overview.summary_of(results)
-        self._store("findings", [Finding("answer", summary.answer())], ())
-        _summary_page.show_answer(self, results, self.warnings())
+        summary = _overview.read_summary(results)
+        self._store("findings", [summary.as_finding()], ())
+        _summary_page.show_answer(self, summary, results, self.warnings())
         whom = _counted.who_was_counted(self._admitted, results)
         _summary_page.show_record(self, results, [*whom, *self._inquiry.reference.notes()])
 
@@ -293,7 +317,8 @@ class Page(PageWriter):
         """Link to this section's tables and notebook."""
         paths = {
             name: self._link / _results.table_file(self._section, name)
-            for name in self._stored["tables"]
+            for name, rows in self._stored["tables"].items()
+            if rows
         }
         links = [
             f"[{name.replace('_', ' ')}]({path.as_posix()})" for name, path in paths.items()
@@ -321,14 +346,12 @@ class Page(PageWriter):
         self._stored.setdefault(key, []).extend(
             asdict(one) | {"detected": bool(one.detected)} for one in chosen
         )
-        self._save()
+        self._save({})
         return chosen
 
-    def _save(self) -> None:
+    def _save(self, tables: Mapping[str, pd.DataFrame]) -> None:
         with _results.lock(os.environ.get(JOB_VARIABLE)):
-            results = _results.read(self._folder)  # another notebook may have written since
-            results["sections"][self._section] = self._stored
-            _results.write(self._folder, results)
+            results = _results.write_section(self._folder, self._section, self._stored, tables)
         self.results = self._so_far(results)
 
     def _so_far(self, results: dict[str, Any]) -> dict[str, Any]:

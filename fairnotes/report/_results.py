@@ -2,9 +2,12 @@
 
 import hashlib
 import json
+import math
 import platform
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,18 +16,18 @@ import pandas as pd
 from filelock import FileLock
 
 from .. import __version__
+from .._base.digits import SIGNIFICANT, TO_COUNT_BY, shortened
 from .._base.frames import column_names, sensitive_part
 from .._base.nouns import Nouns, attribute_in_words, outcome_in_words
-from .._base.words import group_name, visible
-from ..amounts import AmountAudit
-from ..controls import GapExplanation
+from .._base.tables import flat_table
+from .._base.words import visible
 from ..groups import find_groups
-from ..selection import SelectionAudit
-from ..studies._policy_results import Policies, Price, migrate_summary
 from ._jobs import Job
 from ._own_policies import digest
 
 FORMAT_VERSION = 1
+# These columns hold goals and the edges of bands, which are chosen and not measured.
+_CHOSEN = ["threshold", "start", "stop", "max_gap", "min_ratio"]
 _LIBRARIES = ["numpy", "pandas", "scipy", "scikit-learn", "matplotlib", "seaborn", "papermill"]
 
 
@@ -135,20 +138,57 @@ def running(job_file: str, section: str) -> AbstractContextManager[object]:
     return FileLock(f"{job_file}.{section}.lock")
 
 
-def store_table(path: Path, table: pd.DataFrame) -> list[dict[str, Any]]:
-    """Write a table as CSV, and return it as records for JSON. Groups become text."""
-    table = table.reset_index(drop=all(name is None for name in table.index.names))
-    for column in table.columns.intersection(
-        ["group", "reference", "feature", "stratum", "factor", "column"]
-    ):
-        table[column] = table[column].map(group_name, na_action="ignore")
-    path.parent.mkdir(exist_ok=True)
-    safe = table.map(not_a_formula).rename(columns=not_a_formula)
-    safe.to_csv(path, index=False, lineterminator="\n")
-    records: list[dict[str, Any]] = json.loads(
-        table.to_json(orient="records", double_precision=15)
-    )
-    return records
+def _short(value: Any, significant: int = SIGNIFICANT) -> Any:
+    return shortened(value, significant) if isinstance(value, float) else value
+
+
+def _as_stored(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with no index, its groups as text, and few digits in its figures."""
+    table = flat_table(table)
+    for place, name in enumerate(table.columns):
+        column = table.iloc[:, place]
+        if name not in _CHOSEN and column.dtype.kind in "fO":
+            significant = TO_COUNT_BY if name == "found" else SIGNIFICANT
+            table.isetitem(
+                place, column.map(partial(_short, significant=significant)).to_numpy()
+            )
+    return table
+
+
+def short_values(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a result's values as JSON holds them. Its settings keep all their digits."""
+    stored: dict[str, Any] = {}
+    for name, value in values.items():
+        if isinstance(value, Mapping) and name != "settings":
+            stored[name] = short_values(value)
+        elif isinstance(value, float) and math.isnan(value):
+            stored[name] = None
+        else:
+            stored[name] = _short(value)
+    return stored
+
+
+def write_section(
+    folder: Path, name: str, section: dict[str, Any], tables: Mapping[str, pd.DataFrame]
+) -> dict[str, Any]:
+    """Add the tables to the section, and write both. Return all that `results.json` now has.
+
+    Every figure that a report stores is written here, to `tables/` and to `results.json` alike.
+    """
+    for table_name, table in tables.items():
+        table = _as_stored(table)
+        path = folder / table_file(name, table_name)
+        path.parent.mkdir(exist_ok=True)
+        safe = table.astype(object).map(not_a_formula).rename(columns=not_a_formula)
+        safe.to_csv(path, index=False, lineterminator="\n")
+        rows = table.to_json(orient="records", double_precision=15)
+        section["tables"][table_name] = json.loads(rows)
+        if table.empty:  # it has no rows to name them
+            section.setdefault("columns", {})[table_name] = list(map(str, table.columns))
+    results = read(folder)  # another notebook may have written since
+    results["sections"][name] = section
+    write(folder, results)
+    return results
 
 
 def not_a_formula(value: Any) -> Any:
@@ -172,60 +212,8 @@ def stored_nouns(results: dict[str, Any]) -> Nouns:
 
 
 def stored_table(results: dict[str, Any], section: str, name: str) -> pd.DataFrame:
-    table = pd.DataFrame(results["sections"][section]["tables"][name])
+    stored = results["sections"][section]
+    if not stored["tables"][name]:
+        return pd.DataFrame(columns=stored.get("columns", {}).get(name))
+    table = pd.DataFrame(stored["tables"][name])
     return table.astype({column: float for column in table if table[column].isna().all()})
-
-
-def stored_policies(results: dict[str, Any]) -> Policies | None:
-    """The policies' tables, if the section on costs is ours and has run. They cannot be fitted."""
-    stored = results["sections"].get("costs", {})
-    if not {"summary", "by_group", "price", "frontier"} <= stored.get("tables", {}).keys():
-        return None
-    summary, by_group, frontier = (
-        stored_table(results, "costs", name) for name in ["summary", "by_group", "frontier"]
-    )
-    price = Price(**stored["tables"]["price"][0])
-    path = stored_table(results, "costs", "path") if "path" in stored["tables"] else None
-    summary = migrate_summary(summary.set_index("policy"))
-    return Policies(summary, by_group, price, frontier, stored["settings"], path=path)
-
-
-def stored_selections(results: dict[str, Any]) -> dict[str, SelectionAudit]:
-    """The audits of selection, if that section is ours and has run."""
-    stored = results["sections"].get("selection", {})
-    if "ratios" not in stored.get("tables", {}) or "references" not in stored.get(
-        "settings", {}
-    ):
-        return {}
-    table, helps = stored_table(results, "selection", "ratios"), results["data"]["favourable"]
-    return {
-        name: SelectionAudit(
-            table[table["attribute"] == name].set_index("group"), reference, helps is not False
-        )
-        for name, reference in stored["settings"]["references"].items()
-    }
-
-
-def stored_explanation(results: dict[str, Any]) -> GapExplanation | None:
-    """Enough of the gap among comparable people to draw it, if our page on that has run."""
-    stored = results["sections"].get("comparable", {})
-    if not {"gaps", "factors"} <= stored.get("tables", {}).keys():
-        return None
-    table, factors = (stored_table(results, "comparable", name) for name in ["gaps", "factors"])
-    factors, none = factors.reindex(columns=["group", "factor", "explained"]), pd.DataFrame()
-    return GapExplanation(
-        table.set_index("group"), factors, none, none, none, stored["settings"]
-    )
-
-
-def stored_amounts(results: dict[str, Any]) -> AmountAudit | None:
-    """The audit of an amount, if that section is ours and has run."""
-    stored, names = results["sections"].get("amounts", {}), ["means", "medians", "quarters"]
-    if not set(names) <= stored.get("tables", {}).keys():
-        return None
-    means, medians, quarters = (
-        stored_table(results, "amounts", name).set_index("group") for name in names
-    )
-    return AmountAudit(
-        means, medians, quarters, pd.DataFrame(), stored["settings"]["reference"]
-    )

@@ -30,9 +30,9 @@ UNREAD = {
     "amounts": _CHOICE | _GOAL | {"about"},
     "comparable": _CHOICE | _GOAL | {"about"},
     "differences": _CHOICE | _GOAL | {"about"},
-    "models": _CHOICE | _GOAL | {"about", "reference"},
-    "costs": _CHOICE | {"about", "reference"},
-    "hide": _CHOICE | {"about", "reference"},
+    "models": _CHOICE | _GOAL | {"about"},
+    "costs": _CHOICE | {"about"},
+    "hide": _CHOICE | {"about"},
 }
 _LONGEST = (
     30 * 24 * 3600

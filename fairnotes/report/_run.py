@@ -140,9 +140,9 @@ class Run:
                 return [self._section(job, one, kernel, parameters, told) for one in sections]
 
         with scratch() as private, ThreadPoolExecutor(lanes) as pool:
-            admitted = (replace(job, data=job.admitted.data), job.admitted)
+            gate = job.gate()
             path = private / _JOB  # the rows must not reach the output
-            path.write_bytes(pickle.dumps(admitted))
+            path.write_bytes(pickle.dumps((replace(job, data=gate.admitted.data), gate)))
             handed = {JOB_VARIABLE: str(path), SCHEDULER_VARIABLE: self._how.scheduler or ""}
             handed["FAIRNOTES_PHONE_FIGURES"] = "1"
             handed[MEMORY_VARIABLE] = str(steps_folder(self._output, job.folder) or "")

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from .._base.nouns import Nouns
+from .._base.tables import records
 from .._base.words import (
     amount,
     capital,
@@ -20,7 +22,7 @@ from ..amounts import AmountAudit
 from ..findings import Finding
 from ..findings._selection import positive_rates, ranked_groups
 from ..findings._summary import Summary
-from . import _overview, _results, _text
+from . import _overview, _text
 from ._page_writer import PageWriter
 
 
@@ -28,27 +30,41 @@ def _caption(page: PageWriter, *texts: str) -> None:
     page.write(_text.box("caption", "{text}"), text=" ".join(filter(None, texts)))
 
 
-def _show_figure(page: PageWriter, results: dict[str, Any], summary: Summary) -> None:
+def _show_figure(page: PageWriter, summary: Summary) -> None:
     from .. import plots  # it is slow to import
     from ..plots._answer import plot_answer
 
-    alike, amounts = _results.stored_explanation(results), _results.stored_amounts(results)
-    if alike and summary.policies is None:
+    alike = summary.explanation
+    if alike and "unasked" not in alike.settings and summary.policies is None:
         page.show(plots.plot_explanation(alike, nouns=summary.nouns))
     elif summary.policies or summary.selection:
         page.show(plot_answer(summary))
-    elif amounts:
-        page.show(plots.plot_quarters(amounts, nouns=summary.nouns))
+    elif summary.amounts:
+        page.show(plots.plot_quarters(summary.amounts, nouns=summary.nouns))
 
 
-def _show_choices(page: PageWriter, summary: Summary) -> None:
+def _show_why_withheld(page: PageWriter, results: dict[str, Any], section: str) -> None:
+    """Say why a table of the summary has gaps. The reasons are those of the page it comes from."""
+    if reasons := results["sections"].get(section, {}).get("withheld"):
+        _caption(page, *reasons)
+
+
+def _show_choices(page: PageWriter, summary: Summary, results: dict[str, Any]) -> None:
     choices = summary.choices
     page.write("## What each choice would do\n\n{text}", text=choices.introduction())
+    if summary.lead is not choices.result:
+        page.write(
+            "The choices are compared on {n:,} of the {people}, so today's figures here can differ "
+            "from those above, which count everyone.",
+            n=choices.result.settings["rows"],
+        )
     for title, table in choices.tables().items():
         if title:
             page.write("**{title}**", title=title)
         page.table(table)
     _caption(page, choices.caption())
+    if choices.has_gaps():
+        _show_why_withheld(page, results, "costs")
     if text := summary.on_dropping():
         page.write("{text}", text=text)
 
@@ -62,13 +78,13 @@ def _show_ratios(page: PageWriter, summary: Summary, *, named: bool) -> None:
             f"{group_name(one['group'])}: {percent(rate, decimals(*rates))}"  # as in the answer
             for one, rate in zip([row, top], rates, strict=True)
         )
-        ends = f"{ratio(row['low'])} to {ratio(row['high'])}"
+        ends = _text.interval(ratio(row["low"]), ratio(row["high"]))
         rows.append([spoken(name), ours, theirs, ratio(row["impact_ratio"]), ends])
     whom = "not " * (nouns.favourable is False) + nouns.action
     base = (
         "the reference"
         if named
-        else "the one with the highest share, unless that is very small"
+        else "the one with the highest share, unless it is both under 2% and under 100 people"
     )
     page.write(
         "## The impact ratio\n\nThe percentages are the shares who are {action}."
@@ -90,22 +106,20 @@ def _show_ratios(page: PageWriter, summary: Summary, *, named: bool) -> None:
     )
 
 
-def _show_amounts(
-    page: PageWriter, summary: Summary, audit: AmountAudit, *, by_typical: bool
-) -> None:
-    nouns, rows = summary.nouns, []
+def _show_amounts(page: PageWriter, audit: AmountAudit, nouns: Nouns) -> None:
+    rows = []
     for kind, table in [("mean", audit.means), ("median", audit.medians)]:
-        for row in table.dropna(subset="gap").reset_index().to_dict("records"):
+        for row in records(table.reset_index()):
             gap, low, high = (
-                gap_size(row[one], "share", signed=True) for one in ["gap", "low", "high"]
+                gap_size(row[name], "share", signed=True) for name in ["gap", "low", "high"]
             )
-            both = [amount(row[kind]), amount(row[f"reference_{kind}"])]
             rows.append(
                 [
                     f"{capital(kind)}, for {nouns.group(row['group'])}",
-                    *both,
+                    amount(row[kind]),
+                    amount(row[f"reference_{kind}"]),
                     gap,
-                    f"{low} to {high}",
+                    _text.interval(low, high),
                 ]
             )
     heads = ["Measure", capital(nouns.outcome), f"For {nouns.group(audit.reference)}"]
@@ -113,35 +127,38 @@ def _show_amounts(
     page.table(pd.DataFrame(rows, columns=[*heads, "Gap", "95% interval"]), most=12)
     _caption(
         page,
-        "The mean is the total divided by the number of people. Half of them get "
-        "less than the median.",
-        "The figure starts from a third average, the typical amount, so its first gap can "
-        "differ a little from these." * by_typical,
+        "The mean is the total divided by the number of people. Half of them get less than the "
+        "median, which is rounded to four digits.",
     )
 
 
-def show_answer(page: PageWriter, results: dict[str, Any], warnings: Sequence[str]) -> None:
-    summary, amounts = _overview.summary_of(results), _results.stored_amounts(results)
+def show_answer(
+    page: PageWriter, summary: Summary, results: dict[str, Any], warnings: Sequence[str]
+) -> None:
+    amounts = summary.amounts
     paragraphs = [[_text.escape(one) for one in part] for part in summary.in_brief()]
     paragraphs[0][0] = f"**{paragraphs[0][0]}**"
     page.write("## {question}", question=_overview.question(results))
     page._markdown(_text.box("answer", "\n\n".join(map(" ".join, paragraphs))))
     for warning in warnings:
         page.notice("{text}", text=warning)
-    _show_figure(page, results, summary)
+    _show_figure(page, summary)
     real = summary.policies and summary.policies.settings["baseline"] == "existing"
     if notes := [one for one in [summary.base_rates() if real else "", summary.other()] if one]:
         _caption(page, *notes)
     if text := summary.beyond_the_answer():
         page.write("## Among comparable {people}\n\n{text}", text=text)
     if summary.policies is not None:
-        _show_choices(page, summary)
+        _show_choices(page, summary, results)
     elif summary.selection:
         _show_ratios(page, summary, named="reference" in results["settings"])
+        leading = [ranked_groups(audit)[1] for audit in summary.selection.values()]
+        if any(row.get("rounded") is True for row in leading):
+            _show_why_withheld(page, results, "selection")
     elif amounts is not None:
-        alike = _results.stored_explanation(results)
-        by_typical = alike is not None and alike.settings["unit"] == "share"
-        _show_amounts(page, summary, amounts, by_typical=by_typical)
+        _show_amounts(page, amounts, summary.nouns)
+        if "partial" in amounts.means or "partial" in amounts.medians:
+            _show_why_withheld(page, results, "amounts")
     if "costs" not in results.get("pages", {}) and not results["settings"].get("sections"):
         lacks = (
             "amounts"
@@ -169,15 +186,15 @@ def show_record(page: PageWriter, results: dict[str, Any], counted: Sequence[str
 
 def show_others(page: PageWriter, results: dict[str, Any], own: str, selected: str) -> None:
     """What each section gave the summary, and the answer has not said; or why it could not run."""
-    summary, titles, parts = _overview.summary_of(results), results.get("pages", {}), {}
-    said = f"{summary.answer()} {summary.beyond_the_answer()}"
+    summary, titles, parts = _overview.read_summary(results), results.get("pages", {}), {}
     shown = {"groups"} if summary.policies else {"impact"} if summary.selection else set()
     for name in dict.fromkeys([*titles, *results["sections"]]):
         stored = results["sections"].get(name, {})
         found = [Finding(**one) for one in stored.get("summary", [])]
-        found = [replace(one, text=one.brief or one.text) for one in found]
         items: list[object] = [
-            one for one in found if one.text not in said and one.topic not in shown
+            replace(finding, text=finding.brief or finding.text)
+            for finding in found
+            if not summary.repeats(finding) and finding.topic not in shown
         ]
         if "skipped" in stored:
             told = stored["skipped"] == selected

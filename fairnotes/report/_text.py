@@ -15,11 +15,13 @@ from typing import Any
 import pandas as pd
 
 from .._base.nouns import Nouns
+from .._base.tables import records
 from .._base.words import (
     RATE_TITLES,
     amount,
     gap_size,
     group_name,
+    missing,
     money,
     named,
     percent,
@@ -34,6 +36,7 @@ from ..metrics import CRITERIA
 from ..studies._policy_table import POLICIES
 from ..study import METHODS
 
+_NOT_THERE = ("undefined", "withheld")
 _LOOKALIKES = str.maketrans('{}<>"\\', "❴❵‹›”＼")
 
 
@@ -65,10 +68,14 @@ _STYLES: dict[str, Callable[[Any], str]] = {
 }
 
 
+def _is_missing(value: Any) -> bool:
+    return bool(pd.api.types.is_scalar(value) and pd.isna(value))
+
+
 def styled(value: Any, style: str = "") -> str:
     """A value as plain text, in one of our styles or by one of Python's format specifications."""
-    if pd.api.types.is_scalar(value) and pd.isna(value):
-        return "undefined"
+    if _is_missing(value):
+        return missing(value)
     return _STYLES[style](value) if style in _STYLES else format(value, style)
 
 
@@ -89,19 +96,26 @@ def fill(markdown: str, values: Mapping[str, Any], nouns: Nouns) -> str:
     return _Filler(escape, nouns.group).vformat(markdown, (), vars(nouns) | dict(values))
 
 
+def interval(low: str, high: str) -> str:
+    """Return two ends as one text, or one word if neither is there."""
+    return low if low == high and low in _NOT_THERE else f"{low} to {high}"
+
+
 def formatted(rows: pd.DataFrame, columns: Mapping[str, str]) -> pd.DataFrame:
     """A table with these headings, each filled from a pattern such as `{low:percent}`."""
-    records, filler = rows.to_dict("records"), _Filler(str)
+    filler = _Filler(str)
 
-    def cell(pattern: str, record: Any) -> str:
-        text = filler.vformat(pattern, (), record)
-        return "undefined" if text == "undefined to undefined" else text
+    def cell(pattern: str, row: Mapping[str, Any]) -> str:
+        """A cell of which no field is there says so once."""
+        names = [name for _, name, _, _ in filler.parse(pattern) if name]
+        values = [filler.get_field(name, (), row)[0] for name in names]
+        if values and all(map(_is_missing, values)):
+            return missing(values[0])
+        return filler.vformat(pattern, (), row)
 
+    given = records(rows)
     return pd.DataFrame(
-        {
-            heading: [cell(pattern, row) for row in records]
-            for heading, pattern in columns.items()
-        }
+        {heading: [cell(pattern, row) for row in given] for heading, pattern in columns.items()}
     )
 
 
@@ -133,7 +147,10 @@ def table(rows: pd.DataFrame, *, markdown_first: bool = False) -> str:
         return f"| {' | '.join(cells)} |"
 
     text = rows.astype(object).fillna("").map(group_name)
-    figures = [column.str.match(r"[-+−<\d]|undefined|$").all() for _, column in text.items()]
+    figures = [
+        column.str.match(r"[-+−<\d]|undefined|withheld|about \d|$").all()
+        for _, column in text.items()
+    ]
     lines = [
         line([escape(group_name(name)) for name in text.columns]),
         line([":--", *("--:" if right else ":--" for right in figures[1:])]),

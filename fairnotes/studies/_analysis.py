@@ -1,8 +1,7 @@
 """Run every step on one table, and hold the results."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -15,12 +14,14 @@ from .._base.words import joined
 from ..amounts import AmountAudit
 from ..controls import GapExplanation
 from ..data import Dataset
-from ..data._gate import admit
+from ..data._admission import admit
 from ..data._scores_and_weights import with_cutoff
 from ..inference import GroupTestResult
 from ..metrics import Audit
 from ..selection import SelectionAudit
 from . import _scope as scope
+from ._base_rates import BaseRates
+from ._comparable import with_action_apart
 from ._comparison import Comparison
 from ._effect import Effect
 from ._policy_results import Policies
@@ -38,7 +39,7 @@ class Analysis:
     Attributes
     ----------
     data : Dataset
-        As a report sees it: without groups of fewer than ten people, or names of rare categories.
+        Without groups of fewer than ten people, or names of rare categories.
     groups : DataFrame
         Each ``group`` with its size ``n`` and its ``base_rate``.
     proxies : DataFrame
@@ -86,9 +87,23 @@ class Analysis:
     amounts: AmountAudit | None = None
     comparable: GapExplanation | None = None
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if (gap := self.comparable) is not None:
+            vars(self)["comparable"] = replace(gap, settings=with_action_apart(gap.settings))
+
+    def _summary(self) -> Any:
+        results = vars(self) | {"groups": BaseRates(self.groups)}
+        return presenter("findings._summary.summary_of")(
+            results,
+            self.data.nouns,
+            weighted=self.data.weights is not None,
+            outcomes_are_selected=bool(self.data._selected),
+        )
+
     @property
     def answer(self) -> str:
-        return str(presenter("findings._analysis.summary_of")(self).answer())
+        return str(self._summary().answer())
 
     def plot(self) -> Any:
         """Its main figure: what each policy gives each group, and how often it is right."""
@@ -99,7 +114,7 @@ class Analysis:
             return presenter("plots.plot_impact")(audit, nouns=self.data.nouns.by(name))
         if self.policies is None:
             raise UnsuitableData(f"There is nothing to draw. {self.notes[-1]}")
-        options = presenter("findings._analysis.summary_of")(self).choices.figure_options()
+        options = self._summary().choices.figure_options()
         return presenter("plots.plot_policies")(self.policies, **options)
 
     def __repr__(self) -> str:
@@ -126,8 +141,8 @@ def analyse(
     """The whole picture in one call. In a notebook, it displays as a report's summary.
 
     It gives the numbers of a report with the same settings, but runs in this process and writes
-    no file. Of the page on hiding it has only the policy "hide": `lfr_study`, `leakage` and
-    `certify` give the rest.
+    no file. So it withholds nothing: to share the figures, build a report. Of the page on hiding
+    it has only the policy "hide": `lfr_study`, `leakage` and `certify` give the rest.
 
     Parameters
     ----------
@@ -165,23 +180,25 @@ def analyse(
     goal = goal_arguments(
         dataset, criterion=criterion, max_gap=max_gap, threshold=threshold, **terms
     )
-    admitted, seed = admit(with_cutoff(dataset, threshold)), whole_seed(random_state)
-    data, notes, found = admitted.data, scope.left_out_words(scope.left_out(admitted)), {}
-    scope.comparable(
-        admitted.audited or data
-    )  # with no two groups to compare, no step could run
-    base, refused = find_reference(admitted, reference), dict[str, list[str]]()
+    admitted = admit(with_cutoff(dataset, threshold))
+    data = admitted.data
+    scope.comparable(admitted.audited or data)  # with no two groups, no step could run
+    base = find_reference(admitted, reference)
+    notes = scope.left_out_words(scope.left_out(admitted))
     notes += [*scope.coverage(admitted), *base.notes()]
-    inquiry = Inquiry(admitted, PRESETS[preset], goal, seed, n_jobs, base)
-    sample = partial(scope.narrowed, seed=seed, notes=notes)
+    inquiry = Inquiry(admitted, PRESETS[preset], goal, whole_seed(random_state), n_jobs, base)
+
+    found = {}
+    refused: dict[str, list[str]] = {}
     for name, step in STEPS.items():
         if data._has(step.needs) and not step.for_reports:
             try:
-                found[name] = inquiry.result(name, sample, notes.extend)
+                found[name] = inquiry.result(name, notes.extend)
             except UnsuitableData as error:
                 refused.setdefault(str(error), []).append(name)
     for cause, names in refused.items():
-        notes.append(
-            f"The part{'s' * (len(names) > 1)} on {joined(names)} could not run. {cause}"
-        )
-    return Analysis(data, scope.base_rates(data), notes=tuple(dict.fromkeys(notes)), **found)
+        parts = "parts" if len(names) > 1 else "part"
+        why = "The warning on the outcome says why." if cause == data._selected else cause
+        notes.append(f"The {parts} on {joined(names)} could not run. {why}")
+    groups = found.pop("groups").table
+    return Analysis(data._handed_out(), groups, notes=tuple(dict.fromkeys(notes)), **found)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from .._base.checks import check_choice, check_share
 from .._base.display import Displayed
+from .._base.tables import Flat, flat_table
 from ..inference import MARGIN, estimate, verdict_on
 from ..metrics import CRITERIA, fraction
 
@@ -72,6 +73,7 @@ class Comparison(Displayed):
     predictions: pd.DataFrame | None = None
 
     _figure = "plot_differences"
+    _about_people = ("predictions",)
 
     @property
     def criteria(self) -> list[str]:
@@ -230,6 +232,15 @@ class Comparison(Displayed):
             for group, table in self.rates.groupby("group", sort=False)
         ]
         return [*scores, overall, *per_group]
+
+    def _to_tables(self) -> Flat:
+        flat = super()._to_tables()
+        means = {
+            "summary": flat_table(self.summary()),
+            "differences": flat_table(self.differences()),
+            "flips": flat_table(self.flips()),
+        }
+        return Flat(means | flat.tables, flat.values)
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         shown = ["model", "measure", "group", "blind", "value", "difference"]

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from .._base.display import Displayed
+from .._base.tables import Flat, flat_table
 from ..inference import fitted_interval, overlap_error
 from ..study import best_candidates
 
@@ -96,6 +97,12 @@ class Study(Displayed):
         if sizes["holdout"]:  # all splits share their test rows, so the two errors add
             error = np.hypot(overlap_error(values, 0), reach / stats.t.isf(0.025, freedom))
         return fitted_interval(mean, error, freedom, counted)
+
+    def _to_tables(self) -> Flat:
+        flat = super()._to_tables()
+        flat.tables["by_delta"] = flat_table(self.selected("delta"))
+        flat.tables["by_discrimination"] = flat_table(self.selected("discrimination"))
+        return flat
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         shown = [*_SCORES[:4], "constant"]

@@ -35,7 +35,10 @@ _RULES = ("fair_aware", "fair_blind")
 
 
 def _frontier(trial: Trial, before: Floats) -> pd.DataFrame:
-    """What the two rules achieve at goals from the strictest to that of the models left alone."""
+    """What the two rules achieve at goals from the strictest to that of the models left alone.
+
+    Each row also has everyone's ``chances``.
+    """
     task, people = trial.task, trial.people
 
     def table(goals: list[Goal]) -> pd.DataFrame:
@@ -50,6 +53,7 @@ def _frontier(trial: Trial, before: Floats) -> pd.DataFrame:
                 "min_ratio": goal.min_ratio or np.nan,
                 "impact_ratio": ratio_of(people, chances, goal)[0],
                 "cost": task.mean(error_costs(task.y, chances, task.costs or ERRORS)),
+                "chances": chances,
             }
             for (rule, goal, _), chances in found.items()
         ]
@@ -219,7 +223,7 @@ def compare_policies(
     people = (table, outcomes, labels, groups, sensitive)
     task = Task(*people, [], goal, threshold, estimator, system, seed, weights)
     task = replace(task, costs=None if costs is None else as_costs(costs))
-    return _compare(replace(task, policies=chosen_policies(task, policies)), n_jobs)
+    return compared(replace(task, policies=chosen_policies(task, policies)), n_jobs)
 
 
 def _on_calibration(trial: Trial) -> list[str]:
@@ -247,7 +251,7 @@ def _settings(task: Task) -> dict[str, Any]:
     return settings | {"estimator": None if given is None else in_words(given)}
 
 
-def _compare(task: Task, n_jobs: int | None) -> Policies:
+def compared(task: Task, n_jobs: int | None) -> Policies:
     trial = Trial(task.take(slice(None), task.seed), 5, n_jobs)
     [before] = trial.policies([task.baseline], None).values()
     if task.goal.min_ratio and np.isnan(ratio_of(trial.people, before, task.goal)[0]):
@@ -279,5 +283,7 @@ def _compare(task: Task, n_jobs: int | None) -> Policies:
         word = "goal not met"
     notes = (*_on_calibration(trial), *notes_on(task, summary, whole.chances))
     frontier = _frontier(trial, before)
+    chances: dict[str | int, Floats] = dict(enumerate(frontier.pop("chances")))
+    chances.update(whole.chances.items())
     tables = summary, whole.by_group(), Price(value, low, high, word), frontier
-    return Policies(*tables, settings, notes, task, _path(task))
+    return Policies(*tables, settings, notes, task, _path(task), chances)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from .._base.checks import check_choice
 from .._base.display import Displayed
+from .._base.tables import Flat, records
 from .._base.types import Floats
 from .._base.words import joined, listing, money, named, percent, points, quoted, ratio
 from ..cutoffs import Goal, People, goal_verdict, pools_and_slack
@@ -39,7 +40,8 @@ class Price:
         "negligible" if the interval lies within a point of zero, "detected" if it excludes zero,
         and "too few to tell" if it holds both zero and a point or more. For an outcome that under
         a tenth of people have, a tenth of their share takes the place of the point. With
-        ``costs``, the cheaper error once in a hundred people does.
+        ``costs``, the cheaper error once in a hundred people does. In a report it can be
+        "withheld".
 
     Examples
     --------
@@ -117,8 +119,22 @@ class Policies(Displayed):
     notes: tuple[str, ...] = ()
     _task: Any = field(default=None, compare=False)
     path: pd.DataFrame | None = None
+    # Everyone's chance under each policy, and at each row of `frontier`, by that row's number.
+    _chances: Mapping[str | int, Floats] | None = field(default=None, compare=False)
 
     _figure = "plot_policies"
+    _indexes = {"summary": "policy", "path": "step"}
+
+    def _to_tables(self) -> Flat:
+        flat = super()._to_tables()
+        flat.tables["price"] = pd.DataFrame([vars(flat.values.pop("price"))])
+        return flat
+
+    @classmethod
+    def _from_tables(cls, flat: Flat) -> Self:
+        tables = flat.tables | {"summary": migrate_summary(flat.tables["summary"])}
+        price = Price(**records(tables.pop("price"))[0])
+        return super()._from_tables(Flat(tables, flat.values | {"price": price}))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, summary=migrate_summary(state["summary"]))
@@ -173,6 +189,11 @@ def migrate_summary(summary: pd.DataFrame) -> pd.DataFrame:
 def measure_of(settings: Mapping[str, Any]) -> str:
     """The column that the goal is about. Results of 0.2.0 know only gaps."""
     return "impact_ratio" if settings.get("min_ratio") else "gap"
+
+
+def row_of(result: Policies, policy: str) -> dict[Any, Any]:
+    """Return a policy's row of the summary, in which what is withheld is written as such."""
+    return records(result.summary.loc[[policy]])[0]
 
 
 def standing(summary: pd.DataFrame, settings: Mapping[str, Any], policy: str = "") -> str:

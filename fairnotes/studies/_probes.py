@@ -103,6 +103,8 @@ class Leakage(Displayed):
     holdout: Any
 
     _figure = "plot_leakage"
+    _indexes = {"table": "features", "feature_ranking": "feature"}
+    _about_people = ("model", "holdout")
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         title = f"Recovering the group (largest prototype gap {self.prototype_gap:.4f})"

@@ -8,7 +8,7 @@ from typing import Any
 
 from .._base.frames import column_names
 from .._base.words import group_name, in_a_sentence, joined, listing, named, suggest
-from ..data._gate import Admitted
+from ..data._admission import Admitted
 from ..data._notes import FEWEST_PEOPLE
 from ..data._rules import value_key
 from . import _scope as scope
@@ -22,6 +22,13 @@ class Reference:
 
     group: Hashable = None
     values: tuple[tuple[str, Any], ...] = ()
+
+    def in_table(self, name: str, admitted: Admitted) -> Hashable:
+        """Return the group that was named for the table of impact ratios with this name, if any."""
+        if name in admitted.by_column:
+            value: Hashable = dict(self.values).get(name)
+            return value
+        return self.group
 
     def notes(self) -> list[str]:
         """Which intersection is the reference, if only a part of it was named."""

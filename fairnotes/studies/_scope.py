@@ -12,16 +12,13 @@ from .._base.errors import UnsuitableData
 from .._base.frames import sensitive_part
 from .._base.seeds import generator
 from .._base.types import Ints
-from .._base.weights import survey_weights
 from .._base.words import in_a_sentence, joined, listing, named
 from ..cutoffs import too_small
 from ..data import Dataset
-from ..data._gate import Admitted
-from ..data._notes import FEWEST_PEOPLE
+from ..data._admission import Admitted
+from ..data._notes import FEWEST_PEOPLE, Note, note
 from ..data._wide import with_fewer_columns
 from ..groups import Groups, find_groups
-from ..inference import wilson
-from ..metrics import fraction, survey_table
 from ._policy_task import FEWEST_TO_COMPARE
 
 MOST_GROUPS = 60
@@ -29,8 +26,11 @@ MOST_SLOW_GROUPS = 12  # for analyses that fit many models for each group
 MOST_ROWS = 50_000
 _KEPT_WHOLE = 200
 _PARTS = {"y": "the outcome", "decisions": "the decision", "scores": "the score"}
-NO_WEIGHTS = (
-    "cannot use the survey weights, and so describe the people in the sample, not the "
+_FEWEST_LEFT_OUT = (
+    50  # a sample never leaves out fewer of a group, or subtraction would tell them
+)
+_NO_WEIGHTS = (
+    "{what} cannot use the survey weights, and so describe the people in the sample, not the "
     "population."
 )
 
@@ -50,7 +50,18 @@ def _reasons(groups: Groups) -> pd.Series:
     return reasons
 
 
-def _with_outcome(data: Dataset) -> Dataset:
+def is_analysed(groups: Groups) -> np.ndarray:
+    """Return, for each group, whether it is large enough to be analysed."""
+    return (_reasons(groups) == "").to_numpy()
+
+
+def without_groups(data: Dataset, labels: Sequence[Hashable]) -> Dataset:
+    groups = groups_of(data)
+    kept = np.array([label not in labels for label in groups.labels.tolist()])
+    return data.take(kept[groups.codes])
+
+
+def with_outcome(data: Dataset) -> Dataset:
     return data if data.y is None else data._having("y")
 
 
@@ -58,78 +69,76 @@ def nameable_groups(admitted: Admitted) -> list[Hashable]:
     """The groups that can be the reference, the largest first."""
     groups = groups_of(admitted.audited or admitted.data)
     order = np.argsort(-groups.sizes, kind="stable")
-    return list(groups.labels[order[(_reasons(groups) == "").to_numpy()[order]]].tolist())
+    return list(groups.labels[order[is_analysed(groups)[order]]].tolist())
 
 
-def having(admitted: Admitted, needs: Sequence[str], notes: list[str]) -> Dataset:
-    """Everyone who has these parts. If that is not everyone, `notes` is told who they are."""
+def _on_coverage(admitted: Admitted, data: Dataset, needs: Sequence[str]) -> Note:
+    template = (
+        "What needs {what} covers {n:,} of the {n_people:,} people. It leaves out those who "
+    )
+    template += "lack one of these." if len(needs) > 1 else "lack it."
+    here = set(groups_of(data).labels.tolist())
+    absent = [named(label) for label in nameable_groups(admitted) if label not in here]
+    if absent:
+        template += " Too few are left of {absent}."
+    what = joined([word for part, word in _PARTS.items() if part in needs])
+    sizes = {"n": len(data.X), "n_people": admitted.n_people}
+    return note("coverage", template, what=what, absent=listing(absent), **sizes)
+
+
+def having(admitted: Admitted, needs: Sequence[str], notes: list[Note]) -> Dataset:
+    """Return everyone who has these parts. If some do not, `notes` is told how many."""
     data = admitted.data._having(*needs)
     if len(data.X) < admitted.n_people:
-        what = joined([word for part, word in _PARTS.items() if part in needs])
-        text = f"What needs {what} covers {len(data.X):,} of the {admitted.n_people:,} people"
-        text += f". It leaves out those who lack {'one of these' if len(needs) > 1 else 'it'}"
-        text += (
-            ", and a few more, so that nobody can be singled out by subtraction"
-            * admitted.set_aside
-        )
-        here = set(groups_of(data).labels.tolist())
-        absent = [named(one) for one in nameable_groups(admitted) if one not in here]
-        notes.append(f"{text}." + f" Too few are left of {listing(absent)}." * bool(absent))
-    notes += [SEEN_FOR_SOME] * bool(data._selected and "y" in needs)
-    return replace(data, _selected="") if data._selected else data
+        notes.append(_on_coverage(admitted, data, needs))
+    if not data._selected:
+        return data
+    if "y" in needs:
+        notes.append(note("seen_for_some", SEEN_FOR_SOME))
+    return replace(data, _selected="")
 
 
-def coverage(admitted: Admitted) -> list[str]:
-    """Whom the audit of selection and the analyses of the outcome cover, if these differ."""
-    data, audited, notes = admitted.data, admitted.audited, list[str]()
-    if audited is None or len(data.X) == admitted.n_people:
+def coverage(admitted: Admitted) -> list[Note]:
+    """Return whom the audit of selection and the analyses of the outcome cover, if these differ."""
+    data = admitted.data
+    if admitted.audited is None or len(data.X) == admitted.n_people:
         return []
-    what = "score" if data.decisions is None else "decision"
-    notes.append(
-        f"The audit of selection covers {len(audited.X):,} people who have a {what}, whether or "
-        "not their outcome is known."
+    template = (
+        "The audit of selection covers {n:,} people who have a {what}, whether or not their "
+        "outcome is known."
     )
+    what = "score" if data.decisions is None else "decision"
+    notes = [note("coverage", template, n=len(admitted.audited.X), what=what)]
     if len(having(admitted, ["y"], notes).X) > len(data.X):
-        having(admitted, [one for one in _PARTS if data._has([one])], notes)
-    return [one for one in notes if one != SEEN_FOR_SOME]
+        having(admitted, [part for part in _PARTS if data._has([part])], notes)
+    return [told for told in notes if told.kind == "coverage"]
 
 
 def left_out(admitted: Admitted) -> pd.DataFrame:
-    """The groups that are not analysed. Those that the gate kept back share a row, and no name."""
-    groups = groups_of(_with_outcome(admitted.data))
+    """Return the groups that are not analysed. Those of under ten share a row, and have no name."""
+    groups = groups_of(with_outcome(admitted.data))
     rows = zip(groups.labels.tolist(), groups.sizes, _reasons(groups), strict=True)
-    hidden = ("(small groups)", admitted.n_hidden, f"fewer than {FEWEST_PEOPLE} people")
-    listed = [row for row in rows if row[2]] + [hidden] * (admitted.n_hidden != 0)
+    listed = [(label, n, reason) for label, n, reason in rows if reason]
+    if admitted.n_hidden:
+        reason = f"each has fewer than {FEWEST_PEOPLE} people"
+        listed.append(("(small groups)", admitted.n_hidden, reason))
     return pd.DataFrame(listed, columns=["group", "n", "reason"]).astype({"n": "Int64"})
 
 
 def left_out_words(table: pd.DataFrame) -> list[str]:
-    """A sentence on what `left_out` returned, if that is anything."""
-    known, few = int(table["n"].fillna(0).sum()), table["n"].isna().any()
-    how_many = f"{'a few more than ' * bool(few)}{known:,}" if known else "fewer than ten"
-    return [f"Small groups, with {how_many} people in all, are left out."] * (len(table) > 0)
-
-
-def base_rates(data: Dataset, *, every: bool = False) -> pd.DataFrame:
-    """The size and any base rate of each group that is analysed, or else of `every` group."""
-    data = _with_outcome(data)
-    groups = groups_of(data)
-    table = pd.DataFrame({"group": groups.labels.tolist(), "n": groups.sizes})
-    if data.y is not None:
-        y = np.asarray(data.y, dtype=np.intp)
-        counts = survey_table(y, y, groups, survey_weights(data.X, data.weights, groups))
-        hits, n = fraction(counts, "base_rate")
-        low, high = wilson(hits, n)
-        table["positives"] = np.bincount(groups.codes, y).astype(int)
-        table = table.assign(base_rate=hits / n, low=low, high=high)
-        table = table if data.weights is None else table.assign(effective_n=n)
-    return table if every else table[_reasons(groups) == ""]
+    """Return a sentence on what `left_out` returned, if that is anything."""
+    if table.empty:
+        return []
+    n = int(table["n"].sum())
+    return [
+        f"Small groups, with {n:,} {'person' if n == 1 else 'people'} in all, are left out."
+    ]
 
 
 def comparable(data: Dataset) -> Dataset:
     """The rows of the groups that are analysed."""
     groups = groups_of(data)
-    kept = (_reasons(groups) == "").to_numpy()
+    kept = is_analysed(groups)
     if kept.sum() < 2:
         raise UnsuitableData(
             f"A comparison needs two groups of at least {FEWEST_PEOPLE} people, and this table has "
@@ -145,7 +154,10 @@ def sample(data: Dataset, seed: int) -> Dataset:
     groups, mask, rng = groups_of(data), np.zeros(len(data.X), dtype=bool), generator(seed)
     for code, size in enumerate(groups.sizes):
         rows = rng.permutation(np.flatnonzero(groups.codes == code))
-        mask[rows[: max(_KEPT_WHOLE, round(size * MOST_ROWS / len(mask)))]] = True
+        n_kept = max(_KEPT_WHOLE, round(size * MOST_ROWS / len(mask)))
+        if size - n_kept < _FEWEST_LEFT_OUT:
+            n_kept = size
+        mask[rows[:n_kept]] = True
     return data.take(mask)
 
 
@@ -159,7 +171,7 @@ def too_many(groups: Groups, reference: Hashable, kept: Any = True) -> Ints:
 def narrowed(
     data: Dataset,
     seed: int,
-    notes: list[str],
+    notes: list[Note],
     *,
     slow: bool = False,
     criterion: str | None = None,
@@ -184,14 +196,14 @@ def narrowed(
             "The comparison of choices" if criterion else "The test of the attribute's effect"
         )
         names = listing(map(in_a_sentence, groups.labels[~kept]), most=3)
-        notes.append(f"{what} leaves out the smallest groups: {names}.")
+        template = "{what} leaves out the smallest groups: {names}."
+        notes.append(note("fewer_groups", template, what=what, names=names))
         data = data.take(kept[groups.codes])
     some = sample(data, seed)
     if len(some.X) < len(data.X):
-        notes.append(
-            f"Models use a random sample of {len(some.X):,} of the {len(data.X):,} rows."
-        )
+        template = "Models use a random sample of {n:,} of the {n_rows:,} rows."
+        notes.append(note("sample", template, n=len(some.X), n_rows=len(data.X)))
     some = with_fewer_columns(some, seed, notes)
     if unweighted and some.weights is not None:
-        notes.append(f"{unweighted} {NO_WEIGHTS}")
+        notes.append(note("unweighted", _NO_WEIGHTS, what=unweighted))
     return replace(some, weights=None) if unweighted else some

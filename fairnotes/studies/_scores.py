@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ import pandas as pd
 from .._base.checks import as_scores, check_aligned, check_choice, check_share, check_whole
 from .._base.display import Displayed
 from .._base.errors import UnsuitableData
+from .._base.tables import Flat, flat_table
 from .._base.types import Floats, Ints
 from .._base.weights import people_who_count
 from ..groups import Groups, binary_labels, find_groups
@@ -70,6 +71,7 @@ class ScoreAudit(Displayed):
     confidence: float = 0.95
 
     _figure = "plot_calibration"
+    _indexes = {"table": "group"}
 
     def gaps(self) -> pd.DataFrame:
         """Each criterion's measure, with a row per threshold at which every group has rates."""
@@ -83,6 +85,11 @@ class ScoreAudit(Displayed):
         }
         table = pd.DataFrame.from_dict(rows, orient="index", columns=chosen_criteria(None))
         return table.rename_axis("threshold")
+
+    def _to_tables(self) -> Flat:
+        flat = super()._to_tables()
+        flat.tables["gaps"] = flat_table(self.gaps())
+        return flat
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         shown = self.table.filter(regex="^(?!.*_(low|high)$)|^(auc|excess)")
@@ -119,6 +126,43 @@ def _rates_at(threshold: float, y: Ints, scores: Floats, weights: Floats) -> pd.
     """One group's rates, if everyone were picked whose score is at least the threshold."""
     rates = rate_table(_counts(y, (scores >= threshold).astype(np.intp), weights))
     return rates.iloc[0]["selection_rate":"false_omission_rate"]
+
+
+class Bands(NamedTuple):
+    """One group's bands of scores: each person's, and the group's rows of a `ScoreAudit`."""
+
+    codes: Ints
+    runs: pd.DataFrame  # from `calibration_table`
+    calibration: pd.DataFrame
+    thresholds: list[dict[str, Any]]
+
+
+def bands_of(
+    label: Hashable,
+    y: Ints,
+    scores: Floats,
+    weights: Floats,
+    decisions: Ints,
+    starts: Floats,
+    min_count: int,
+    confidence: float,
+) -> Bands:
+    """Return one group's bands, which are merged until each has `min_count` people."""
+    bands = np.searchsorted(starts, scores, "right")
+    first = merge_bands(bands, len(starts) + 1, min_count)
+    if min_count > 1:
+        first = merge_further(first, bands, weights, decisions, min_count)
+    runs = calibration_table(y, scores, weights, first[bands], confidence)
+    bounds = np.r_[-np.inf, starts, np.inf]
+    edges = pd.DataFrame({"group": [label] * len(runs)})
+    edges["start"] = bounds[runs.index]
+    edges["stop"] = bounds[np.searchsorted(first, runs.index, "right")]
+    calibration = edges.join(runs.drop(columns="worth").reset_index(drop=True))
+    thresholds = [
+        {"threshold": cut, "group": label, **_rates_at(cut, y, scores, weights)}
+        for cut in starts[np.diff(first) > 0]
+    ]
+    return Bands(first[bands], runs, calibration, thresholds)
 
 
 def score_audit(
@@ -193,26 +237,19 @@ def score_audit(
         what = "outcome" if np.ptp(values) else "score"
         raise UnsuitableData(f"Everyone has the same {what}, so there is nothing to audit.")
     starts = band_starts(values, n_bins, strategy)
-    bounds, base = np.r_[-np.inf, starts, np.inf], groups.reference(reference)
+    base = groups.reference(reference)
     excesses = group_excesses(y, values, groups, weights, base, confidence)
     rows, calibration, thresholds = [], [], []
     for code, label in enumerate(groups.labels.tolist()):
         own = groups.codes == code
         people = y[own], values[own], weights[own]
-        bands = np.searchsorted(starts, values[own], "right")
-        first = merge_bands(bands, len(starts) + 1, min_count)
-        if min_count > 1:
-            first = merge_further(first, bands, weights[own], picked[own], min_count)
-        runs = calibration_table(*people, first[bands], confidence)
+        bands = bands_of(label, *people, picked[own], starts, min_count, confidence)
         measures = _measures(*people, values, confidence) | {"excess": excesses[code]}
         if are_probabilities(values):
-            measures["calibration_error"] = error_interval(runs, confidence)
+            measures["calibration_error"] = error_interval(bands.runs, confidence)
         rows.append(np.concatenate(list(measures.values())))
-        start, stop = bounds[runs.index], bounds[np.searchsorted(first, runs.index, "right")]
-        edges = pd.DataFrame({"group": [label] * len(runs), "start": start, "stop": stop})
-        calibration.append(edges.join(runs.drop(columns="worth").reset_index(drop=True)))
-        for cut in starts[np.diff(first) > 0]:
-            thresholds.append({"threshold": cut, "group": label, **_rates_at(cut, *people)})
+        calibration.append(bands.calibration)
+        thresholds += bands.thresholds
     columns = [name + end for name in measures for end in ["", "_low", "_high"]]
     table = pd.DataFrame(rows, index=groups.labels, columns=columns)
     table.insert(0, "n", groups.sizes)

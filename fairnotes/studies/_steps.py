@@ -16,18 +16,18 @@ from ..balanced import BalancedCodes
 from ..certificate import certify
 from ..complexity import n2_test
 from ..data import Dataset
-from ..data._gate import Admitted
-from ..data._notes import FEWEST_PEOPLE
+from ..data._admission import Admitted
+from ..data._notes import FEWEST_PEOPLE, Note, note
 from ..distributions import energy_test, ks_test, multivariate_ks_test
 from ..encoding import TableEncoder
 from ..lfr import LFRClassifier
 from ..metrics import audit, group_rates
 from ..study import METHODS
 from . import _scope as scope
+from ._base_rates import base_rates
 from ._comparable import among_comparable, amounts_audited
 from ._effect import attribute_effect
 from ._lfr_study import lfr_study
-from ._memory import StepMemory, key_for
 from ._models import compare_models
 from ._policies import compare_policies
 from ._presets import Preset
@@ -38,16 +38,21 @@ from ._scores import score_audit
 from ._selection import selection_audits
 
 _NO_REFERENCE = (
-    "Too few outcomes are known for {}, so the analyses of the outcome have another reference."
+    "Too few outcomes are known for {who}, so the analyses of the outcome have another "
+    "reference."
 )
+SCORE_BANDS: dict[str, Any] = {"n_bins": 10, "strategy": "quantile"}
+
+
+def nobody(notes: list[Note]) -> None:
+    """Tell these notes to nobody."""
 
 
 @dataclass(frozen=True, eq=False)
 class Inquiry:
     """One table with its settings. Each step is run once, when it is first asked for.
 
-    With a `memory`, a slow step is not run again on the same rows with the same settings. Its
-    result then comes back as its `Step.impersonal` left it.
+    Its results are for the table's owner. A report shows them only as its gate leaves them.
     """
 
     admitted: Admitted
@@ -56,7 +61,6 @@ class Inquiry:
     seed: int
     n_jobs: int | None
     reference: Reference = field(default_factory=Reference)
-    memory: StepMemory | None = None
     _results: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -68,46 +72,58 @@ class Inquiry:
         group = self.reference.group
         return group if group in scope.groups_of(data).labels.tolist() else None
 
-    def result(
-        self,
-        name: str,
-        sample: Callable[..., Dataset],
-        tell: Callable[[list[str]], None],
-        whole: bool = False,
-    ) -> Any:
-        """`sample` is like `scope.narrowed`. It and `tell` let the reader know who is left out.
-
-        A `whole` result is never one from the memory, since a later step may need its model.
-        """
+    def check(self, name: str) -> None:
+        """Raise `UnsuitableData` if the table lacks what the step needs."""
         check_choice("step", name, STEPS)
-        step, data, notes = STEPS[name], self.admitted.data, list[str]()
+        step = STEPS[name]
+        data = self.admitted.data
         if not data._has(step.needs):
             raise UnsuitableData(f"The step {name!r} needs {' and '.join(step.needs)}.")
         if step.judges and data._selected:
             raise UnsuitableData(data._selected)
+
+    def rows(self, name: str, notes: list[Note]) -> Dataset:
+        """Return everyone who has what the step needs. `notes` is told if that is not everyone."""
+        step = STEPS[name]
+        if "y" not in step.needs:
+            return self.admitted.data
+        data = scope.having(self.admitted, step.parts(self.admitted.data), notes)
+        wants_reference = step.compares and self.reference.group is not None
+        if wants_reference and self.base(scope.comparable(data)) is None:
+            notes.append(
+                note("other_reference", _NO_REFERENCE, who=named(self.reference.group))
+            )
+        return data
+
+    def narrowed(self, name: str, data: Dataset, notes: list[Note]) -> Dataset:
+        """Return as many of these rows as a step that fits models can take."""
+        step = STEPS[name]
+        if "features" not in step.needs:
+            return data
+        return scope.narrowed(
+            data,
+            self.seed,
+            notes,
+            slow=step.slow,
+            criterion=self.goal["criterion"] if step.sets_rules else None,
+            unweighted=step.unweighted,
+            reference=self.reference.group if step.compares else None,
+        )
+
+    def run(self, name: str, data: Dataset, *earlier: Any) -> Any:
+        """Return the result of a step on just these rows."""
+        step = STEPS[name]
+        return step.run(data, self._seen_by(step), *earlier)
+
+    def result(self, name: str, tell: Callable[[list[Note]], None] = nobody) -> Any:
+        """Return the result of a step. `tell` gets the notes on who is left out of it."""
+        self.check(name)
         if name not in self._results:
-            if "y" in step.needs:
-                data = scope.having(self.admitted, step.parts(data), notes)
-            if "y" in step.needs and step.compares and self.reference.group is not None:
-                absent = self.base(scope.comparable(data)) is None
-                notes += [_NO_REFERENCE.format(named(self.reference.group))] * absent
+            notes: list[Note] = []
+            data = self.narrowed(name, self.rows(name, notes), notes)
             tell(notes)
-            if "features" in step.needs:
-                data = sample(
-                    data,
-                    slow=step.slow,
-                    criterion=self.goal["criterion"] if step.sets_rules else None,
-                    unweighted=step.unweighted,
-                    reference=self.reference.group if step.compares else None,
-                )
-            asked, memory = self._seen_by(step), "features" in step.needs and self.memory
-            key = memory and key_for(asked._arguments(step, data))
-            if memory and not whole and (found := memory.recall(name, key)) is not None:
-                return found
-            earlier = [self.result(one, sample, tell, whole=True) for one in step.after]
-            self._results[name] = step.run(data, asked, *earlier)
-            if memory:
-                memory.keep(name, key, step.impersonal(self._results[name]))
+            earlier = [self.result(step, tell) for step in STEPS[name].after]
+            self._results[name] = self.run(name, data, *earlier)
         return self._results[name]
 
     def _seen_by(self, step: "Step") -> "Inquiry":
@@ -116,13 +132,14 @@ class Inquiry:
         unseen: dict[str, Any] = {name: None for name, used in uses.items() if not used}
         return replace(self, **unseen)
 
-    def _arguments(self, step: "Step", data: Dataset) -> list[Any]:
-        """All that decides the result of a step on these rows."""
-        given = data._as_arguments()
+    def arguments(self, name: str, data: Dataset) -> list[Any]:
+        """Return all that decides the result of a step on these rows."""
+        step = STEPS[name]
+        asked = self._seen_by(step)
         unread = [] if step.sets_rules else ["favourable", "decisions", "scores"]
-        read = [part for name, part in given.items() if name not in unread]
+        read = [part for key, part in data._as_arguments().items() if key not in unread]
         base = self.base(data) if step.compares else None
-        return [*read, self.preset, self.goal, base, self.seed]
+        return [*read, asked.preset, asked.goal, base, self.seed]
 
 
 @dataclass(frozen=True)
@@ -134,8 +151,8 @@ class Step:
     it cannot use survey weights. `analyse` leaves out those that are `for_reports`.
     One that `compares` has a reference group. One that `judges` says how often decisions are wrong
     or what others would cost, and so is refused where the decisions selected the outcomes.
-    One that is `by_preset` does as much work as the preset says. `impersonal` takes out of a
-    result whatever is about single people.
+    One that is `by_preset` does as much work as the preset says. One that `tells_totals` gives each
+    group's number of positives. `impersonal` takes out of a result what is about single people.
     """
 
     run: Callable[..., Any]
@@ -148,6 +165,7 @@ class Step:
     compares: bool = False
     judges: bool = False
     by_preset: bool = False
+    tells_totals: bool = False
     impersonal: Callable[[Any], Any] = lambda result: result
 
     def parts(self, data: Dataset) -> list[str]:
@@ -179,7 +197,7 @@ def _audit(data: Dataset, asked: Inquiry) -> Any:
 def _scores(data: Dataset, asked: Inquiry) -> Any:
     columns, by_group = _audited(data, "scores")
     base = asked.base(scope.comparable(data))
-    bands: dict[str, Any] = {"strategy": "quantile", "min_count": FEWEST_PEOPLE}
+    bands: dict[str, Any] = SCORE_BANDS | {"min_count": FEWEST_PEOPLE}
     bands["decisions"] = scope.comparable(data).decisions
     found = score_audit(*columns, **by_group | bands, reference=base)
     if asked.admitted.data._selected:  # the rates at each cut-off are error rates
@@ -197,12 +215,12 @@ def _as_in_the_paper(test: Any) -> Step:
     def run(data: Dataset, asked: Inquiry) -> Any:
         return test(data, method="paper", reference=asked.base(data), **asked.options)
 
-    return Step(run, unweighted=_TESTS, for_reports=True, compares=True)
+    return Step(run, unweighted=_TESTS, for_reports=True, compares=True, tells_totals=True)
 
 
 def _effect(data: Dataset, asked: Inquiry) -> Any:
     """Of two groups, by default against the lower one, so that the raw difference is positive."""
-    rates = scope.base_rates(data).sort_values("base_rate", kind="stable")
+    rates = base_rates(data).table.sort_values("base_rate", kind="stable")
     lower = rates["group"].iloc[0] if len(rates) == 2 else None
     base = asked.base(data)
     return attribute_effect(data, reference=lower if base is None else base, **asked.options)
@@ -263,6 +281,7 @@ def _without_model(found: Any) -> Any:
 _TESTS = "The tests of how the groups differ"
 
 STEPS = {
+    "groups": Step(lambda data, _: base_rates(data), needs=()),
     "selection": Step(
         lambda _, asked: selection_audits(asked.admitted, asked.reference),
         ("decisions or scores",),
@@ -286,16 +305,15 @@ STEPS = {
         lambda data, asked: find_proxies(data, **asked.options),
         unweighted="The classifiers that guess the group",
     ),
-    "tests": Step(_tests, unweighted=_TESTS, compares=True),
+    "tests": Step(_tests, unweighted=_TESTS, compares=True, tells_totals=True),
     "ks_paper": _as_in_the_paper(ks_test),
     "n2_paper": _as_in_the_paper(n2_test),
-    "effect": Step(_effect, slow=True, unweighted=_TESTS, compares=True),
+    "effect": Step(_effect, slow=True, unweighted=_TESTS, compares=True, tells_totals=True),
     "models": Step(_models, by_preset=True, impersonal=partial(replace, predictions=None)),
     "policies": Step(
         lambda data, asked: compare_policies(data, **asked.goal, **asked.options),
         slow=True,
         sets_rules=True,
-        impersonal=partial(replace, _task=None),
         judges=True,
     ),
     "code_leak": _on_hiding(_code_leak, impersonal=_without_model),

@@ -1,0 +1,239 @@
+"""Who is in an analysis, and under which names.
+
+A group of fewer than ten people is not analysed, and a category that so few hold loses its name.
+Nobody's values are changed. What a report may then publish is decided at its exit, by the gate.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._base.errors import UnsuitableData
+from .._base.frames import column_names, is_nominal, sensitive_part
+from ..groups import find_groups
+from ._dataset import Dataset
+from ._doubts import doubts
+from ._notes import FEWEST_PEOPLE, Note, warning
+from ._selected_outcomes import with_selection_noted
+
+RARE = "(rare)"
+_TOO_FEW_OUTCOMES = (
+    "No group has enough people with an outcome beside their decision or score, so the outcome is "
+    "not used."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Admitted:
+    """A table, ready for the steps of an analysis. Each person has a number, in `_person`.
+
+    Attributes
+    ----------
+    data : Dataset
+        The people of the groups that are large enough.
+    audited : Dataset or None
+        Those of them who have a decision, or else a score, which is then cut at the median.
+    by_column : dict of Dataset
+        The same for each of several sensitive columns alone. It has everyone whose value in that
+        column is known and common enough, whatever the other columns say.
+    people : DataFrame
+        A row for every person, by number: their ``weights``, and any ``y``, ``decisions``,
+        ``scores`` and ``amount``.
+    is_known : DataFrame
+        A row for every person, which says of each sensitive column whether it is known.
+    n_read : int
+        The people in the file, with those whom no analysis can use.
+    n_hidden : int
+        The people in groups that are too small.
+    vague_notes : tuple of Note
+        The data's notes, without any count of the whole table's yeses.
+    """
+
+    data: Dataset
+    audited: Dataset | None
+    by_column: dict[str, Dataset]
+    people: pd.DataFrame
+    is_known: pd.DataFrame
+    n_read: int
+    n_hidden: int
+    vague_notes: tuple[Note, ...]
+
+    @property
+    def n_people(self) -> int:
+        """The number of people in the groups that are large enough."""
+        return self.data._n_held
+
+    @property
+    def explained(self) -> Dataset:
+        """Everyone who has the amount, decision, score or outcome whose gap is explained."""
+        return self.data._having(self.data._explained)
+
+    @property
+    def unknown(self) -> dict[str, int]:
+        """For each sensitive column, the number of audited people for whom it is unknown."""
+        if self.audited is None:
+            return {}
+        return {str(name): int((~known).sum()) for name, known in self.is_known.items()}
+
+
+def _with_numbers(parts: list[Dataset]) -> list[Dataset]:
+    """Return the parts with a number for each person, counted on from one part to the next."""
+    numbered = []
+    start = 0
+    for part in parts:
+        numbers = pd.Series(start + np.arange(len(part.X)), index=part.X.index)
+        numbered.append(replace(part, _person=numbers, _incomplete=(), _ungrouped=None))
+        start += len(part.X)
+    return numbered
+
+
+def _everyone(parts: list[Dataset]) -> pd.DataFrame:
+    """Return the table of `Admitted.people`."""
+    tables = []
+    for part in parts:
+        names = [name for name in ["y", "decisions", "scores", "amount"] if part._has([name])]
+        table = pd.DataFrame({name: np.asarray(getattr(part, name), float) for name in names})
+        table["weights"] = 1.0 if part.weights is None else np.asarray(part.weights, float)
+        tables.append(table)
+    return pd.concat(tables, ignore_index=True)
+
+
+def _in_large_groups(groups: pd.DataFrame) -> np.ndarray:
+    """Return who is in a group of at least ten. Someone whose group is unknown is in none."""
+    known = groups.notna().all(axis=1).to_numpy()
+    large = np.zeros(len(groups), dtype=bool)
+    if known.any():
+        found = find_groups(groups[known])
+        large[known] = np.asarray(found.sizes)[found.codes] >= FEWEST_PEOPLE
+    return large
+
+
+def _audited(groups: pd.DataFrame, people: pd.DataFrame, *, weighted: bool) -> Dataset | None:
+    """Return everyone who has a decision and is in a large group of such people, if anyone is."""
+    groups = groups.loc[people["decisions"].notna()[groups.index]]
+    groups = groups[_in_large_groups(groups)]
+    if groups.empty:
+        return None
+    own = people.loc[groups.index]
+    return Dataset(
+        "",
+        groups,
+        None,
+        groups.columns.tolist(),
+        decisions=own["decisions"].astype(int),
+        weights=own["weights"] if weighted else None,
+        _person=pd.Series(groups.index, index=groups.index),
+    )
+
+
+def _too_few(data: Dataset) -> UnsuitableData:
+    hints = [f" {note}" for note in data.notes if note.kind == "looks_counted"]
+    return UnsuitableData(
+        f"No group has {FEWEST_PEOPLE} people, and a report says nothing about fewer. Merge some "
+        f"groups, or collect more rows.{''.join(hints)}"
+    )
+
+
+def _groups_in(parts: list[Dataset], kind: Any = None) -> pd.DataFrame:
+    """Return the sensitive columns of these parts' people, by their numbers."""
+    tables = [sensitive_part(part.X, part.sensitive) for part in parts]
+    if kind is not None:
+        tables = [table.astype(kind) for table in tables]
+    return pd.concat(tables, ignore_index=True)
+
+
+def admit(data: Dataset) -> Admitted:
+    """Return the table without its small groups, and with no name for any rare category."""
+    if all(note.kind == "text" for note in data.notes):  # it is not from `read_table`
+        more = [doubt for doubt in doubts(data) if doubt not in data.notes]
+        data = replace(data, notes=(*data.notes, *more))
+    data = with_selection_noted(data)
+    ungrouped = [] if data._ungrouped is None else [data._ungrouped]
+    everyone = _with_numbers([data, *data._incomplete, *ungrouped])
+    parts = everyone[: 1 + len(data._incomplete)]
+    people = _everyone(everyone)
+    if data.decisions is None and data.scores is not None:
+        above_the_median = people["scores"].dropna() > data._median_score()
+        people["decisions"] = above_the_median.astype(float)
+    groups = _groups_in(parts)
+    find_groups(groups, at_least=2)  # to refuse a table with one group
+    large = _in_large_groups(groups)
+    all_groups = _groups_in(everyone, object)
+
+    audited = None
+    by_column = {}
+    if "decisions" in people:
+        weighted = data.weights is not None
+        audited = _audited(groups, people, weighted=weighted)
+        for name in all_groups if len(column_names(data.sensitive)) > 1 else []:
+            if alone := _audited(all_groups[[name]], people, weighted=weighted):
+                by_column[str(name)] = alone
+    if not large.any() or ("decisions" in people and audited is None):
+        raise _too_few(data)
+
+    notes = list(data.notes)
+    if not _in_large_groups(groups[: len(data.X)]).any():  # too few rows are complete
+        if audited is None:
+            raise _too_few(data)
+        whole = replace(parts[0], _incomplete=tuple(parts[1:]))._having(data._audited)
+        parts = [replace(whole, y=None, _selected="")]
+        if data.y is not None:
+            notes.append(warning("too_few_outcomes", _TOO_FEW_OUTCOMES))
+    masks = [large[np.asarray(part._person)] for part in parts]
+    kept = [part.take(mask) for part, mask in zip(parts, masks, strict=True) if mask.any()]
+    first, *rest = _with_rare_unnamed(kept)
+
+    all_are_analysed = sum(len(part.X) for part in kept) == len(people)
+    public = tuple(note.public(counts=all_are_analysed) for note in notes)
+    return Admitted(
+        data=replace(first, notes=public, _incomplete=tuple(rest)),
+        audited=audited,
+        by_column=by_column,
+        people=people,
+        is_known=all_groups.notna(),
+        n_read=data._n_read or len(people),
+        n_hidden=int((~large).sum()),
+        vague_notes=tuple(note.public(counts=False) for note in notes),
+    )
+
+
+def _with_rare_unnamed(parts: list[Dataset]) -> list[Dataset]:
+    changes: list[dict[str, Any]] = [{} for _ in parts]
+    ends = np.cumsum([len(one.X) for one in parts])
+    for name, hide in [("X", _without_rare), ("controls", _numbered), ("within", _numbered)]:
+        if parts[0]._has([name]):
+            table = pd.concat([pd.DataFrame(getattr(one, name)) for one in parts])
+            for label, column in table.items():
+                if name == "within" or is_nominal(column):
+                    table[label] = hide(column)
+            whole = table.iloc[:, 0] if name == "within" else table
+            for change, one, end in zip(changes, parts, ends, strict=True):
+                change[name] = whole.iloc[end - len(one.X) : end]
+    return [replace(one, **change) for one, change in zip(parts, changes, strict=True)]
+
+
+def _numbered(factor: pd.Series) -> pd.Series:
+    """Merged categories would make unlike people comparable, so each rare one gets a number."""
+    held = factor.value_counts(sort=False)
+    places = held.index[held < FEWEST_PEOPLE].get_indexer(pd.Index(factor))
+    if places.max() < 0:
+        return factor
+    return factor.astype(object).where(
+        places < 0, np.char.add(f"{RARE} ", (places + 1).astype(str))
+    )
+
+
+def _without_rare(column: pd.Series) -> pd.Series:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.cat.remove_unused_categories()
+    held = column.value_counts(sort=False)
+    rare = held.index[held < FEWEST_PEOPLE]
+    if not len(rare):
+        return column
+    if getattr(column.dtype, "ordered", False):  # each step of a scale keeps its place
+        names = {value: f"{RARE} {place}" for place, value in enumerate(rare, start=1)}
+        return column.cat.rename_categories(names)
+    plain = column.astype(object).map(str, na_action="ignore")
+    return plain.mask(np.asarray(column.isin(rare)), RARE).infer_objects()

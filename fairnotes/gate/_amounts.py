@@ -1,0 +1,87 @@
+"""What may be published of the audit of an amount."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .._base.errors import UnsuitableData
+from ..amounts import AmountAudit
+from ..data import Dataset
+from ..data._notes import note
+from ._clearance import Clearance, Ledgers
+from ._gaps import Published, all_withheld, among, blanked, members, withheld
+from ._rates import clear_totals
+from ._strata import has_outlier, mean_alone, published_strata
+
+FEWEST_FOR_A_MEDIAN = 30  # among fewer, colleagues can tell who is in the middle
+_MEDIAN_DIGITS = 4  # a median is some person's amount, so it is never given exactly
+
+
+def _with_safe_medians(audit: AmountAudit) -> Published:
+    medians = audit.medians.copy()
+    for column in ["median", "reference_median"]:
+        medians[column] = [float(f"{value:.{_MEDIAN_DIGITS}g}") for value in medians[column]]
+    too_few = medians[["n", "n_reference"]].min(axis=1) < FEWEST_FOR_A_MEDIAN
+    if not too_few.any():
+        return Published(replace(audit, medians=medians))
+    medians = blanked(medians, too_few, ["median", "reference_median", "gap", "low", "high"])
+    medians.loc[too_few, "verdict"] = "withheld"
+    text = "A group of under {n} people gets no median, as it would be a known person's amount."
+    return Published(
+        replace(audit, medians=medians), [note("withheld", text, n=FEWEST_FOR_A_MEDIAN)]
+    )
+
+
+def published_amounts(audit: AmountAudit, data: Dataset, ledgers: Ledgers) -> Published:
+    """Return the audit of the amounts in `data`, with no categories, as a report may give it."""
+    assert audit.groups is not None
+    cells = members(data)
+    totals = clear_totals("amount", cells, ledgers, exact_only=True)
+    hidden = [label for label in cells if not totals[label].is_exact]
+    if audit.reference in hidden or len(cells) - len(hidden) < 2:
+        return Published(UnsuitableData(all_withheld(totals[hidden[0]])))
+    cells = {label: people for label, people in cells.items() if label not in hidden}
+
+    alone = {label: mean_alone("amount", people, ledgers) for label, people in cells.items()}
+    outliers = {
+        label: Clearance("outlier", "amount")
+        for label, people in cells.items()
+        if alone[label].is_exact and has_outlier("amount", people, ledgers)
+    }
+    means = audit.means[~among(audit.means.index, hidden)]
+    no_interval = among(means.index, list(outliers)) | (audit.reference in outliers)
+    means = blanked(means, no_interval, ["low", "high"])
+    no_mean = np.array([not alone[label].is_exact for label in means.index])
+    no_reference = np.full(len(means), not alone[audit.reference].is_exact)
+    means = blanked(means, no_mean, ["mean"])
+    means = blanked(means, no_reference, ["reference_mean"])
+    means = blanked(means, no_mean | no_reference, ["gap", "low", "high"])
+    means = means.assign(verdict=means["verdict"].mask(no_mean | no_reference, "withheld"))
+
+    audit = replace(
+        audit,
+        means=means,
+        medians=audit.medians[~among(audit.medians.index, hidden)],
+        quarters=audit.quarters[~among(audit.quarters.index, hidden)],
+        groups=audit.groups[~among(audit.groups.index, hidden)],
+        categories=audit.categories.iloc[:0],
+    )
+    published = _with_safe_medians(audit)
+    notes = [
+        *withheld("All figures", totals),
+        *withheld("The mean and its gap", alone),
+        *withheld("The intervals that rest on the mean", outliers),
+    ]
+    return Published(published.result, notes + published.notes)
+
+
+def with_categories(
+    published: Published, whole: AmountAudit, data: Dataset, ledgers: Ledgers
+) -> Published:
+    """Return the published audit with those categories of the `whole` one that may be given."""
+    audit = published.result
+    with_a_gap = audit.means.dropna(subset="gap").index.tolist()
+    rows = whole.categories[among(whole.categories["group"], with_a_gap)]
+    strata = published_strata(rows, data, whole.reference, "amount", ledgers)
+    audit = replace(audit, categories=strata.result, notes=tuple(strata.notes))
+    return Published(audit, published.notes)

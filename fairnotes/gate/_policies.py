@@ -1,0 +1,186 @@
+"""What may be published of the comparison of policies.
+
+We suppose that a reader knows whom each policy selects. Two policies that differ in one decision
+would then tell that person's outcome, by the difference in how often they are right.
+"""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from .._base.digits import TO_COUNT_BY, shortened
+from .._base.errors import UnsuitableData
+from .._base.types import Floats, Ints
+from .._base.words import group_name
+from ..data import Dataset
+from ..data._notes import Note, note
+from ..metrics import RATES
+from ..studies._policy_results import Policies, Price
+from ..studies._policy_table import POLICIES
+from ..studies._scope import groups_of
+from ._clearance import FEWEST_IN_A_COUNT, Clearance, Ledgers
+from ._gaps import Published, all_withheld, blanked, people_of, withheld
+from ._ledger import Sum
+
+_RULES = ["fair_aware", "fair_blind"]
+_OF_THE_LOSS = "^(accuracy|change|cost|extra_cost|found)"
+_ERROR_RATES = [rate for rate in RATES if rate not in ("base_rate", "selection_rate")]
+_WITHOUT_FIGURES = ["no gap shown", "goal not met", "negligible"]  # such a verdict needs none
+
+
+def _sums(people: Ints, chances: Floats, ledgers: Ledgers) -> list[Sum]:
+    """Return what it tells of these people's outcomes, to know how often a policy is right."""
+    if np.ptp(chances) == 0:
+        return []
+    selected = chances >= 0.5
+    sums = [Sum("y", people[selected]), Sum("y", people[~selected])]
+    if ((chances > 0) & (chances < 1)).any():  # a lottery
+        sums.append(Sum("y", people, chances * ledgers.weights[people]))
+    return sums
+
+
+def _for_new_models(ledgers: Ledgers) -> Ledgers:
+    """Return ledgers that do not guard against a search among the weights.
+
+    Such a search needs to know exactly whom a policy selects. That may follow from a table's
+    scores, but not from a model that we have fitted to the very outcomes that are secret.
+    """
+    ledgers = ledgers.copy()
+    even = np.ones(len(ledgers.weights))
+    by_secret = {"y": replace(ledgers.by_secret["y"], weights=even, fewest=FEWEST_IN_A_COUNT)}
+    return Ledgers(by_secret, even)
+
+
+class _Clearances:
+    """Clears each policy's figures: first for everyone, then in each group, then at other goals."""
+
+    def __init__(self, result: Policies, data: Dataset, ledgers: Ledgers) -> None:
+        assert result._chances is not None
+        self.result = result
+        self.chances = result._chances
+        self.people = people_of(data)
+        self.groups = groups_of(data)
+        self.ledgers = ledgers.copy()
+        self.overall: dict[str, Clearance] = {}
+        self.by_group: dict[tuple[str, Hashable], Clearance] = {}
+        self.by_goal: list[Clearance] = []
+
+    def _in_groups(self, chances: Floats) -> list[list[Sum]]:
+        own = [self.groups.codes == code for code in range(len(self.groups.labels))]
+        return [_sums(self.people[rows], chances[rows], self.ledgers) for rows in own]
+
+    def clear_policies(self, policies: list[str]) -> None:
+        figures = [_sums(self.people, self.chances[name], self.ledgers) for name in policies]
+        self.overall |= zip(policies, self.ledgers.clear(figures, exact_only=True), strict=True)
+
+    def clear_groups(self, policies: list[str]) -> None:
+        """A policy whose accuracy is withheld gets no error rates, which add up to it."""
+        labels = self.groups.labels.tolist()
+        for name in policies:
+            found = [self.overall[name]] * len(labels)
+            if self.overall[name].is_exact:
+                found = self.ledgers.clear(self._in_groups(self.chances[name]), exact_only=True)
+            for label, clearance in zip(labels, found, strict=True):
+                self.by_group[name, label] = clearance
+
+    def clear_goals(self) -> None:
+        """A gap in error rates tells as much as the rates themselves."""
+        figures = []
+        for row in range(len(self.result.frontier)):
+            chances = self.chances[row]
+            figure = _sums(self.people, chances, self.ledgers)
+            if self.result.settings["criterion"] != "independence":
+                figure += [total for sums in self._in_groups(chances) for total in sums]
+            figures.append(figure)
+        self.by_goal = self.ledgers.clear(figures, exact_only=True)
+
+    def clear_all(self) -> None:
+        baseline = self.result.settings["baseline"]
+        main = [baseline, *_RULES]
+        others = [name for name in self.result.summary.index if name not in main]
+        if baseline != "existing":
+            self.ledgers = _for_new_models(self.ledgers)
+        self.clear_policies([baseline])
+        self.clear_groups([baseline])
+        self.clear_policies(_RULES)
+        self.clear_groups(_RULES)
+        self.clear_goals()
+        self.ledgers = _for_new_models(self.ledgers)
+        self.clear_policies(others)
+        self.clear_groups(others)
+
+    def lacks_a_group(self, policy: str) -> bool:
+        return any(not self.by_group[policy, label].is_exact for label in self.groups.labels)
+
+
+def _summary(found: _Clearances) -> pd.DataFrame:
+    table = found.result.summary
+    settings = found.result.settings
+    no_loss = [not found.overall[name].is_exact for name in table.index]
+    table = blanked(table, no_loss, table.filter(regex=_OF_THE_LOSS).columns.tolist())
+    if not found.overall[settings["baseline"]].is_exact:
+        changes = table.filter(regex="^(change|extra_cost)").columns.tolist()
+        table = blanked(table, np.ones(len(table)), changes)
+    if settings["criterion"] != "independence":
+        no_gap = [found.lacks_a_group(name) for name in table.index]
+        table = blanked(table, no_gap, ["gap", "gap_low", "gap_high"])
+    return table
+
+
+def _notes(found: _Clearances, n_goals: int) -> list[Note]:
+    overall: dict[Hashable, Clearance] = {
+        POLICIES[name].title: clearance for name, clearance in found.overall.items()
+    }
+    in_groups: dict[Hashable, Clearance] = {
+        f"{POLICIES[name].title}: {group_name(label)}": clearance
+        for (name, label), clearance in found.by_group.items()
+        if found.overall[name].is_exact
+    }
+    notes = withheld("Accuracy, cost and error rates", overall)
+    notes += withheld("The error rates", in_groups)
+    if n_goals:
+        text = (
+            "{n} of the other goals that were tried are not shown. They change so few decisions "
+            "that their accuracy would tell those people's outcomes."
+        )
+        notes.append(note("withheld", text, n=n_goals))
+    return notes
+
+
+def published_policies(result: Policies, data: Dataset, ledgers: Ledgers) -> Published:
+    """Return the comparison on the people in `data`, as a report may give it."""
+    found = _Clearances(result, data, ledgers)
+    found.clear_all()
+    baseline = result.settings["baseline"]
+    if result.settings["criterion"] != "independence" and found.lacks_a_group(baseline):
+        return Published(UnsuitableData(all_withheld(Clearance("few", "y"))))
+
+    rows = zip(result.by_group["policy"], result.by_group["group"], strict=True)
+    no_rates = [not found.by_group[row].is_exact for row in rows]
+    ends = [rate + end for rate in _ERROR_RATES for end in ("", "_low", "_high")]
+    by_group = blanked(result.by_group, no_rates, ends)
+
+    price = result.price
+    if not all(found.overall[rule].is_exact for rule in _RULES):
+        verdict = price.verdict if price.verdict in _WITHOUT_FIGURES else "withheld"
+        price = Price(np.nan, np.nan, np.nan, verdict)
+
+    # The slider shows both rules at each goal, so a goal goes if either rule's figures must.
+    goals = result.frontier["min_ratio" if result.settings["min_ratio"] else "max_gap"]
+    refused = goals[[not clearance.is_exact for clearance in found.by_goal]].unique()
+    published = replace(
+        result,
+        summary=_summary(found),
+        by_group=by_group,
+        price=price,
+        settings={
+            **result.settings,
+            "base_rate": shortened(result.settings["base_rate"], TO_COUNT_BY),
+        },
+        frontier=result.frontier[~goals.isin(refused)].reset_index(drop=True),
+        _task=None,
+        _chances=None,
+    )
+    return Published(published, _notes(found, len(refused)))

@@ -1,0 +1,133 @@
+"""What may be published of each group's base rate, and of its error rates."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from .._base.types import Ints
+from ..data import Dataset
+from ..metrics import RATES, Audit
+from ..studies import _scope as scope
+from ..studies._base_rates import BaseRates
+from ._clearance import Clearance, Ledgers
+from ._gaps import Published, among, blanked, largest_first, members, withheld
+from ._ledger import Sum
+
+
+def _rough_rate(rate: float, reach: float, clearance: Clearance) -> float:
+    if np.isnan(rate):
+        return rate
+    return clearance.rough(rate, max(rate - reach, 0), min(rate + reach, 1))
+
+
+def clear_totals(
+    secret: str, cells: dict[Hashable, Ints], ledgers: Ledgers, *, exact_only: bool = False
+) -> dict[Hashable, Clearance]:
+    """Return the clearance of each group's sum of one secret. The smallest give way first."""
+    order = largest_first(cells)
+    figures = [[Sum(secret, cells[label])] for label in order]
+    return dict(zip(order, ledgers.clear(figures, exact_only=exact_only), strict=True))
+
+
+def published_base_rates(result: BaseRates, data: Dataset, ledgers: Ledgers) -> Published:
+    """Return the base rates of the groups in `data`, as a report may give them."""
+    labels = result.table["group"].tolist()
+    cells = {label: people for label, people in members(data).items() if label in labels}
+    clearances = clear_totals("y", cells, ledgers)
+    inexact = [not clearances[label].is_exact for label in labels]
+    if not any(inexact):
+        return Published(result)
+    table = blanked(
+        result.table, inexact, ["positives", "low", "high", "effective_n"], rounded=True
+    )
+    table["base_rate"] = [
+        _rough_rate(rate, ledgers.reach(cells[label]), clearances[label])
+        for label, rate in zip(labels, table["base_rate"], strict=True)
+    ]
+    notes = withheld("The base rates", clearances, how="rounded or withheld")
+    return Published(replace(result, table=table, overall=None), notes)
+
+
+def error_sums(people: Ints, ledgers: Ledgers) -> list[Sum]:
+    """Return what a group's counts of right and wrong decisions tell.
+
+    They tell the outcomes on each side of the decision, and the decisions on each side of the
+    outcome.
+    """
+    sums = []
+    for secret, known in [("y", "decisions"), ("decisions", "y")]:
+        is_yes = ledgers.values(known, people) == 1
+        sums += [Sum(secret, people[is_yes]), Sum(secret, people[~is_yes])]
+    return sums
+
+
+def _rough_rates(
+    row: pd.Series, people: Ints, clearance: Clearance, ledgers: Ledgers
+) -> dict[str, float]:
+    """Return as much of each rate as may be given, for a group whose counts are withheld."""
+    has_outcome = ledgers.values("y", people) == 1
+    is_selected = ledgers.values("decisions", people) == 1
+    denominators = {
+        "accuracy": people,
+        "recall": people[has_outcome],
+        "false_positive_rate": people[~has_outcome],
+        "precision": people[is_selected],
+        "false_omission_rate": people[~is_selected],
+    }
+    rates = {}
+    for rate, counted in denominators.items():
+        reach = 2 * ledgers.reach(counted)  # to keep a group's total, two people must swap
+        rates[rate] = _rough_rate(row[rate], reach, clearance)
+    for rate, secret in [("base_rate", "y"), ("selection_rate", "decisions")]:
+        [own] = ledgers.clear([[Sum(secret, people)]])
+        rates[rate] = _rough_rate(row[rate], ledgers.reach(people), own)
+    return rates
+
+
+def published_audit(
+    audit: Audit, data: Dataset, ledgers: Ledgers, audit_of: Callable[[Dataset], Audit]
+) -> Published:
+    """Return the audit of the people in `data`, as a report may give it.
+
+    Its gaps have the adjusted intervals. They and the measures compare only the groups whose
+    figures are exact, since a gap to any other would tell that group's rate.
+    """
+    cells = members(data)
+    order = largest_first(cells)
+    found = ledgers.clear([error_sums(cells[label], ledgers) for label in order])
+    clearances = dict(zip(order, found, strict=True))
+    inexact = [label for label in cells if not clearances[label].is_exact]
+    if not inexact:
+        return Published(replace(audit, gaps=audit.adjusted_gaps()))
+
+    figures = audit.counts.columns.drop("n").tolist()
+    counts = audit.counts.astype(
+        dict.fromkeys(figures, float)
+    )  # gaps are worked out from these
+    counts = blanked(counts, among(cells, inexact), figures, rounded=True)
+    for position, label in enumerate(cells):
+        if label in inexact:
+            row = audit.counts.iloc[position]
+            rough = _rough_rates(row, cells[label], clearances[label], ledgers)
+            counts.iloc[position, counts.columns.get_indexer(pd.Index(RATES))] = [
+                rough[rate] for rate in RATES
+            ]
+    rates = blanked(
+        audit.rates, among(audit.rates["group"], inexact), ["n", "value", "low", "high"]
+    )
+
+    if len(cells) - len(inexact) >= 2:
+        compared = audit_of(scope.without_groups(data, inexact))
+        gaps = compared.adjusted_gaps()
+        measures = compared.measures
+    else:
+        gaps = blanked(audit.gaps, np.ones(len(audit.gaps)), ["gap", "low", "high"])
+        figures = audit.measures.columns.drop("reason").tolist()
+        measures = blanked(audit.measures, np.ones(len(audit.measures)), figures).assign(
+            reason=""
+        )
+    notes = withheld("The error rates", clearances, how="rounded or withheld")
+    result = replace(audit, counts=counts, rates=rates, gaps=gaps, measures=measures)
+    return Published(result, notes)

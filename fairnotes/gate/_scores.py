@@ -1,0 +1,139 @@
+"""What may be published of the audit of scores."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from .._base.errors import UnsuitableData
+from .._base.types import Floats, Ints
+from ..amounts import OUTLIER_SHARE, largest_share_of_spread
+from ..data import Dataset
+from ..data._notes import FEWEST_PEOPLE
+from ..scores import band_starts, error_interval
+from ..studies._scores import Bands, ScoreAudit, bands_of
+from ..studies._steps import SCORE_BANDS
+from ._clearance import BITS_FOR_EXACT, EXACT, FEWEST_IN_A_COUNT, Clearance, Ledgers, bits
+from ._gaps import Published, all_withheld, among, blanked, largest_first, members, withheld
+from ._ledger import Sum
+
+_WIDER = 3  # each new try has bands of at least this many times as many people
+_BY_RANK = "^(auc|excess|brier|widest|calibration_error)"  # sums in which each score has a say
+
+
+def _tell_scores(y: Floats, bands: Ints) -> bool:
+    """Return whether the bands tell the scores of the few people who have one of the outcomes."""
+    for outcome in (0, 1):
+        theirs = bands[y == outcome]
+        if 0 < len(theirs) < FEWEST_IN_A_COUNT:
+            return True
+        if 0 < len(theirs) < FEWEST_PEOPLE and np.ptp(theirs) == 0:
+            return True
+    return False
+
+
+def _finest_bands(
+    label: Hashable, people: Ints, starts: Floats, confidence: float, ledgers: Ledgers
+) -> tuple[Bands | None, Clearance]:
+    """Return a group's narrowest bands that may be published; or None, and why none may."""
+    y = ledgers.values("y", people)
+    scores = ledgers.values("scores", people)
+    decisions = np.nan_to_num(ledgers.values("decisions", people)).astype(np.intp)
+    columns = (y.astype(np.intp), scores, ledgers.weights[people], decisions)
+    least = FEWEST_PEOPLE
+    while True:
+        bands = bands_of(label, *columns, starts, least, confidence)
+        clearance = Clearance("few", "scores")
+        if len(bands.calibration) == 1 or not _tell_scores(y, bands.codes):
+            cells = [Sum("y", people[bands.codes == code]) for code in np.unique(bands.codes)]
+            [clearance] = ledgers.clear([cells], exact_only=True)
+        if clearance.is_exact:
+            return bands, clearance
+        if len(bands.calibration) == 1:
+            return None, clearance
+        least *= _WIDER
+
+
+def _clear_ranking(people: Ints, ledgers: Ledgers) -> Clearance:
+    """Return the clearance of a group's AUC and the like, which set each outcome by its score."""
+    y = ledgers.values("y", people)
+    if np.ptp(y) == 0:
+        return EXACT
+    if bits(y) < BITS_FOR_EXACT:
+        return Clearance("search", "y")
+    scores = ledgers.values("scores", people)
+    weights = ledgers.weights[people]
+    ranks = pd.Series(scores).rank().to_numpy()
+    [clearance] = ledgers.clear([[Sum("y", people, weights * ranks)]])
+    return clearance
+
+
+def _without_outliers(
+    audit: ScoreAudit, cells: dict[Hashable, Ints], ledgers: Ledgers
+) -> Published:
+    """Return the audit without the means and intervals that one far score would show in."""
+    calibration = audit.calibration
+    outliers = {}
+    for label, people in cells.items():
+        scores = ledgers.values("scores", people)
+        if largest_share_of_spread(scores, ledgers.weights[people]) > OUTLIER_SHARE:
+            outliers[label] = Clearance("outlier", "scores")
+            far = scores[np.abs(scores - scores.mean()).argmax()]
+            holds_it = (calibration["start"] <= far) & (far < calibration["stop"])
+            holds_it &= among(calibration["group"], [label])
+            calibration = blanked(calibration, holds_it, ["mean_score"])
+    if not outliers:
+        return Published(audit)
+    # Every group's interval takes its scale from the spread of all the scores.
+    columns = ["mean_score_low", "mean_score_high", "widest_at"]
+    table = blanked(audit.table, np.ones(len(audit.table)), columns)
+    notes = withheld("The interval of the mean score, and the mean of one band,", outliers)
+    return Published(replace(audit, table=table, calibration=calibration), notes)
+
+
+def published_scores(audit: ScoreAudit, data: Dataset, ledgers: Ledgers) -> Published:
+    """Return the audit of the scores in `data`, as a report may give it."""
+    cells = members(data)
+    order = largest_first(cells)
+    figures = [[Sum("y", cells[label]), Sum("scores", cells[label])] for label in order]
+    totals = dict(zip(order, ledgers.clear(figures, exact_only=True), strict=True))
+    shown = {label: people for label, people in cells.items() if totals[label].is_exact}
+    if len(shown) < 2 or audit.reference not in shown:
+        refusal = next(clearance for clearance in totals.values() if not clearance.is_exact)
+        return Published(UnsuitableData(all_withheld(refusal)))
+
+    table = audit.table[among(cells, list(shown))].copy()
+    starts = band_starts(np.asarray(data.scores, dtype=float), **SCORE_BANDS)
+    rankings, banded, calibration, thresholds = {}, {}, [], []
+    for position, (label, people) in enumerate(shown.items()):
+        bands, banded[label] = _finest_bands(label, people, starts, audit.confidence, ledgers)
+        rankings[label] = _clear_ranking(people, ledgers)
+        if bands is None:
+            continue
+        calibration.append(bands.calibration)
+        thresholds += bands.thresholds
+        errors = table.filter(regex="^calibration_error").columns
+        if table["brier"].notna().any():
+            interval = error_interval(bands.runs, audit.confidence)
+            table.iloc[position, table.columns.get_indexer(errors)] = interval
+
+    unranked = [label for label in shown if not rankings[label].is_exact]
+    by_rank = table.filter(regex=_BY_RANK).columns.tolist()
+    table = blanked(table, among(shown, unranked), by_rank)
+    cutoffs = audit.thresholds.iloc[:0]
+    if thresholds and len(audit.thresholds):
+        cutoffs = pd.DataFrame(thresholds).sort_values("threshold", kind="stable")
+    audit = replace(
+        audit,
+        table=table,
+        calibration=pd.concat(calibration or [audit.calibration.iloc[:0]], ignore_index=True),
+        thresholds=cutoffs.reset_index(drop=True),
+    )
+    published = _without_outliers(audit, shown, ledgers)
+    notes = [
+        *withheld("All figures of the scores", totals),
+        *withheld("The AUC, the excess and the errors of the scores", rankings),
+        *withheld("The bands of scores", banded),
+    ]
+    return Published(published.result, notes + published.notes)

@@ -1,0 +1,122 @@
+"""What may be published of a table of impact ratios."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from .._base.types import Floats
+from .._base.weights import survey_weights
+from .._base.words import spoken
+from ..data import Dataset
+from ..findings._selection import ranked_groups
+from ..selection import FOUR_FIFTHS, SelectionAudit, ratio_columns, selection_rates
+from ..studies._scope import groups_of
+from ._clearance import Clearance, Ledgers
+from ._gaps import Published, blanked, members, withheld
+from ._ledger import Sum
+
+_OF_THE_RATE = ["selected", "std_error", "rate_low", "rate_high"]
+_OF_THE_RATIO = ["low", "high", "pvalue", "pvalue_adjusted"]
+_REFUSED = Clearance("subtraction", "decisions")
+
+
+def _in_order_of_importance(audit: SelectionAudit, reach: Floats) -> list[int]:
+    """Return the rows: first the two that a headline compares, and last those that lose least.
+
+    Only the last row may have to give way. A large group can be rounded, where a small one would
+    have to be withheld.
+    """
+    labels = audit.table.index.tolist()
+    headline = [labels.index(row["group"]) for row in ranked_groups(audit)[:2]]
+    rates = audit.table["selection_rate"].to_numpy()
+    ratios = audit.table["impact_ratio"].to_numpy()
+    sizes = audit.table["n"].to_numpy()
+
+    def loses_little(row: int) -> tuple[bool, int]:
+        step = reach[row] / rates[headline[0]]
+        rough = _REFUSED.rough(ratios[row], ratios[row] - step, ratios[row] + step)
+        if np.isnan(rough):
+            return False, -sizes[row]
+        return True, sizes[row]
+
+    others = [row for row in range(len(labels)) if row not in headline]
+    return headline + sorted(others, key=loses_little)
+
+
+def _without_the_withheld(
+    audit: SelectionAudit, people: Dataset, exact: np.ndarray, *, named: bool
+) -> pd.DataFrame:
+    """Return the table with intervals and verdicts that rest on no other row that is withheld."""
+    table = audit.table
+    base = table.index.tolist().index(audit.reference)
+    groups = groups_of(people)
+    picked = np.asarray(people.decisions, dtype=np.intp)
+    if not audit.favourable:
+        picked = 1 - picked
+    weights = survey_weights(people.X, people.weights, groups)
+    _, hits, n = selection_rates(picked, groups, weights, audit.confidence)
+    aside = table["set_aside"].to_numpy() | ~exact
+    aside[base] = False
+    columns = ratio_columns(hits, n, base, audit.confidence, named=named, aside=aside)
+    return table.assign(**columns).assign(set_aside=table["set_aside"])
+
+
+def _coarsened(
+    table: pd.DataFrame, base: int, clearances: list[Clearance], reach: Floats
+) -> pd.DataFrame:
+    """Return the table with rough rates and ratios, and no more, where a row is not exact."""
+    exact = np.array([clearance.is_exact for clearance in clearances])
+    reach = np.where(exact, 0, reach)
+    rates = table["selection_rate"].to_numpy()
+    ratios = table["impact_ratio"].to_numpy()
+    lowest = (rates - reach).clip(0, 1)
+    highest = (rates + reach).clip(0, 1)
+    least_ratio = lowest / highest[base]
+    most_ratio = highest / max(lowest[base], 1e-12)
+
+    rough_rates = rates.copy()
+    rough_ratios = ratios.copy()
+    under = table["under_four_fifths"].astype(object).tolist()
+    for row, clearance in enumerate(clearances):
+        rough_rates[row] = clearance.rough(rates[row], lowest[row], highest[row])
+        if row == base:
+            continue
+        stricter = min(
+            clearance, clearances[base], key=lambda c: (c.is_exact, c.may_be_rounded)
+        )
+        rough_ratios[row] = stricter.rough(ratios[row], least_ratio[row], most_ratio[row])
+        on_the_line = least_ratio[row] < FOUR_FIFTHS <= most_ratio[row]
+        if on_the_line and not stricter.may_be_rounded:
+            under[row] = None
+
+    table = table.assign(
+        selection_rate=rough_rates, impact_ratio=rough_ratios, under_four_fifths=under
+    )
+    table = blanked(table, ~exact, _OF_THE_RATE)
+    return blanked(table, ~exact | ~exact[base], _OF_THE_RATIO, rounded=True)
+
+
+def published_selection(
+    name: str, audit: SelectionAudit, people: Dataset, ledgers: Ledgers, *, named: bool
+) -> Published:
+    """Return the audit of these `people`, by the column `name`, as a report may give it."""
+    cells = list(members(people).values())
+    labels: list[Hashable] = audit.table.index.tolist()
+    reach = np.array([ledgers.reach(cell) for cell in cells])
+    order = _in_order_of_importance(audit, reach)
+    found = ledgers.clear([[Sum("decisions", cells[row])] for row in order])
+    clearances = [found[order.index(row)] for row in range(len(cells))]
+
+    exact = np.array([clearance.is_exact for clearance in clearances])
+    if exact.all():
+        return Published(replace(audit, table=audit.table.assign(partial=False)))
+    table = _without_the_withheld(audit, people, exact, named=named)
+    table = _coarsened(table, labels.index(audit.reference), clearances, reach)
+    notes = withheld(
+        f"By {spoken(name)}, the figures",
+        dict(zip(labels, clearances, strict=True)),
+        how="rounded or withheld",
+    )
+    return Published(replace(audit, table=table), notes)

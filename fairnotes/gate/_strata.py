@@ -1,0 +1,121 @@
+"""Which rows of a table of strata may be published."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from .._base.types import Floats, Ints
+from .._base.words import count, listing, quoted
+from ..amounts import OUTLIER_SHARE, largest_share_of_spread
+from ..data import Dataset
+from ..data._notes import FEWEST_PEOPLE, Note, note
+from ..studies._scope import groups_of
+from ._clearance import EXACT, FEWEST_IN_A_COUNT, Clearance, Ledgers
+from ._gaps import Published, blanked, members, people_of
+from ._ledger import Sum
+
+MOST_ROWS = 1_000  # the check's time grows with the cube of their number
+_ALL_THE_SPREAD = 0.9999  # the others are then so alike that a mean tells the amount to 1%
+
+
+def has_outlier(secret: str, people: Ints, ledgers: Ledgers) -> bool:
+    """Return whether the interval of these people's mean would tell one person's value."""
+    if ledgers.by_secret[secret].is_yes_or_no:
+        return False
+    values = ledgers.values(secret, people)
+    return largest_share_of_spread(values, ledgers.weights[people]) > OUTLIER_SHARE
+
+
+def mean_alone(secret: str, people: Ints, ledgers: Ledgers) -> Clearance:
+    """Return whether a mean would tell someone's value, because the others' are known."""
+    if ledgers.by_secret[secret].is_yes_or_no:
+        return EXACT
+    values: Floats = ledgers.values(secret, people)
+    if 0 < np.count_nonzero(values) < FEWEST_IN_A_COUNT:
+        return Clearance("few", secret)
+    others = np.delete(values, np.abs(values - np.median(values)).argmax())
+    spread = len(values) * values.var()
+    if spread > 0 and len(others) * others.var() < (1 - _ALL_THE_SPREAD) * spread:
+        return Clearance("outlier", secret)
+    return EXACT
+
+
+def _far_people(secret: str, data: Dataset, ledgers: Ledgers) -> list[int]:
+    """Return the outlier of each group that has one."""
+    found = []
+    for people in members(data).values():
+        if has_outlier(secret, people, ledgers):
+            values = ledgers.values(secret, people)
+            pulls = ledgers.weights[people] * (values - values.mean())
+            found.append(int(people[np.abs(pulls).argmax()]))
+    return found
+
+
+def _note(rows: pd.DataFrame, reasons: dict[int, Clearance]) -> list[Note]:
+    """Return notes on the `rows` that have both groups, and are not given."""
+    smaller = rows[["n", "n_reference"]].min(axis=1)
+    notes = []
+    if n_small := int(((smaller > 0) & (smaller < FEWEST_PEOPLE)).sum()):
+        text = "Withheld, for having under ten people of a group: {what} within a category."
+        notes.append(note("withheld", text, what=count(n_small, "comparison")))
+    by_reason: dict[str, list[str]] = {}
+    for row in rows.index[smaller >= FEWEST_PEOPLE]:
+        why = f"a report gives only the {MOST_ROWS:,} largest"
+        if row in reasons:
+            why = reasons[row].why
+        by_reason.setdefault(why, []).append(quoted(rows["stratum"][row]))
+    for why, names in by_reason.items():
+        text = (
+            "Figures within {names} are withheld, because {why}. The gaps there may be wider."
+        )
+        notes.append(
+            note("withheld", text, names=listing(dict.fromkeys(names), most=5), why=why)
+        )
+    return notes
+
+
+def published_strata(
+    table: pd.DataFrame, data: Dataset, reference: Hashable, secret: str, ledgers: Ledgers
+) -> Published:
+    """Return the rows that may be given. Those whose smaller side is smallest give way first."""
+    table = table.reset_index(drop=True)
+    groups = groups_of(data)
+    labels = groups.labels.tolist()
+    people = people_of(data)
+    places = pd.Series(people).groupby(
+        [groups.codes, np.asarray(data.within, object)], sort=False
+    )
+    cells = {key: people[rows] for key, rows in places.indices.items()}
+    far = _far_people(secret, data, ledgers)
+
+    smaller = (
+        table[["n", "n_reference"]].min(axis=1).sort_values(ascending=False, kind="stable")
+    )
+    clearances: dict[int, Clearance] = {}
+    figures = {}
+    for row in smaller.index[smaller >= FEWEST_PEOPLE][:MOST_ROWS]:
+        stratum = table["stratum"][row]
+        both = [
+            cells[labels.index(label), stratum] for label in (table["group"][row], reference)
+        ]
+        alone = [mean_alone(secret, cell, ledgers) for cell in both]
+        if any(np.isin(far, cell).any() for cell in both):
+            alone.append(Clearance("outlier", secret))
+        if refusals := [clearance for clearance in alone if not clearance.is_exact]:
+            clearances[row] = refusals[0]
+        else:
+            figures[row] = [Sum(secret, cell) for cell in both]
+    found = ledgers.clear(list(figures.values()), exact_only=True)
+    clearances |= dict(zip(figures, found, strict=True))
+
+    given = sorted(row for row in figures if clearances[row].is_exact)
+    lopsided = [
+        any(has_outlier(secret, cell.people, ledgers) for cell in figures[row]) for row in given
+    ]
+    notes = _note(table.drop(index=given), clearances)
+    if any(lopsided):
+        text = "Some categories have no interval, because one far amount would follow from it."
+        notes.append(note("withheld", text))
+    rows = blanked(table.loc[given], lopsided, ["low", "high"])
+    return Published(rows.reset_index(drop=True), notes)
