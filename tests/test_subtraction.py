@@ -1,94 +1,188 @@
-"""Change one person, and see whether any sum of the published figures is theirs alone."""
+"""Nobody's value can be solved for from all that a report publishes.
 
-from dataclasses import replace
+The reader here knows every other column of the table. From each published figure they write down
+an equation in the secret column, and look for a person whose value those leave no doubt about.
+"""
 
 import numpy as np
 import pandas as pd
 import pytest
+from publishing import awkward_table, publish
+from scipy.optimize import Bounds, LinearConstraint, milp
+from test_recount import Recount, in_band
 
 import fairnotes as fn
-from fairnotes.data._admission import admit
-from fairnotes.studies import _scope as scope
-from fairnotes.studies._presets import PRESETS
-from fairnotes.studies._steps import Inquiry
 
-N = 72
+SECRETS = ["repaid", "selected", "score", "pay"]
 
 
-def staff(seed):
+class Reader(Recount):
+    """Collects, for each secret, the people of every sum that is published exactly."""
+
+    def __init__(self, table, roles):
+        super().__init__(table, roles)
+        self.cells = {secret: [] for secret in SECRETS if secret in table}
+        self.others = {secret: [] for secret in self.cells}  # sums with says of their own
+
+    def note(self, row, name, secret, rows):
+        is_rough = row.get("rounded") and row[name] == round(row[name] or 0, 2)
+        if row.get(name) is not None and not is_rough and len(rows):
+            self.cells[secret].append(self.table.index.isin(rows.index))
+
+    def read(self, found):
+        for row in found.rows("data", "groups"):
+            if "base_rate" in row:
+                self.note(
+                    row, "base_rate", "repaid", self.people(row["group"], having=["repaid"])
+                )
+        for row in found.rows("selection", "ratios"):
+            self.note(
+                row, "selection_rate", "selected", self.people(row["group"], row["attribute"])
+            )
+        for row in found.rows("decisions", "counts"):
+            rows = self.people(row["group"], having=["repaid"])
+            self.note(row, "base_rate", "repaid", rows)
+            self.note(row, "selection_rate", "selected", rows)
+            self.note(row, "recall", "selected", rows.query("repaid == 1"))
+            self.note(row, "false_positive_rate", "selected", rows.query("repaid == 0"))
+            self.note(row, "precision", "repaid", rows.query("selected == 1"))
+            self.note(row, "false_omission_rate", "repaid", rows.query("selected == 0"))
+        self.read_scores(found)
+        self.read_gaps(found)
+        return self
+
+    def read_scores(self, found):
+        for row in found.rows("scores", "groups"):
+            rows = self.people(row["group"], having=["repaid"])
+            self.note(row, "base_rate", "repaid", rows)
+            self.note(row, "mean_score", "score", rows)
+            if row["auc"] is not None:
+                self.others["repaid"].append(rows["score"].rank() * rows["weight"])
+        for row in found.rows("scores", "calibration"):
+            rows = in_band(self.people(row["group"], having=["repaid"]), row)
+            self.note(row, "outcome_rate", "repaid", rows)
+            self.note(row, "mean_score", "score", rows)
+        for row in found.rows("scores", "thresholds"):
+            rows = self.people(row["group"], having=["repaid"])
+            self.note(row, "precision", "repaid", rows[rows["score"] >= row["threshold"]])
+
+    def read_gaps(self, found):
+        secret = "pay" if "pay" in self.table else "selected"
+        sections = found.results["sections"]
+        for section, name in [
+            ("amounts", "means"),
+            ("amounts", "categories"),
+            ("comparable", "gaps"),
+            ("comparable", "strata"),
+        ]:
+            if not found.rows(section, name):
+                continue
+            stored = sections[section].get("settings") or sections[section]["values"]["amounts"]
+            for row, ours, theirs in self.pairs(found, section, name, stored["reference"]):
+                self.note(row, "mean", secret, ours)
+                self.note(row, "reference_mean", secret, theirs)
+                if row.get("remaining") is not None:
+                    self.others[secret].append(says_in_what_remains(ours, theirs))
+
+    def equations(self, secret):
+        """Return a row for each person, and their say in each published sum as a column."""
+        columns = [cell * self.table["weight"] for cell in self.cells[secret]]
+        columns += [
+            says.reindex(self.table.index, fill_value=0) for says in self.others[secret]
+        ]
+        return np.column_stack(columns) if columns else np.zeros((len(self.table), 0))
+
+
+def says_in_what_remains(ours, theirs):
+    """By Frisch, Waugh and Lovell: membership of the group, less what the team says of it."""
+    rows = pd.concat([ours.assign(member=1.0), theirs.assign(member=0.0)])
+    by_team = rows.assign(heavy=rows["member"] * rows["weight"]).groupby("team")
+    share = by_team["heavy"].transform("sum") / by_team["weight"].transform("sum")
+    return rows["weight"] * (rows["member"] - share)
+
+
+def greatest_share(equations):
+    """Return 1 if some mix of the equations is about one person alone."""
+    equations = equations[:, np.abs(equations).sum(axis=0) > 1e-9]
+    if not equations.size:
+        return 0
+    left, sizes, _ = np.linalg.svd(equations / np.linalg.norm(equations, axis=0), False)
+    return (left[:, sizes > 1e-8] ** 2).sum(axis=1).max()
+
+
+def pinned(cells, values):
+    """Return the people whose yes or no is the same in every table that has these counts.
+
+    What ten people or more have in common is a fact about their group, and does not count.
+    """
+    cells = np.array(cells, dtype=float)
+    values = np.nan_to_num(values)
+    sizes, yeses = cells.sum(axis=1), cells @ values
+    unanimous = (sizes >= 10) & ((yeses == 0) | (yeses == sizes))
+    _, kinds, n_alike = np.unique(cells.T, axis=0, return_inverse=True, return_counts=True)
+    in_doubt = cells[unanimous].any(axis=0) | ~cells.any(axis=0) | (n_alike[kinds] >= 10)
+    found = []
+    for person in range(len(values)):
+        if in_doubt[person]:
+            continue
+        lowest, highest = np.zeros(len(values)), np.ones(len(values))
+        lowest[person] = highest[person] = 1 - values[person]
+        other = milp(
+            np.zeros(len(values)),
+            constraints=LinearConstraint(cells, yeses, yeses),
+            bounds=Bounds(lowest, highest),
+            integrality=np.ones(len(values)),
+        )
+        if other.success:
+            in_doubt |= other.x.round() != values
+        else:
+            found.append(person)
+    return found
+
+
+def assert_nobody_follows(reader):
+    for secret, cells in reader.cells.items():
+        assert greatest_share(reader.equations(secret)) < 0.95, secret
+        if cells and secret in ("repaid", "selected"):
+            assert pinned(cells, reader.table[secret].to_numpy(float)) == [], secret
+
+
+def test_the_reader_finds_people_where_nothing_is_withheld():
+    everyone, most, two = np.ones(12), np.arange(12) > 0, np.arange(12) > 1
+    assert greatest_share(np.column_stack([everyone, most])) == pytest.approx(1)
+    assert greatest_share(np.column_stack([everyone, two])) == pytest.approx(0.5)
+    assert pinned([everyone, two], np.r_[1, 1, np.arange(10) % 2]) == [0, 1]
+    assert pinned([everyone, two], np.arange(12) % 2) == []
+
+
+@pytest.mark.parametrize("seed", range(100, 160))
+def test_nobodys_value_follows_from_all_the_figures_together(seed, tmp_path):
+    table, roles = awkward_table(seed)
+    found = publish(fn.read_table(table, **roles), tmp_path, pages=False)
+    assert_nobody_follows(Reader(table, roles).read(found))
+    for row in found.rows("amounts", "medians"):
+        assert row["median"] is None or row["median"] == float(f"{row['median']:.4g}")
+
+
+def staff(seed, n=120):
     rng = np.random.default_rng(seed)
-    score = rng.normal(600, 50, N).round(2)
-    table = {
-        "sex": np.resize([*"fm"], N),
-        "score": score,
-        "team": rng.choice([*"abc"], N, p=[0.5, 0.4, 0.1]),
-    }
-    table |= {
-        "y": 1 * (score + rng.normal(0, 50, N) > 600),
-        "pay": rng.normal(3000, 300, N).round(2),
-    }
-    return pd.DataFrame(table).assign(d=1 * (score > 600), w=1.0)
-
-
-def published(data):
-    """Each rate, mean and gap that the pages would store, from the gate's own steps."""
-    inquiry, found = Inquiry(admit(data), PRESETS["quick"], {}, 0, None), {}
-
-    def keep(name, table, columns):
-        for column in table.columns.intersection(columns):
-            found.update({(name, column, i): one for i, one in enumerate(table[column])})
-
-    def step(name):
-        try:
-            return inquiry.result(name, None, lambda notes: None)
-        except fn.UnsuitableData:
-            return None
-
-    keep("groups", scope.base_rates(inquiry.admitted.data), ["base_rate", "positives"])
-    if scores := step("scores"):
-        keep("bands", scores.calibration, ["outcome_rate", "mean_score"])
-        keep("cuts", scores.thresholds, ["precision", "false_omission_rate"])
-        keep("scores", scores.table, ["mean_score"])
-    if (shown := inquiry.admitted.data)._has(["y", "decisions"]):  # the audit's own table
-        rates = fn.group_rates(
-            shown.y,
-            shown.decisions,
-            sensitive_features=shown.X["sex"],
-            sample_weight=shown.weights,
-        )
-        keep("audit", rates, ["precision", "false_omission_rate", "selection_rate"])
-    if data.within is not None and (alike := step("comparable")):
-        keep("gaps", alike.table, ["raw", "remaining"])
-        keep("factors", alike.factors, ["explained"])
-        keep(
-            "strata",
-            alike.strata,
-            ["gap", "value", "reference_value", "mean", "reference_mean"],
-        )
-    if amounts := step("amounts"):
-        keep("means", amounts.means, ["mean", "reference_mean"])
-    return pd.Series(found, dtype=float).fillna(0)
-
-
-def exposure(data, part, change):
-    """The greatest share that one person has of any combination of the figures; 1 is all of it."""
-    before, says = published(data), []
-    for person in range(len(data.X)):
-        values = getattr(data, part).copy()
-        values.iloc[person] = change(old := values.iloc[person])
-        after = published(replace(data, **{part: values}))
-        moved = (after - before) / (values.iloc[person] - old)
-        says.append(moved if after.index.equals(before.index) else 0 * before)
-    says = np.array(says)
-    says = says[:, np.abs(says).max(axis=0) > 1e-9]
-    left, sizes, _ = np.linalg.svd(says / np.linalg.norm(says, axis=0), full_matrices=False)
-    return (left[:, sizes > 1e-6] ** 2).sum(axis=1).max()
+    score = rng.normal(600, 50, n).round(2)
+    return pd.DataFrame(
+        {
+            "sex": np.resize([*"fm"], n),
+            "team": rng.choice([*"ab"], n),
+            "score": score,
+            "repaid": 1 * (score + rng.normal(0, 50, n) > 600),
+            "selected": 1 * (score > 600),
+            "weight": 1.0,
+        }
+    )
 
 
 def beside_an_edge(table):
     """The system's cut-off is one person above one of the table's own."""
     edges = fn.score_audit(
-        table["y"],
+        table["repaid"],
         table["score"],
         sensitive_features=table["sex"],
         strategy="quantile",
@@ -96,51 +190,104 @@ def beside_an_edge(table):
     ).thresholds
     edge = edges.query("group == 'f'")["threshold"].iloc[1]
     first = table["score"][(table["sex"] == "f") & (table["score"] >= edge)].min()
-    return table.assign(d=1 * (table["score"] > first))
+    return table.assign(selected=1 * (table["score"] > first))
+
+
+def a_team_beside_the_outcome(table):
+    """One team has just those who repaid, and one woman more: its rate is nearly the recall."""
+    team = table["repaid"].map({1: "a", 0: "b"})
+    team[table.query("sex == 'f' and repaid == 0").index[0]] = "a"
+    return table.assign(team=team)
+
+
+def with_weights(*first):
+    return lambda table: table.assign(weight=np.r_[first, np.ones(len(table) - len(first))])
 
 
 CASES = {
     "a cut-off beside an edge": beside_an_edge,
-    "one decision overruled": lambda t: (u := beside_an_edge(t)).assign(
-        d=u["d"].mask(u["score"] == u["score"].min(), 1)
-    ),
-    "one great weight": lambda t: t.assign(w=np.r_[400.0, np.ones(N - 1)]),
-    "a weight that carries a band": lambda t: t.assign(w=np.r_[14, 0, 9, np.zeros(N - 3)] + 1),
-    "one weight unlike the rest": lambda t: t.assign(w=np.r_[2.0, np.ones(N - 1)]),
-    "one person picked": lambda t: t.assign(
-        sex=np.resize([*"fmx"], N), d=t["d"].mask(t.index % 3 == 2, 1 * (t.index == 2))
+    "a team beside the outcome": a_team_beside_the_outcome,
+    "one great weight": with_weights(400),
+    "a weight that carries a band": with_weights(15, 1, 10),
+    "one weight unlike the rest": with_weights(2),
+    "one person selected": lambda table: table.assign(
+        sex=np.resize([*"fmx"], len(table)),
+        selected=table["selected"].mask(table.index % 3 == 2, 1 * (table.index == 2)),
     ),
 }
+ROLES = {"target": "repaid", "decisions": "selected", "scores": "score", "weights": "weight"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
-def test_no_figures_single_out_an_outcome(case):
-    table = CASES[case](staff(0)).drop(columns=["team", "pay"])
-    data = fn.read_table(
-        table, target="y", sensitive="sex", decisions="d", scores="score", weights="w"
-    )
-    assert exposure(data, "y", lambda old: 1 - old) < 0.95
+def test_nobody_follows_in_a_table_that_is_made_to_tell(case, tmp_path):
+    table = CASES[case](staff(0))
+    roles = ROLES | {"sensitive": ["sex"], "within": "team"}
+    found = publish(fn.read_table(table, **roles), tmp_path, pages=False)
+    reader = Reader(table, roles).read(found)
+    assert_nobody_follows(reader)
+    assert reader.cells["selected"]
+
+
+def lender(seed, n_women):
+    rng = np.random.default_rng(seed)
+    sex = np.array(["men"] * (400 - n_women) + ["women"] * n_women)
+    ability = rng.normal(size=400) - 0.15 * (sex == "women")
+    score = np.round(650 + 50 * ability + rng.normal(0, 10, 400), 1)
+    repaid = 1 * (rng.random(400) < 1 / (1 + np.exp(-1.2 * ability - 0.3)))
+    income = np.round(40 + 8 * ability + rng.normal(0, 4, 400), 1)
+    return pd.DataFrame({"sex": sex, "income": income, "score": score, "repaid": repaid})
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("roles", "part", "change"),
-    [
-        ({"decisions": "d", "within": "team"}, "decisions", lambda old: 1 - old),
-        ({"amount": "pay", "within": "team"}, "amount", lambda old: old + 0.01),
-        ({"target": "y", "scores": "score"}, "scores", lambda old: old + 1e-4),
-    ],
-    ids=["decision", "pay", "score"],
-)
-def test_no_figures_single_out_a_decision_a_pay_or_a_score(roles, part, change):
-    table = staff(1).assign(w=np.r_[400.0, np.ones(N - 1)])
-    table.loc[0, "pay"] = -1  # so that the gaps are sums of pay, and not of its logarithm
-    table["pay"] -= 3000 * (table.index > 0)
-    data = fn.read_table(
-        table[["sex", "w", *roles.values()]], sensitive="sex", weights="w", **roles
+def test_a_rule_that_changes_one_decision_does_not_tell_that_outcome(tmp_path):
+    table = lender(1, n_women=30)
+    roles = {"target": "repaid", "sensitive": ["sex"], "favourable": True}
+    data = fn.read_table(table, scores="score: >=640", **roles)
+    whole = fn.compare_policies(data, policies=[], random_state=0)
+    changed = whole.by_group.query("policy == 'fair_aware' and group == 'women'")
+    assert 0 < changed[["gained", "lost"]].to_numpy().sum() < 3
+
+    sections = ["data", "selection", "decisions", "scores", "costs"]
+    found = publish(data, tmp_path, sections=sections, policies=whole)
+    reader = Reader(table.assign(selected=1 * (table["score"] >= 640)), roles).read(found)
+    for row in found.rows("costs", "by_group"):
+        if row["accuracy"] is not None:
+            is_theirs = table["sex"] == row["group"]
+            reader.others["repaid"].append(is_theirs * whole._chances[row["policy"]])
+    given = [row["policy"] for row in found.rows("costs", "summary") if row["accuracy"]]
+    for row in found.rows("costs", "frontier"):
+        same = whole.frontier.query("policy == @row['policy']")["max_gap"] - row["max_gap"]
+        given.append(same.abs().idxmin())
+    reader.others["repaid"] += [pd.Series(whole._chances[key]) for key in given]
+    assert_nobody_follows(reader)
+
+    [women] = (
+        found.table("costs", "by_group")
+        .query("policy == 'fair_aware' and group == 'women'")
+        .index
     )
-    assert exposure(data, part, change) < 0.95
+    assert found.rows("costs", "by_group")[women]["recall"] is None
+    assert "would tell someone's outcome" in found.withheld("costs")
+    for slider in found.sliders:
+        assert len(slider["vconcat"][0]["data"]["values"]) == len(
+            found.rows("costs", "frontier")
+        )
+    assert len(found.rows("costs", "frontier")) < len(whole.frontier)
+
+
+def test_stored_rates_leave_many_ways_to_pick_the_outcomes(tmp_path):
+    """With fifteen digits, only one set of the women's weights would add up to a stored rate."""
+    table = lender(0, n_women=40).drop(columns="income")
+    table["weight"] = np.random.default_rng(0).uniform(500, 3000, 400).round(2)
+    data = fn.read_table(
+        table, target="repaid", scores="score: >=640", sensitive="sex", weights="weight"
+    )
+    row = publish(data, tmp_path, pages=False).rows("decisions", "counts")[1]
+    refused = table.query("sex == 'women' and score < 640")["weight"].to_numpy()
+    assert row["group"] == "women" and len(refused) < 24
+    assert row["tp"] is None and row["false_omission_rate"] in (None, *np.arange(101) / 100)
+    for stored in publish(data, tmp_path, pages=False).rows("decisions", "rates"):
+        assert stored["value"] is None or len(f"{stored['value']:.12g}".strip("0.")) <= 7
 
 
 def test_the_least_and_greatest_score_do_not_follow_from_an_interval():
@@ -148,31 +295,6 @@ def test_the_least_and_greatest_score_do_not_follow_from_an_interval():
     table, found = staff(2), []
     for ends in [(-200, 0, 0, 200), (-100 * 2**0.5,) * 2 + (100 * 2**0.5,) * 2]:
         table.loc[[0, 2, 4, 6], "score"] = 600 + np.array(ends)
-        audit = fn.score_audit(table["y"], table["score"], sensitive_features=table["sex"])
+        audit = fn.score_audit(table["repaid"], table["score"], sensitive_features=table["sex"])
         found.append(audit.table[["mean_score_low", "mean_score_high"]].to_numpy())
     assert found[0] == pytest.approx(found[1])
-
-
-def test_the_gate_says_what_it_has_changed():
-    table = staff(3).drop(columns=["team", "pay"])
-    roles = {
-        "target": "y",
-        "sensitive": "sex",
-        "decisions": "d",
-        "scores": "score",
-        "weights": "w",
-    }
-    plain = admit(fn.read_table(table, **roles)).data
-    assert plain.scores.tolist() == table["score"].tolist() and "Warning" not in " ".join(
-        plain.notes
-    )
-    table.loc[0, ["w", "score"]] = 400, 9000
-    safe = admit(fn.read_table(table, **roles)).data
-    assert (safe.weights[0], safe.scores[0]) == (1, table["score"][2::2].max())
-    assert (
-        "Those rates are withheld" in (notes := " ".join(safe.notes))
-        and "A score lies so far" in notes
-    )
-    alone = admit(fn.read_table(CASES["one person picked"](table), **roles))
-    assert set(alone.data.X["sex"]) == {"f", "m"} and len(alone.audited.X) == N
-    assert "one person alone" in " ".join(alone.data.notes)

@@ -29,7 +29,8 @@ def ranked_groups(result: SelectionAudit) -> list[Row]:
         if "verdict" not in row:  # an earlier release stored the result
             row["verdict"] = ratio_verdict(row["selection_rate"], row["low"], row["high"])
         row["detected"] = row["verdict"] == "detected"
-        row["is_lower"] = row["detected"] and not row["impact_ratio"] > 1
+        if not isinstance(row.get("is_lower"), bool):  # the gate says so where a ratio is rough
+            row["is_lower"] = row["detected"] and row["impact_ratio"] < 1
         row["aside"] = bool(row.get("set_aside")) and not row["is_lower"]
         row["under_four_fifths"] = row["under_four_fifths"] is True
 
@@ -78,7 +79,11 @@ def _both_rates(
     if not any(map(math.isnan, rates)):
         return two_rates(nouns, rates, groups, "are", blamed=blamed, rough=rough)
     ours, theirs = map(nouns.group, groups)
-    return f"we cannot give the shares of both {ours} and {theirs} who are {nouns.action}"
+    if not worst["detected"]:
+        return f"the shares of {ours} and {theirs} who are {nouns.action} are withheld"
+    how = "less" if worst["is_lower"] == result.favourable else "more"
+    who = "they" if blamed else ours
+    return f"{who} are {nouns.action} {how} often than {theirs}, but the shares are withheld"
 
 
 def _on_the_ratio(result: SelectionAudit, worst: Row, nouns: Nouns, *, explain: bool) -> str:
@@ -111,7 +116,8 @@ def impact_in_brief(
     elif _all_negligible([worst, *others]):
         verdict = "Any difference between the groups is negligible."
     else:
-        verdict = f"There are too few {nouns.people} to tell whether that is more than chance."
+        what = "any gap" if math.isnan(worst["impact_ratio"]) else "that"
+        verdict = f"There are too few {nouns.people} to tell whether {what} is more than chance."
     return f"{capital(rates) if explain else rates}.", verdict
 
 

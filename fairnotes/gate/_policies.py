@@ -85,16 +85,20 @@ class _Clearances:
             for label, clearance in zip(labels, found, strict=True):
                 self.by_group[name, label] = clearance
 
-    def clear_goals(self) -> None:
-        """A gap in error rates tells as much as the rates themselves."""
+    def clear_goals(self, strict: Ledgers) -> None:
+        """The two rules at other goals must also pass the ledgers that they passed at their own."""
         figures = []
         for row in range(len(self.result.frontier)):
             chances = self.chances[row]
-            figure = _sums(self.people, chances, self.ledgers)
-            if self.result.settings["criterion"] != "independence":
+            figure = _sums(self.people, chances, strict)
+            if self.result.settings["criterion"] != "independence":  # its gap is in error rates
                 figure += [total for sums in self._in_groups(chances) for total in sums]
             figures.append(figure)
-        self.by_goal = self.ledgers.clear(figures, exact_only=True)
+        self.by_goal = strict.clear(figures, exact_only=True)
+        passed = [row for row, clearance in enumerate(self.by_goal) if clearance.is_exact]
+        again = self.ledgers.clear([figures[row] for row in passed], exact_only=True)
+        for row, clearance in zip(passed, again, strict=True):
+            self.by_goal[row] = clearance
 
     def clear_all(self) -> None:
         baseline = self.result.settings["baseline"]
@@ -106,10 +110,11 @@ class _Clearances:
         self.clear_groups([baseline])
         self.clear_policies(_RULES)
         self.clear_groups(_RULES)
-        self.clear_goals()
-        self.ledgers = _for_new_models(self.ledgers)
+        strict = self.ledgers
+        self.ledgers = _for_new_models(strict)
         self.clear_policies(others)
         self.clear_groups(others)
+        self.clear_goals(strict)
 
     def lacks_a_group(self, policy: str) -> bool:
         return any(not self.by_group[policy, label].is_exact for label in self.groups.labels)

@@ -92,7 +92,10 @@ def _coarsened(
             under[row] = None
 
     table = table.assign(
-        selection_rate=rough_rates, impact_ratio=rough_ratios, under_four_fifths=under
+        selection_rate=rough_rates,
+        impact_ratio=rough_ratios,
+        under_four_fifths=under,
+        is_lower=table["detected"] & (ratios < 1),  # a rough ratio may not show the side
     )
     table = blanked(table, ~exact, _OF_THE_RATE)
     return blanked(table, ~exact | ~exact[base], _OF_THE_RATIO, rounded=True)

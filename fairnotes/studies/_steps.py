@@ -21,7 +21,7 @@ from ..data._notes import FEWEST_PEOPLE, Note, note
 from ..distributions import energy_test, ks_test, multivariate_ks_test
 from ..encoding import TableEncoder
 from ..lfr import LFRClassifier
-from ..metrics import audit, group_rates
+from ..metrics import audit
 from ..study import METHODS
 from . import _scope as scope
 from ._base_rates import base_rates
@@ -184,7 +184,9 @@ def _audited(data: Dataset, column: str) -> tuple[Any, dict[str, Any]]:
 def _audit(data: Dataset, asked: Inquiry) -> Any:
     """Against the reference, or else the group that is picked least often."""
     columns, by_group = _audited(data, "decisions")
-    lowest = group_rates(*columns, **by_group)["selection_rate"].idxmin()
+    decided = replace(data, y=data.decisions)
+    rates = base_rates(decided).table
+    lowest = rates["group"][rates["base_rate"].idxmin()]
     base = asked.base(scope.comparable(data))
     return audit(
         *columns,
