@@ -30,7 +30,7 @@ def rows(site):
     }
 
 
-def test_later_reports_join_the_first_and_settings_remove_only_their_own(tmp_path, capsys):
+def test_later_reports_join_the_first_and_settings_remove_none(tmp_path):
     site = tmp_path / "fairnotes-report"
     for file in ["one.csv", "two.csv", "2025/one.csv"]:
         assert main(["report", file, *FLAGS, "--no-render"]) == 0
@@ -39,15 +39,19 @@ def test_later_reports_join_the_first_and_settings_remove_only_their_own(tmp_pat
     section = (
         "[{}]\nfile = two.csv\ntarget = y\nsensitive = sex\nsections = data\npreset = QUICK\n"
     )
-    for name, removed in [("first", 0), ("second", 1)]:
+    for name in ["first", "second"]:
         (tmp_path / "settings.ini").write_text(section.format(name))
-        capsys.readouterr()
         assert main(["report", "--no-render"]) == 0
-        assert capsys.readouterr().err.count("Removing the report in") == removed
-        assert rows(site) == {"one-earlier": 100, "two": 200, "one": 300, name: 200}
+    assert rows(site) == {
+        "one-earlier": 100,
+        "two": 200,
+        "one": 300,
+        "first": 200,
+        "second": 200,
+    }
 
 
-def test_only_a_report_on_the_same_file_and_sheet_is_replaced(people, tmp_path):
+def test_a_report_on_another_file_sheet_or_year_is_kept(people, tmp_path):
     site, flags = tmp_path / "far" / "far" / "away" / "site", [*FLAGS, "--no-render", "-o"]
     with pd.ExcelWriter("book.xlsx") as book:
         people[:100].to_excel(book, sheet_name="a", index=False)
@@ -56,7 +60,13 @@ def test_only_a_report_on_the_same_file_and_sheet_is_replaced(people, tmp_path):
         assert main(["report", *source.split(), *flags, str(site)]) == 0
     people[:250].to_csv("2025/one.csv", index=False)
     assert main(["report", "2025/one.csv", *flags, str(site)]) == 0
-    assert rows(site) == {"one-earlier": 100, "one": 250, "book-earlier": 100, "book": 200}
+    assert rows(site) == {
+        "one-earlier": 100,
+        "one-earlier-2": 300,
+        "one": 250,
+        "book-earlier": 100,
+        "book": 200,
+    }
 
 
 @pytest.mark.site

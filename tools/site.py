@@ -1,4 +1,8 @@
-"""Build the whole website: reports, chapters, manual and API."""
+"""Build the whole website: reports, chapters, manual and API.
+
+Reports that are in the output folder already stay on the site. To publish only those that
+settings.ini names, build into a new folder.
+"""
 
 import argparse
 import shutil

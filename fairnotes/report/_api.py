@@ -49,8 +49,9 @@ def build_report(
         Names of bundled datasets, or your own from `read_table`.
     output_dir : path
         A new or empty folder, or one that holds earlier reports, which the new ones join. One
-        on the same data is replaced once the new one is complete, and files that you added are
-        kept. A dataset is run again only if its data, its settings or the software have changed.
+        of the same name is replaced only if it is on the same people, groups and outcome, and
+        is otherwise kept as ``NAME-earlier``. Files that you added are kept. A dataset is run
+        again only if its data, its settings or the software have changed.
     preset : {"quick", "standard", "paper"}
         The models are compared on 5, 10 or 30 splits.
     seed : int

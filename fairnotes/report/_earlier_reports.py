@@ -1,23 +1,41 @@
-"""What becomes of the reports that are in the output folder already. The caller holds its lock."""
+"""What becomes of the reports that are in the output folder already. The caller holds its lock.
 
+A report is replaced only by one on the same people, groups and outcome. Any other stays, and moves
+to `NAME-earlier` if a new report takes its name.
+"""
+
+import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Sequence
-from itertools import count
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from . import _results
-from ._folder import copy_files, files_in, made_files, untouched
+from ._folder import copy_files, files_in, holds_users_work, made_files, untouched
 from ._layout import Report, write_pages
 from ._reuse import STORED, key_of
+from ._same_rows import on_same_rows
 
-_PARTS = ["sheet", "target", "sensitive", "decisions", "scores", "amount"]
+_UNREADABLE = (ValueError, LookupError, FileNotFoundError)  # what a damaged report raises
 _STALE = (
     "<div class='notice' id='stale'><p>These pages are out of date. The notebooks and tables "
     "beside them were made later, by a build that wrote no pages.</p></div>"
 )
+
+
+@dataclass
+class Joined:
+    """All of a site's reports, and the folders that need care when it is published."""
+
+    reports: list[Report]
+    damaged: list[str] = field(default_factory=list)  # their reports cannot be read
+    shifted: list[str] = field(default_factory=list)  # a report has left these, or moved in
+
+    def spares(self, name: str) -> bool:
+        """Return whether a file has to stay as it is, because a damaged report needs it."""
+        return bool(self.damaged) and _folder_of(name) in ["site_libs", *self.damaged]
 
 
 def _say(text: str) -> None:
@@ -26,53 +44,122 @@ def _say(text: str) -> None:
 
 def _folders(output: Path) -> list[str]:
     return [
-        name.partition("/")[0]
+        _folder_of(name)
         for name in made_files(output)
         if re.fullmatch(r"[^/]+/results\.json", name) and (output / name).parent.is_dir()
     ]
 
 
-def _origin(results: dict[str, Any]) -> list[Any] | None:
-    """The dataset, or the file with its sheet and main columns; None if the results do not say.
-
-    The columns also stand for a sheet that was found by them.
-    """
-    settings = results["settings"]
-    place = settings.get("file") if "/" in settings.get("file", "") else results.get("origin")
-    source = settings.get("dataset") or place
-    return source and [
-        source,
-        *(str(settings.get(key)).partition(":")[0].casefold() for key in _PARTS),
-    ]
+def _folder_of(name: str) -> str:
+    return name.partition("/")[0]
 
 
-def _copy(output: Path, folder: str, target: Path) -> None:
-    start, endings = f"{folder}/", (*STORED, ".pdf")
-    made = [one.removeprefix(start) for one in made_files(output) if one.startswith(start)]
-    names = [one for one in made if one.endswith(endings) and (output / folder / one).is_file()]
-    copy_files(names, output / folder, target)
+def _is_page(name: str) -> bool:
+    """Return whether a report's file is one that `write_pages` or Quarto makes anew."""
+    return name.endswith((".qmd", ".html")) or "/figures/" in name
 
 
-def _carry(output: Path, folder: str, project: Path, new: Report | None) -> Report | None:
-    """The earlier report in the project, under another name if a `new` one has taken its own."""
-    results, target = _results.read(output / folder), project / folder
-    if new is not None:
-        same_rows = results["data"]["sha256"] == new.results["data"]["sha256"]
-        if same_rows or (_origin(results) and _origin(results) == _origin(new.results)):
-            if key_of(output / folder) != key_of(new.path):
-                _say(f"This replaces the earlier report on {results['name']}.")
-            return None
-        for n in count(1):
-            end = f"earlier {n}" if n > 1 else "earlier"
-            name = f"{folder}-{end.replace(' ', '-')}"
-            if not (output / name).exists() and not (project / name).exists():
-                break
-        target, results["title"] = project / name, f"{results['title']} ({end})"
-        results.pop("listed", None)  # no settings will name it
-        _say(f"The report in {folder} was on another table. It is kept, in {name}.")
+def join(output: Path, project: Path, new: Sequence[Report]) -> Joined:
+    """Return the new reports with all earlier ones that stay, which are copied to the project."""
+    ours = {report.path.name: report for report in new}
+    replaced = [name for name in _folders(output) if _is_replaced_copy(output, name, ours)]
+    joined = Joined(list(new), shifted=list(replaced))
+    for folder in replaced:
+        _say(f"This replaces the earlier report in {output / folder}, which has the same rows.")
+    for folder in _folders(output):
+        if folder in replaced:
+            continue
+        if folder not in ours:
+            _stay(output, folder, project, joined)
+        elif not _has_rows_of(output / folder, ours[folder]):
+            _move_aside(output, folder, project, joined, vacant=replaced)
+        elif key_of(output / folder) != key_of(project / folder):
+            _say(f"This replaces the earlier report in {output / folder}.")
+    if len(joined.reports) > len(new):
+        joined.reports.sort(key=lambda report: report.path.name)
+    return joined
+
+
+def _has_rows_of(folder: Path, new: Report) -> bool:
+    """Return whether the report in a folder is known to be on the new one's rows."""
     try:
-        _copy(output, folder, target)
-        if new is not None:
+        return on_same_rows(_results.read(folder), new.results)
+    except _UNREADABLE:
+        return False
+
+
+def _is_replaced_copy(output: Path, folder: str, ours: Mapping[str, Report]) -> bool:
+    """Return whether a report was moved aside, and its rows are back under its first name."""
+    try:
+        first_name = _results.read(output / folder).get("moved_from", "")
+    except _UNREADABLE:
+        return False
+    if folder in ours or first_name not in ours:
+        return False
+    same_rows = _has_rows_of(output / folder, ours[first_name])
+    return same_rows and not holds_users_work(output, folder)
+
+
+def _stay(output: Path, folder: str, project: Path, joined: Joined) -> None:
+    """Keep a report whose name no new one has taken."""
+    try:
+        joined.reports.append(_carry(output, folder, project / folder))
+    except _UNREADABLE:
+        joined.damaged.append(folder)
+        _say(
+            f"The report in {output / folder} cannot be read, so it is left as it is, unlisted."
+        )
+
+
+def _move_aside(
+    output: Path, folder: str, project: Path, joined: Joined, *, vacant: Sequence[str]
+) -> None:
+    """Keep a report under another name. The `vacant` folders of the output are being cleared."""
+    ending = "earlier"
+    number = 1
+    while True:
+        name = f"{folder}-{ending.replace(' ', '-')}"
+        taken = (output / name).exists() and name not in vacant
+        if not taken and not (project / name).exists():
+            break
+        number += 1
+        ending = f"earlier {number}"
+    try:
+        joined.reports.append(_carry(output, folder, project / name, ending=ending))
+    except _UNREADABLE:
+        _rename_damaged(output, folder)
+        return
+    joined.shifted += [folder, name]
+    _say(
+        f"The report in {output / folder} was made from other rows, groups or columns. It is "
+        f"kept, in {output / name}."
+    )
+
+
+def _rename_damaged(output: Path, folder: str) -> None:
+    """Nothing can be made from such a report, so its files move as they are."""
+    target = output / f"{folder}-unreadable"
+    number = 1
+    while os.path.lexists(target):
+        number += 1
+        target = output / f"{folder}-unreadable-{number}"
+    (output / folder).rename(target)
+    _say(f"The report in {output / folder} cannot be read. It is kept, unlisted, in {target}.")
+
+
+def _carry(output: Path, folder: str, target: Path, *, ending: str = "") -> Report:
+    """Return an earlier report, copied into the project. One that moves gets a title's `ending`."""
+    names = [
+        name.removeprefix(f"{folder}/")
+        for name in made_files(output)
+        if _folder_of(name) == folder and not _is_page(name) and (output / name).is_file()
+    ]
+    try:
+        copy_files(names, output / folder, target)
+        if ending:
+            results = _results.read(target)
+            results["title"] += f" ({ending})"
+            results["moved_from"] = folder
             _results.write(target, results)
         report = Report.of(target, pdf=(target / "report.pdf").exists())
         write_pages(report)
@@ -82,62 +169,33 @@ def _carry(output: Path, folder: str, project: Path, new: Report | None) -> Repo
     return report
 
 
-def join(
-    output: Path, project: Path, new: Sequence[Report], *, exhaustive: bool = False
-) -> tuple[list[Report], Callable[[str], bool]]:
-    """All the site's reports, with their pages; and the files to spare, if one is damaged."""
-    ours, kept, damaged = {report.path.name: report for report in new}, [], []
-    for folder in _folders(output):
-        try:
-            if not (exhaustive and _gives_way(output, folder, ours.get(folder))):
-                kept.append(_carry(output, folder, project, ours.get(folder)))
-        except (ValueError, LookupError, FileNotFoundError):
-            if folder not in ours:
-                damaged.append(f"{folder}/")
-                _say(
-                    f"The report in {folder} cannot be read, so it is left as it is, unlisted."
-                )
-    reports = [*new, *filter(None, kept)]
-    if len(reports) > len(new):
-        reports.sort(key=lambda report: report.path.name)
-    return reports, lambda name: name.startswith(("site_libs/", *damaged)) and bool(damaged)
-
-
-def _gives_way(output: Path, folder: str, new: Report | None) -> bool:
-    """Whether a report was built from settings. It then follows them, and no other report does."""
-    if not _results.read(output / folder).get("listed"):
-        return False
-    if new is None:
-        _say(f"Removing the report in {output / folder}, which the settings do not name.")
-    elif key_of(output / folder) != key_of(new.path):
-        _say(f"This replaces the earlier report in {output / folder}.")
-    return True
-
-
 def is_rendered(output: Path) -> bool:
     return "index.html" in made_files(output) and (output / "index.html").exists()
 
 
-def keep_pages(output: Path, project: Path, reports: Sequence[Report]) -> Callable[[str], bool]:
+def keep_pages(output: Path, project: Path, joined: Joined) -> Callable[[str], bool]:
     """Leave only notebooks and results in the project, so that the site's pages stay as they are.
 
     Pages whose results have changed are marked. Returns which of the site's files to spare.
     """
-    folders = tuple(f"{report.path.name}/" for report in reports)
+    names = [report.path.name for report in joined.reports]
 
     def is_stored(name: str) -> bool:
-        return name.startswith(folders) and name.endswith(STORED)
+        if _folder_of(name) in joined.shifted:  # a PDF moves with its report
+            return not _is_page(name)
+        return _folder_of(name) in names and name.endswith(STORED)
 
     for name in files_in(project):
         if not is_stored(name):
             (project / name).unlink()
-    names = [report.path.name for report in reports]
     changed = [name for name in names if key_of(project / name) != key_of(output / name)]
     for start in [*(f"{folder}/" for folder in changed), *["index."] * bool(changed)]:
         for name in untouched(output, start, (".html",)):
             if _STALE not in (html := (output / name).read_text("utf-8")):
                 marked = re.sub(r"<main[^>]*>", lambda tag: tag[0] + _STALE, html, count=1)
                 (project / name).write_text(marked, "utf-8")
-    stale = f" They do not show the new results in {', '.join(changed)}, nor does any PDF."
-    _say(f"The pages in {output} are kept.{stale * bool(changed)}")
+    text = f"The pages in {output} are kept."
+    if changed:
+        text += f" They do not show the new results in {', '.join(changed)}, nor does any PDF."
+    _say(text)
     return lambda name: not is_stored(name)

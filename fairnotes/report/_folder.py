@@ -120,6 +120,16 @@ def untouched(site: Path, start: str, endings: tuple[str, ...]) -> list[str]:
     return names if all(made[name] == _digest(site / name) for name in names) else []
 
 
+def holds_users_work(site: Path, folder: str) -> bool:
+    """Return whether any file in one of the site's folders was added or edited since its build."""
+    made = made_files(site)
+    return any(
+        made.get(f"{folder}/{name}") != digest
+        for name, digest in digests(site / folder).items()
+        if PurePosixPath(name).name not in _NOT_CONTENT
+    )
+
+
 def publish(
     source: Path, output: Path, spare: Callable[[str], bool] = lambda name: False
 ) -> None:

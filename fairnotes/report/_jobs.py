@@ -67,7 +67,6 @@ class Job:
     threshold: float | None = None
     about: str = ""
     reference: object = None
-    listed: bool = False  # whether it is a section of a settings file
     min_ratio: float | None = None
     costs: Any = None
     lottery: bool | str = "yes"

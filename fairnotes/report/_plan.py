@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -20,21 +20,16 @@ _DEFAULT_DATASETS = ["compas", "adult", "bank", "german"]
 
 @dataclass
 class Plan:
-    """The reports to build, and why the others could not be read.
-
-    If it is `exhaustive`, a report that an earlier such plan had listed, and this one does not,
-    is removed.
-    """
+    """The reports to build, and why the others could not be read."""
 
     jobs: list[Job] = field(default_factory=list)
     unread: dict[str, str] = field(default_factory=dict)
-    exhaustive: bool = False
 
     def add(self, label: str, keys: Mapping[str, Any], *, section: str | None = None) -> None:
         try:
             job = job_from_keys(keys, section)
             job.admitted  # noqa: B018  (it may be refused, and the others still built)
-            self.jobs.append(replace(job, listed=True) if self.exhaustive else job)
+            self.jobs.append(job)
         except (ValueError, OSError) as error:
             self.unread[label] = f"section [{section}]: {error}" if section else str(error)
 

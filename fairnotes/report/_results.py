@@ -1,6 +1,5 @@
 """`results.json` and the CSV tables: what a report stores besides its pages."""
 
-import hashlib
 import json
 import math
 import platform
@@ -24,6 +23,7 @@ from .._base.words import visible
 from ..groups import find_groups
 from ._jobs import Job
 from ._own_policies import digest
+from ._same_rows import incomplete_sha256
 
 FORMAT_VERSION = 1
 # These columns hold goals and the edges of bands, which are chosen and not measured.
@@ -31,18 +31,11 @@ _CHOSEN = ["threshold", "start", "stop", "max_gap", "min_ratio"]
 _LIBRARIES = ["numpy", "pandas", "scipy", "scikit-learn", "matplotlib", "seaborn", "papermill"]
 
 
-def _origin(job: Job, source: dict[str, Any]) -> dict[str, str]:
-    """A file that lies far from the report is named without its folder. A hash tells two apart."""
-    if job.file is None or "/" in source["file"]:
-        return {}
-    return {"origin": hashlib.sha256(bytes(job.file.resolve())).hexdigest()[:16]}
-
-
 def header(job: Job, source: dict[str, Any]) -> dict[str, Any]:
     """What is known before any analysis."""
     data = job.admitted.data
     groups = find_groups(sensitive_part(data.X, data.sensitive))
-    others = [one.sha256() for one in job.data._incomplete]  # a change in them is a new report
+    others = incomplete_sha256(job.data)  # a change in them is a new report
     settings = job.settings()
     seed = settings.pop("seed")
     if job.sections is not None:
@@ -72,8 +65,6 @@ def header(job: Job, source: dict[str, Any]) -> dict[str, Any]:
         "nouns": asdict(data.nouns),
         **({"file": dict(job.data._file)} if job.data._file else {}),
         "settings": source | settings,
-        **_origin(job, source),
-        **({"listed": True} if job.listed else {}),
         "seed": seed,
         "versions": {"fairnotes": __version__, "python": platform.python_version()}
         | {library: version(library) for library in _LIBRARIES},

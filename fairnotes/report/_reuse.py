@@ -81,9 +81,10 @@ def is_current(plan: Plan, output: Path, how: Options) -> bool:
             return False
         made, ours = made_files(output), [job.folder for job in plan.jobs]
         folders, summed = json.loads((output / _SEAL).read_text("utf-8"))
+        reordered = folders != ours and set(folders) == set(ours)
         return (
             summed == _summed(made)
-            and (folders == ours or not plan.exhaustive)
+            and not reordered
             and all(f"{folder}/report.pdf" in made for folder in ours if how.pdf)
             and all(
                 key_of(output / job.folder)

@@ -20,7 +20,8 @@ def read_settings(path: Path, **overrides: Any) -> Plan:
     except (configparser.Error, ValueError) as error:
         raise ValueError(f"{path.name} cannot be read: {error}") from None
     sections = {name: _parse(name, parser[name], path) for name in parser.sections()}
-    defaults, plan = sections.pop("DEFAULT", {}), Plan(exhaustive=True)
+    defaults = sections.pop("DEFAULT", {})
+    plan = Plan()
     if not sections:
         raise ValueError(f"{path.name} names no report. Add [compas] with dataset = compas.")
     for name, keys in sections.items():

@@ -19,6 +19,7 @@ from ._layout import Report, menu, write_pages
 from ._pdf import write_pdf
 from ._plan import Plan
 from ._reuse import places_aside, seal
+from ._same_rows import remember_rows
 
 THEME = Path(__file__).parent / "theme"
 Configure = Callable[[Path, Sequence[Report]], None]
@@ -74,27 +75,22 @@ class Site:
             )
             for job in self.plan.jobs
         ]
-        for report in new:
+        for job, report in zip(self.plan.jobs, new, strict=True):
+            remember_rows(report.results, job.data)
             write_pages(report)
-        reports, spare = new, lambda name: False
-        if place == self.output:
-            whole = self.plan.exhaustive and self._replaces_pages()
-            reports, spare = _earlier_reports.join(place, self.project, new, exhaustive=whole)
+        joined = _earlier_reports.join(place, self.project, new)
+        reports = joined.reports
         write_home(self.project, reports, [Path(one).name for one in self.plan.unread])
         shutil.copytree(THEME, self.project / "_theme")
         shutil.copytree(FONTS, self.project / "_theme" / "fonts")
         (self.configure or _reports_only)(self.project, reports)
         if self.how.render:
-            publish(self._render(new, reports), place, spare)
+            publish(self._render(new, reports), place, joined.spares)
         elif _earlier_reports.is_rendered(place):
-            publish(
-                self.project, place, _earlier_reports.keep_pages(place, self.project, reports)
-            )
-        else:
+            spare = _earlier_reports.keep_pages(place, self.project, joined)
             publish(self.project, place, spare)
-
-    def _replaces_pages(self) -> bool:
-        return self.how.render or not _earlier_reports.is_rendered(self.output)
+        else:
+            publish(self.project, place, joined.spares)
 
     def _render(self, new: Sequence[Report], reports: Sequence[Report]) -> Path:
         print("Rendering with Quarto", file=sys.stderr)
@@ -105,7 +101,9 @@ class Site:
         except ReportError as error:
             for leftover in (".quarto", "_site"):
                 shutil.rmtree(self.project / leftover, ignore_errors=True)
-            publish(self.project, kept := place_aside(self.output, "notebooks"))
+            kept = place_aside(self.output, "notebooks")
+            joined = _earlier_reports.join(kept, self.project, reports)
+            publish(self.project, kept, joined.spares)
             raise ReportError(
                 f"{error}\nThe executed notebooks and their results are in {kept}."
             ) from None
