@@ -25,6 +25,9 @@ CASES = {  # the second group is one standard deviation higher in x, and 0.5 hig
     "Unequal weights": {"weights": True},
     "Decisions": {"binary": True},
     "Decisions, a group of 25": {"sizes": (1000, 25), "binary": True},
+    "Pay, as a share of the mean": {"pay": 0.4},
+    "The same, a group of 25": {"sizes": (1000, 25), "pay": 0.4},
+    "The same, with very lopsided pay": {"sizes": (1000, 25), "pay": 0.9},
 }
 MEANS = {np.square: 1.0, np.exp: np.e**1.5 - np.e**0.5}  # how far each curve parts the groups
 
@@ -41,9 +44,21 @@ def covered(case, seed):
         grid = np.random.default_rng(0).normal(size=20_000)
         remains, part = 0.05, 0.3 * np.mean(expit(2 * grid) - expit(2 * grid - 2))
         y = rng.uniform(size=len(x)) < 0.02 + 0.05 * group + 0.3 * expit(2 * x - 2)
+    if how("pay"):  # the spread of its logarithm
+        remains = np.expm1(-0.2)
+        part = np.expm1(0.3 - 0.2) - remains
+        y = np.exp(0.3 * x - 0.2 * group + how("pay") * noise)
     weights = rng.lognormal(size=len(x)) if how("weights") else None
     table = pd.DataFrame({"group": group, "x": x})
-    found = fn.explain_gap(table, y, sensitive="group", controls="x", sample_weight=weights)
+    found = fn.explain_gap(
+        table,
+        y,
+        sensitive="group",
+        controls="x",
+        reference=0,
+        relative=bool(how("pay")),
+        sample_weight=weights,
+    )
     row, factor = found.table.iloc[0], found.factors.iloc[0]
     return {
         "raw": row["raw_low"] <= remains + part <= row["raw_high"],

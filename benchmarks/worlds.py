@@ -7,7 +7,7 @@ python make.py worlds lender [RUNS] [WORLD...]
 import sys
 import warnings
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from unittest.mock import patch
 
 import numpy as np
@@ -21,7 +21,6 @@ from fairnotes.cutoffs import Goal, People, aware_rule, excess_of, ratio_of
 from fairnotes.data._admission import admit
 from fairnotes.findings import describe
 from fairnotes.policies import cost_threshold, error_costs, price_margin
-from fairnotes.studies import _scope as scope
 from fairnotes.studies._presets import PRESETS
 from fairnotes.studies._steps import Inquiry
 from fairnotes.thresholds import blind_rule, left_alone
@@ -135,9 +134,7 @@ def _steps(data, seed):
 
     def findings(name):
         try:
-            found = inquiry.result(
-                name, partial(scope.narrowed, seed=seed, notes=[]), lambda notes: None
-            )
+            found = inquiry.result(name)
         except fn.UnsuitableData:
             return {}
         return {

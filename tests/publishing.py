@@ -124,7 +124,7 @@ def awkward_table(seed):
         roles |= {"amount": "pay", "within": "team"}
     else:
         score = (600 + 50 * ability).round(int(rng.choice([1, -1])))
-        table["selected"] = (score > rng.choice([590, 660])).astype(int)
+        table["selected"] = (score > rng.choice([590, 660])).astype(float)
         roles |= {"decisions": "selected", "favourable": bool(rng.random() < 0.7)}
         if rng.random() < 0.6:
             roles["within"] = "team"
@@ -143,5 +143,8 @@ def awkward_table(seed):
         roles["weights"] = "weight"
     for column in roles["sensitive"]:
         table.loc[rng.choice(n, int(rng.choice([0, 1, 2, 12]))), column] = None
+    if "score" in table and rng.random() < 0.3:
+        for column in ["selected", "score"]:
+            table.loc[rng.choice(n, 2), column] = np.nan
     used = [*roles["sensitive"], *(name for name in table if name in roles.values())]
     return table[used], roles

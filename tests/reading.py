@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 
 from fairnotes import plots
-from fairnotes.report._overview import summary_of
-from fairnotes.report._results import stored_nouns, stored_policies
+from fairnotes.report._homes import stored_result
+from fairnotes.report._overview import read_summary
+from fairnotes.report._results import stored_nouns
 from fairnotes.studies._policy_table import POLICIES
 
 NUMBER = r"[−+]?\d+\.\d"
@@ -166,7 +167,7 @@ class Report:
         assert all(
             plain(f"{head[i]} {rows[0][i]}".lower()) in plain(alt.lower()) for i in (1, 2)
         )
-        _, accuracy = plots.plot_policies(stored_policies(self.results)).axes
+        _, accuracy = plots.plot_policies(stored_result(self.results, "policies")).axes
         drawn = [line.get_xdata()[0] for line in accuracy.lines if line.get_marker() == "o"]
         assert_rounded(" ".join(row[-2] for row in rows), *drawn)
 
@@ -210,7 +211,7 @@ class Report:
         if "comparable-gaps" in tables:
             gaps, answer = (
                 tables["comparable-gaps"].iloc[0],
-                summary_of(self.results).comparable(),
+                read_summary(self.results).comparable(),
             )
             size = re.search(r"is (\d+(?:\.\d)?)(?:%| points)", answer)[1]
             assert size == f"{100 * abs(gaps['remaining']):.{int('.' in size)}f}"

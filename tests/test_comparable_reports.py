@@ -11,9 +11,10 @@ from test_explain_gap import staff
 
 import fairnotes as fn
 from fairnotes.data._admission import admit
-from fairnotes.data._exposure import exposure
+from fairnotes.gate._ledger import greatest_exposure
+from fairnotes.report._jobs import job_for
 from fairnotes.report._plan import command, plan_for
-from fairnotes.studies._comparable import among_comparable, amounts_audited
+from fairnotes.studies._comparable import among_comparable
 
 
 def payroll(table, **roles):
@@ -21,9 +22,13 @@ def payroll(table, **roles):
     return fn.read_table(table, sensitive="sex", amount="pay", **roles)
 
 
+def through_the_gate(data):
+    steps = job_for(data).gate().published
+    return steps["amounts"], steps["comparable"]
+
+
 def published(data):
-    data = admit(data).explained
-    return amounts_audited(data, None), among_comparable(data, None, 0)
+    return [step.result for step in through_the_gate(data)]
 
 
 def test_a_target_with_many_values_is_sent_to_amount():
@@ -54,13 +59,11 @@ def test_a_factor_keeps_its_rare_categories_apart_and_a_report_names_none():
     table = staff(1500)
     table["job"] = [f"job {one}" for one in np.random.default_rng(1).integers(200, size=1500)]
     theirs = fn.explain_gap(
-        table, "pay", sensitive="sex", within="job", log=True, reference="m"
+        table, "pay", sensitive="sex", within="job", relative=True, reference="m"
     )
     data = payroll(table, within="job")
     ours = among_comparable(admit(data).explained, None, 0)
-    assert ours.table["remaining"]["f"] == pytest.approx(
-        np.expm1(theirs.table["remaining"]["f"]), rel=1e-3
-    )
+    assert ours.table["remaining"]["f"] == pytest.approx(theirs.table["remaining"]["f"])
     rare = table["job"].value_counts().loc[lambda n: n < 10].index
     assert not set(rare) & set(admit(data).data.within)
     with pytest.raises(ValueError, match="holds no people"):
@@ -76,7 +79,10 @@ def test_amounts_that_are_missing_zero_or_written_with_a_sign_are_accounted_for(
     assert "Dropped 3 rows with no value for 'pay'." in data.notes
     assert any("'pay' is zero or negative in a few rows" in note for note in data.notes)
     amounts, alike = published(data)
-    assert alike.settings["unit"] == "amount"
+    assert alike.settings["unit"] == "share"
+    table.loc[3, "pay"] = -1
+    assert published(payroll(table, controls="grade"))[1].settings["unit"] == "amount"
+    table.loc[3, "pay"] = 0
     assert amounts.means["mean"]["f"] == pytest.approx(
         table.query("sex == 'f'")["pay"].mean(), 1e-3
     )
@@ -130,9 +136,9 @@ def test_a_bundled_table_takes_factors_too():
 
 
 def test_exposure_by_hand():
-    cells, ones = np.zeros(11, dtype=int), np.ones(11)
-    assert exposure(cells, ones) == pytest.approx(np.full(11, 1 / 11))
-    assert exposure(cells, ones, [np.r_[ones[:10], 0] / 10]) == pytest.approx([0.1] * 10 + [1])
+    eleven, ten = np.ones(11), np.r_[np.ones(10), 0]
+    assert greatest_exposure(eleven[:, None]) == pytest.approx(1 / 11)
+    assert greatest_exposure(np.column_stack([eleven, ten])) == pytest.approx(1)
 
 
 def sites(sizes):
@@ -156,38 +162,34 @@ def test_no_category_is_given_from_which_the_one_woman_elsewhere_would_follow():
 def test_a_mean_that_one_weight_dominates_is_withheld():
     table = staff()
     table.loc[0, "w"] = 1e5
-    data = payroll(table, weights="w")
-    before = published(data)[0].means["mean"].tolist()
-    assert "Those rates are withheld" in " ".join(admit(data).data.notes)
-    table.loc[0, "pay"] *= 1.1  # the means now move by one ordinary person's share of that
-    after = published(payroll(table, weights="w"))[0].means["mean"].tolist()
-    assert after == pytest.approx(before, rel=0.005)
+    refusal = published(payroll(table, weights="w"))[0]
+    assert isinstance(refusal, fn.UnsuitableData) and "so much of the weight" in str(refusal)
 
 
 def test_a_factor_that_one_person_holds_has_no_part_of_its_own():
     table = staff()
     table["role"] = np.where(table.index == 0, "chief", "staff")
-    alike = published(payroll(table, controls=["grade", "age", "site", "role"]))[1]
-    assert len(alike.factors) == len(alike.steps) == 0 and "withheld" in alike.notes[-1]
+    step = through_the_gate(payroll(table, controls=["grade", "age", "site", "role"]))[1]
+    alike = step.result
+    assert len(alike.factors) == len(alike.steps) == 0 and "withheld" in step.notes[-1]
     assert alike.table["verdict"]["f"] == "detected" and len(alike.plot().axes[0].patches) == 3
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1])
-def test_nobodys_pay_can_be_solved_for(seed, monkeypatch):
+def test_nobodys_pay_can_be_solved_for(seed):
     """Move each person's pay in turn, and see whether any mix of the figures follows it alone."""
-    monkeypatch.setattr("fairnotes.studies._comparable._rounded", lambda result: result)
     rng = np.random.default_rng(seed + 100)
     table = staff(75, seed).assign(
         site=rng.choice(list("abcd"), 75, p=[0.55, 0.35, 0.08, 0.02])
     )
     table["pay"] -= (
         table["pay"].min() + 1
-    )  # so that the figures are sums of pay, not of logarithms
-    data = admit(payroll(table, within="site", controls="grade")).explained
+    )  # so that the figures are sums of pay, as none can multiply
+    data = payroll(table, within="site", controls="grade")
 
     def figures(change):
-        found = among_comparable(replace(data, amount=data.amount + change), None, 0)
+        found = published(replace(data, amount=data.amount + change))[1]
         means = [
             one.filter(like="mean").to_numpy().ravel() for one in (found.table, found.strata)
         ]
@@ -214,20 +216,10 @@ def test_dates_in_a_file_are_a_factor_or_are_refused(tmp_path):
         payroll(table.assign(joined=None), controls="joined")
 
 
-def test_one_huge_amount_changes_no_figure_by_its_size():
-    table, means = staff(), []
-    for pay in (2000, 5000):
-        table.loc[0, "pay"] = pay
-        data = payroll(table, within="grade")
-        means.append(published(data)[0].means)
-        assert "could be worked out from the mean" in admit(data).data.notes[-1]
-    pd.testing.assert_frame_equal(*means)
-
-
 def test_a_large_category_that_is_withheld_is_named():
     sizes = {(site, sex): n for site, n in [("a", 90), ("b", 40), ("c", 3)] for sex in "fm"}
     found = fn.findings.describe(published(payroll(sites(sizes), within="site"))[0])
-    assert "2 comparisons within a category, as in “b”. The gaps there may be" in found[-1].text
+    assert "Figures within “b” are withheld" in found[-1].text
 
 
 def test_pay_with_few_columns_is_not_taken_for_counts():
@@ -253,12 +245,10 @@ def test_a_report_gives_no_remainder_where_few_are_comparable():
     assert len(alike.plot().axes[0].patches) == 1
 
 
-def test_a_reports_median_is_nobodys_pay():
+def test_a_reports_median_is_the_plain_one_to_four_digits():
     table = staff(201)
-    medians = published(payroll(table))[0].medians.loc["f"]
-    ranked = np.sort(table.query("sex == 'f'")["pay"])
-    middle = ranked[(len(ranked) - 1) // 2 - 5 : len(ranked) // 2 + 6]
-    assert len(middle) >= 11 and medians["median"] == pytest.approx(middle.mean(), abs=0.005)
+    median = published(payroll(table))[0].medians.loc["f", "median"]
+    assert median == float(f"{table['pay'][table['sex'] == 'f'].median():.4g}")
     assert published(payroll(staff(40)))[0].medians["median"].isna().all()
 
 

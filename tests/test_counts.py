@@ -59,7 +59,7 @@ def test_it_is_the_expanded_table(berkeley, roles):
     assert ours.sha256() == theirs.sha256()
     assert ours.notes[1:] == tuple(one for one in theirs.notes if "exact copies" not in one)
     assert admit(ours).data.sha256() == admit(theirs).data.sha256()
-    assert admit(ours).n_hidden is None and "4,565" not in " ".join(admit(ours).data.notes)
+    assert (admit(ours).n_hidden, admit(ours).n_read) == (9, 4565)
 
 
 def test_our_own_copies_raise_no_warning(people):

@@ -50,8 +50,10 @@ def test_a_code_is_called_a_group():
 
 def test_control_characters_reach_no_page_and_no_csv(tmp_path):
     name = "a\u202eb\x1b[2J"
-    _results.store_table(tmp_path / "t.csv", pd.DataFrame({"group": [name], name: [1]}))
-    for text in [(tmp_path / "t.csv").read_text("utf-8"), named(name)]:
+    _results.write(tmp_path, {"format_version": 1, "sections": {}})
+    table = pd.DataFrame({"group": [name], name: [1]})
+    _results.write_section(tmp_path, "own", {"tables": {}}, {"t": table})
+    for text in [(tmp_path / "tables/own-t.csv").read_text("utf-8"), named(name)]:
         assert "a‹U+202E›b‹U+001B›[2J" in text
         assert not {"\u202e", "\x1b"} & set(text)
     assert "&#8238;" not in _text.escape(name)

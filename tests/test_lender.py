@@ -303,7 +303,7 @@ def test_a_model_that_meets_the_goal_keeps_its_columns():
 
 
 def test_a_small_group_at_the_top_counts_in_the_ratio_and_scores_must_be_chances():
-    X, y = applicants(900, income=0, postcode=0)
+    X, y = applicants(1300, income=0, postcode=0)
     X.loc[:24, "s"], X.loc[:24, "income"], y[:25] = 2, 4, 1
     options = LIGHT | {"estimator": LogisticRegression(class_weight="balanced"), "policies": []}
     result = fn.compare_policies(X, y, min_ratio=0.8, costs=(1, 1), **options)

@@ -10,7 +10,7 @@ from test_lender import applicants
 import fairnotes as fn
 from fairnotes.cli import main
 from fairnotes.report import Page, build_report
-from fairnotes.report._overview import in_a_row, summary_of, where_it_matters
+from fairnotes.report._overview import in_a_row, read_summary, where_it_matters
 from fairnotes.report._plan import command
 from fairnotes.report._settings import read_settings
 
@@ -63,7 +63,7 @@ def test_a_report_shows_the_users_own_comparison(tmp_path):
     options = {"policies": result, "sections": ["costs"], "render": False}
     folder = next(build_report(data, tmp_path, **options).glob("*/results.json")).parent
     stored = json.loads((folder / "results.json").read_text("utf-8"))
-    costs, summary = stored["sections"]["costs"], summary_of(stored)
+    costs, summary = stored["sections"]["costs"], read_summary(stored)
     assert [row["cost"] for row in costs["tables"]["summary"]] == pytest.approx(
         result.summary["cost"].tolist()
     )

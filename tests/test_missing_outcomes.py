@@ -141,7 +141,7 @@ def test_with_hardly_any_outcomes_the_audit_remains():
 
 
 @given(st.lists(st.integers(0, 14), min_size=6, max_size=6), st.integers(10, 30))
-def test_no_two_tables_differ_by_a_few_people(sizes, complete):
+def test_each_analysis_counts_everyone_who_has_what_it_needs(sizes, complete):
     """The people of group "f" have each mix of an outcome, a decision and a score."""
     kinds = np.repeat([7, 1, 2, 3, 4, 5, 6], [complete, *sizes])
     kinds = np.r_[kinds, np.full(40, 7)]
@@ -150,19 +150,11 @@ def test_no_two_tables_differ_by_a_few_people(sizes, complete):
     table["sex"] = np.where(table.index < len(kinds) - 40, "f", "m")
     table["score"] += 9 * table["repaid"].fillna(0)
     admitted = admit(fn.read_table(table, **ROLES, scores="score"))
-    needs = [["y"], ["y", "decisions"], ["y", "scores"], ["y", "decisions", "scores"]]
-    shown = [admitted.audited, *(admitted.data._having(*one) for one in needs)]
-    d, y, yd, ys, yds = ((one.X["sex"] == "f").sum() for one in shown)
-    assert d == table["approved"][:-40].count()
-    for n in [yds, d - yd, yd - yds, ys - yds, y - yd - ys + yds]:
-        assert n == 0 or n >= 10
-
-
-def test_whose_outcome_is_set_aside_does_not_depend_on_the_order_of_rows():
-    table = applicants(200)[["income", "sex", "approved", "repaid"]]
-    table.loc[3, "repaid"] = np.nan
-    a, b = (admit(fn.read_table(one, **ROLES)).data for one in (table, table[::-1]))
-    assert len(a.X) == 190 and set(a.X["income"]) == set(b.X["income"])
+    columns = {"y": "repaid", "decisions": "approved", "scores": "score"}
+    for needs in [["y"], ["decisions"], ["y", "decisions"], ["y", "scores"], list(columns)]:
+        having = table.dropna(subset=[columns[part] for part in needs])
+        assert len(admitted.data._having(*needs).X) == len(having)
+    assert len(admitted.audited.X) == table["approved"].count()
 
 
 def test_a_change_in_people_without_an_outcome_makes_a_new_report(page):

@@ -14,9 +14,10 @@ import pytest
 
 import fairnotes as fn
 from fairnotes.data._admission import admit
+from fairnotes.gate import Gate, GatedInquiry
+from fairnotes.gate._gaps import Published
 from fairnotes.report import _reuse_parts, _run, build_report
 from fairnotes.report._sections import TEMPLATES
-from fairnotes.studies import _scope as scope
 from fairnotes.studies._memory import StepMemory, key_for
 from fairnotes.studies._presets import PRESETS
 from fairnotes.studies._reference import find_reference
@@ -54,7 +55,7 @@ def pages_run(tmp_path, monkeypatch, fig2):
         ({"costs": (1, 3)}, {"costs", "hide"}),
         ({"lottery": False}, {"costs", "hide"}),
         ({"threshold": 0.4}, {"costs", "hide"}),
-        ({"reference": "minority"}, {"data", "differences"}),
+        ({"reference": "minority"}, ALL),
         ({"about": "A made-up table."}, {"data"}),
         ({"sections": ["data", "models"]}, set()),
         ({"people": "applicants"}, ALL),
@@ -133,15 +134,18 @@ def steps_run(tmp_path, monkeypatch, fig2):
             STEPS[name], run=lambda *_, name=name: ran.add(name) or name, impersonal=str
         )
         monkeypatch.setitem(STEPS, name, idle)
+    monkeypatch.setattr(
+        "fairnotes.gate._inquiry.published_policies", lambda result, *_: Published(result)
+    )
 
     def ask(data=fig2, preset="quick", max_gap=0.02, seed=0, reference=None):
         ran.clear()
         admitted, goal = admit(data), {"criterion": "independence", "max_gap": max_gap}
         base, memory = find_reference(admitted, reference), StepMemory(tmp_path)
-        inquiry = Inquiry(admitted, PRESETS[preset], goal, seed, None, base, memory)
-        sample = partial(scope.narrowed, seed=seed, notes=[])
+        inquiry = Inquiry(admitted, PRESETS[preset], goal, seed, None, base)
+        gated = GatedInquiry(inquiry, Gate(inquiry), memory)
         in_order = sorted(SLOW_STEPS)  # the certificates before the step that they need
-        assert all(inquiry.result(name, sample, len) == name for name in in_order)
+        assert all(gated.result(name) == name for name in in_order)
         return set(ran)
 
     return ask
@@ -196,9 +200,11 @@ def test_tables_that_a_model_would_tell_apart_have_different_keys():
 def test_what_is_kept_of_a_step_holds_nobodys_values(people, tmp_path):
     data = fn.read_table(people.assign(b=people["b"] + 1e-7), target="y", sensitive="sex")
     goal = {"criterion": "independence"}
-    inquiry = Inquiry(admit(data), PRESETS["quick"], goal, 0, None, memory=StepMemory(tmp_path))
+    inquiry = Inquiry(admit(data), PRESETS["quick"], goal, 0, None)
+    gated = GatedInquiry(inquiry, Gate(inquiry), StepMemory(tmp_path))
     for name in SLOW_STEPS:
-        whole = inquiry.result(name, partial(scope.narrowed, seed=0, notes=[]), len)
+        gated.result(name)
+        whole = gated._whole[name]
         kept, value = (tmp_path / name).read_bytes(), data.X["b"].to_numpy()[:1].tobytes()
         assert value not in kept and (name != "policies" or value in pickle.dumps(whole))
         arrays = []

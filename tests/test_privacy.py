@@ -67,7 +67,7 @@ def test_a_hidden_person_leaves_no_trace_in_what_the_sections_get(people):
         admitted = admit(fn.read_table(table, **OPTIONS))
         seen.add((admitted.data.sha256(), admitted.data.notes, admitted.n_hidden))
     [(_, notes, n_hidden)] = seen
-    assert n_hidden is None and "Zq" not in "".join(notes)
+    assert n_hidden == 1 and "Zq" not in "".join(notes)
 
 
 @given(st.lists(st.integers(0, 14), min_size=6, max_size=6), st.integers(0, 2**16))

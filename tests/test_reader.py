@@ -21,11 +21,10 @@ from fairnotes._base.nouns import action_in_words, outcome_in_words
 from fairnotes._base.words import decimals, percent
 from fairnotes.cli import main
 from fairnotes.findings import Nouns, describe
-from fairnotes.findings._analysis import summary_of
 from fairnotes.findings._summary import Summary
 from fairnotes.plots._answer import plot_answer
 from fairnotes.report import Page
-from fairnotes.studies._scope import base_rates
+from fairnotes.studies._base_rates import base_rates
 
 HOSTILE = "<b>x</b> *y* $z$ {{< env HOME >}} #[a](b) \\"
 
@@ -219,7 +218,7 @@ def test_an_answer_has_at_most_eight_figures_and_leads_with_its_subject(kind, go
     data = fn.read_table(table, target="y", sensitive="sex", favourable=True, **roles)
     light = {"estimator": LogisticRegression(), "policies": ["constant"]}
     found = fn.compare_policies(data, random_state=0, **goal, **light)
-    groups = base_rates(data)
+    groups = base_rates(data).table
     answer = Summary(data.nouns, groups, found, weighted=kind == "rare survey").answer()
     assert len(re.findall(r"\d[\d.,]*", answer)) <= 8, answer
     if "min_ratio" in goal:
@@ -243,7 +242,7 @@ def test_a_figure_states_its_finding_and_labels_its_marks(load):
 
 def test_the_heading_of_a_figure_stays_inside_it(load):
     data = replace(load("berkeley"), people="W" * 20, action=HOSTILE)
-    figure = plot_answer(summary_of(fn.analyse(data)))
+    figure = plot_answer(fn.analyse(data)._summary())
     figure.draw_without_rendering()
     boxes = [text.get_window_extent() for text in figure.texts]
     assert all(box.x1 <= figure.bbox.x1 and box.y1 <= figure.bbox.y1 for box in boxes)

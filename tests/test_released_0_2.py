@@ -32,6 +32,7 @@ from fairnotes.course._copies import masters
 from fairnotes.course._masters import read_master
 from fairnotes.course._submissions import recognise, tidy
 from fairnotes.report import _results
+from fairnotes.report._homes import stored_result
 
 RELEASED = Path(__file__).parent / "released" / "v0_2"
 SKLEARN = Version(sklearn.__version__)
@@ -222,7 +223,7 @@ def test_the_results_in_a_released_report_open_whole(old_report):
             as_csv = pd.read_csv(StringIO(stored.to_csv(index=False)))
             pd.testing.assert_frame_equal(as_csv, written, rtol=1e-12, atol=1e-12)
     assert_comparison_is_rebuilt(results)
-    policies = _results.stored_policies(results)
+    policies = stored_result(results, "policies")
     assert policies.summary.index.tolist() == ["existing", *pickles.POLICIES]
     stored = _results.stored_table(results, "costs", "summary")
     assert policies.summary["share_by_lot"].tolist() == stored["by_lot"].tolist()
@@ -232,7 +233,7 @@ def test_the_results_in_a_released_report_open_whole(old_report):
         list(price.values()), [-0.00667, -0.09665, 0.08331, "too few to tell"], 1e-5, ""
     )
     assert "gap!" in program.claims(policies)
-    [selection] = _results.stored_selections(results).values()
+    [selection] = stored_result(results, "selection").values()
     assert (selection.reference, selection.table["selected"].tolist()) == ("male", [41, 103])
 
 

@@ -1,7 +1,5 @@
 """`selection_audit`, against hand-worked cases, Fairlearn, scipy and statsmodels."""
 
-from itertools import combinations
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -72,20 +70,15 @@ def test_nobody_selected():
 
 
 @given(st.lists(st.integers(0, 16), min_size=12, max_size=12))
-def test_no_sum_or_difference_of_a_reports_rows_is_about_fewer_than_ten_people(sizes):
+def test_the_table_by_one_column_has_everyone_with_a_common_value_of_it(sizes):
     cells = [(a, b) for a in ["f", "m", None] for b in ["x", "y", "z", None]]
     sizes = np.array(sizes) + 10 * np.isin(np.arange(12), [0, 5])
     table = pd.DataFrame(np.repeat(cells, sizes, axis=0), columns=["sex", "race"])
     table = table.assign(hired=np.arange(len(table)) % 2, score=np.arange(len(table)) + 0.5)
     data = fn.read_table(table, sensitive=["sex", "race"], decisions="hired", scores="score")
-    admitted = admit(data)  # each person's score tells us who was counted
-    rows = [
-        set(one) for _, one in admitted.data.scores.groupby([*admitted.data.X.T.to_numpy()])
-    ]
-    for people in admitted.margins.values():
-        rows += [set(one) for _, one in people.groupby("group")["scores"]]
-    alike = pd.Series([tuple(one in row for row in rows) for one in table["score"]])
-    counts = alike.value_counts()
-    assert counts[[any(pattern) for pattern in counts.index]].min() >= 10
-    assert all(len(a ^ b) not in range(1, 10) for a, b in combinations(rows, 2))
+    admitted = admit(data)
+    for name, people in admitted.by_column.items():
+        sizes = table[name].value_counts()
+        assert people.X[name].value_counts().to_dict() == sizes[sizes >= 10].to_dict()
+    assert list(admitted.by_column) == ["sex", "race"]
     assert admitted.unknown == table[["sex", "race"]].isna().sum().to_dict()

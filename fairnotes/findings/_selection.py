@@ -117,7 +117,9 @@ def impact_in_brief(
         verdict = "Any difference between the groups is negligible."
     else:
         what = "any gap" if math.isnan(worst["impact_ratio"]) else "that"
-        verdict = f"There are too few {nouns.people} to tell whether {what} is more than chance."
+        verdict = (
+            f"There are too few {nouns.people} to tell whether {what} is more than chance."
+        )
     return f"{capital(rates) if explain else rates}.", verdict
 
 
@@ -130,10 +132,8 @@ def higher_but_set_aside(result: SelectionAudit, nouns: Nouns) -> str:
     names = [nouns.group(row["group"]) for row in others if row["impact_ratio"] > 1]
     if not names:
         return ""
-    return f"The share is better still for {listing(names, most=3)}, who are too few to be the "
-
-
-"standard."
+    who = listing(names, most=3)
+    return f"The share is better still for {who}, who are too few to be the standard."
 
 
 def worst_together(result: SelectionAudit, nouns: Nouns) -> str:

@@ -41,7 +41,8 @@ from ._terms import Terms
 
 MOST_FIGURES = 8
 MOST_WORDS = 110
-_AUDITED = ("impact", "selection_rate", "meaning")  # what is left where few sections ran
+# What is left to say where few sections ran.
+_AUDITED = ("impact", "selection_rate", "meaning", "no answer")
 _FIGURE = r"\d+(?:[.,]\d+)*"
 
 

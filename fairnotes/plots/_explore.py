@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from .._base.digits import shortened
 from .._base.errors import UnsuitableData
 from .._base.words import (
     RATE_TITLES,
@@ -83,6 +84,12 @@ def explore_cutoffs(result: ScoreAudit, /) -> SliderFigure:
     return slider_figure("Can two cut-offs close every gap?", alt, sliders, panels)
 
 
+def _with_few_digits(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    """A report publishes these bars, so they get no more digits than its tables."""
+    table = pd.DataFrame(rows)
+    return table.assign(value=table["value"].map(shortened))
+
+
 def explore_gap(result: Policies, /) -> SliderFigure:
     """A slider for the goal, with what it costs with the attribute and without it.
 
@@ -113,8 +120,8 @@ def explore_gap(result: Policies, /) -> SliderFigure:
         ("The gap that is left", _POINTS) if by_gap else ("The ratio that is reached", "Ratio")
     )
     panels = [
-        bars(pd.DataFrame(moved), sliders, title, unit, top=np.inf),
-        bars(pd.DataFrame(left), sliders, *what),
+        bars(_with_few_digits(moved), sliders, title, unit, top=np.inf),
+        bars(_with_few_digits(left), sliders, *what),
     ]
     alt = (
         f"For each {sliders[0].title.lower()}, the change in {loss} from "

@@ -46,8 +46,7 @@ class SliderFigure:
 
 
 def rows_of(table: pd.DataFrame) -> Spec:
-    short = table.map(lambda value: shortened(value) if isinstance(value, float) else value)
-    return {"values": json.loads(short.to_json(orient="records"))}
+    return {"values": json.loads(table.to_json(orient="records", double_precision=5))}
 
 
 def at_sliders(table: pd.DataFrame, sliders: Sequence[Slider]) -> Spec:

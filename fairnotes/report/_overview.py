@@ -52,12 +52,16 @@ def read_summary(results: dict[str, Any]) -> Summary:
     ]
     if outcomes_are_selected:  # they have no place in the answer
         sections = ["selection", "amounts", "comparable", "data"]
+    findings = _findings(results, *sections)
+    for name in ["selection", "amounts"]:
+        if reason := results["sections"].get(name, {}).get("skipped"):
+            findings.append(Finding("no answer", reason))
     return summary_of(
         {step: stored_result(results, step) for step in _IN_THE_SUMMARY},
         stored_nouns(results),
         weighted=results["data"].get("weighted", False),
         outcomes_are_selected=outcomes_are_selected,
-        findings=_findings(results, *sections),
+        findings=findings,
     )
 
 
