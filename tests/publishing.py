@@ -5,6 +5,7 @@ import json
 import os
 import pickle
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -68,7 +69,7 @@ def publish(data, folder, *, sections=NO_MODEL, pages=True, policies=None, **set
     (folder / "job").write_bytes(pickle.dumps((replace(job, data=gate.admitted.data), gate)))
     _results.write(folder, _results.header(job, job.source(None)))
     found = Published({})
-    before = os.getcwd()
+    before = Path.cwd()
     os.chdir(folder)
     try:
         for section in in_running_order(job.pages):
