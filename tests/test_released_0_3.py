@@ -39,6 +39,7 @@ from fairnotes.course._masters import read_master
 from fairnotes.course._submissions import recognise, tidy
 from fairnotes.findings import describe
 from fairnotes.report import _results, build_report
+from fairnotes.report._homes import stored_result
 from fairnotes.report._settings import read_settings
 from tools.export import ROOT
 
@@ -256,7 +257,7 @@ def test_a_pickled_result_is_described(name):
 
 def test_a_stored_summary_has_the_share_by_lot_once(old_reports):
     pickled, _ = unpickled("policies-plain")
-    reported = _results.stored_policies(_results.read(old_reports / "loans"))
+    reported = stored_result(_results.read(old_reports / "loans"), "policies")
     for policies in [pickled, reported]:
         assert list(policies.summary.filter(like="by_lot")) == ["share_by_lot"]
 
