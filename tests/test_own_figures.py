@@ -45,7 +45,8 @@ def test_one_very_high_pay_counts_in_the_mean_and_has_no_interval(tmp_path):
     assert row["gap"] < -0.1 and row["low"] is None
     assert "Among men, one amount lies so far" in found.answer["text"]
     assert (
-        "would tell it" in found.pages["amounts"] and "would tell it" in found.pages["summary"]
+        "would tell the one amount" in found.pages["amounts"]
+        and "would tell the one amount" in found.pages["summary"]
     )
 
 

@@ -32,7 +32,7 @@ REASONS = {
     "subtraction": "beside the report's other figures, they would tell someone's {}",
     "heavy": "one person has so much of the weight that they would tell that person's {}",
     "search": "someone who knows the rest of the table could search them for people's {}s",
-    "outlier": "one person's {} lies so far from all others that they would tell it",
+    "outlier": "they would tell the one {} that lies far from all others",
 }
 _NOUNS = {"y": "outcome", "decisions": "decision", "scores": "score", "amount": "amount"}
 

@@ -51,7 +51,10 @@ def _own(table: pd.DataFrame, row: dict[str, Any]) -> pd.DataFrame:
 def _shows(result: GapExplanation, row: dict[str, Any], nouns: Nouns) -> str:
     ours, theirs = nouns.group(row["group"]), nouns.group(result.settings["reference"])
     what = capital(subject_of(result, nouns))
-    return f"{what}, for {ours} against {theirs}. Lines are 95% intervals"
+    text = f"{what}, for {ours} against {theirs}"
+    if np.isnan(row["raw_low"]) and np.isnan(row["low"]):  # a report withholds them
+        return text
+    return f"{text}. Lines are 95% intervals"
 
 
 def _gap_axis(ax: Axes, result: GapExplanation) -> None:

@@ -42,6 +42,18 @@ def _lost_rows(admitted: Admitted) -> list[str]:
             told.append(
                 f"{capital(name)} is unknown for {n:,}, who are in no figure by {name}."
             )
+    n_lacking = int((~admitted.is_known).any(axis=1).sum())
+    if n_lacking < sum(admitted.unknown.values()):
+        told.append(
+            f"Those are {n_lacking:,} people in all, as some lack more than one of these."
+        )
+    return told
+
+
+def _small_groups(admitted: Admitted) -> list[str]:
+    told = scope.left_out_words(scope.left_out(admitted))
+    if told and admitted.by_column:
+        return [f"{told[0]} They still count by each single attribute that ten people share."]
     return told
 
 
@@ -57,7 +69,7 @@ def who_was_counted(admitted: Admitted, results: dict[str, Any]) -> list[str]:
     """First those who count. Then every way in which anybody was left out."""
     missing = [
         *_lost_rows(admitted),
-        *scope.left_out_words(scope.left_out(admitted)),
+        *_small_groups(admitted),
         *scope.coverage(admitted),
         *results["sections"].get("costs", {}).get("limits", []),
     ]
@@ -78,7 +90,7 @@ def account(admitted: Admitted, n_shown: int, by: str | None, needs: Sequence[st
         name for name in admitted.is_known if by == str(name)
     ] or admitted.is_known.columns
     left = pd.Series(True, index=admitted.people.index)
-    others = {"dropped when it was read": admitted.n_read - len(left)}
+    others = {"dropped on reading": admitted.n_read - len(left)}
     for column in columns:
         unknown = left & ~admitted.is_known[column]
         others[f"whose {spoken(column)} is unknown"] = int(unknown.sum())
