@@ -186,7 +186,7 @@ def _audit(data: Dataset, asked: Inquiry) -> Any:
     columns, by_group = _audited(data, "decisions")
     decided = replace(data, y=data.decisions)
     rates = base_rates(decided).table
-    lowest = rates["group"][rates["base_rate"].idxmin()]
+    lowest = rates["group"].iloc[int(rates["base_rate"].argmin())]
     base = asked.base(scope.comparable(data))
     return audit(
         *columns,
