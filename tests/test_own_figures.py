@@ -225,3 +225,23 @@ def test_a_stored_figure_prints_as_the_exact_one_does(share, near):
             assert percent(stored) == percent(value)
             assert f"{stored:.2f}" == f"{value:.2f}" and (stored < 0.8) == (value < 0.8)
     assert shortened(1 / 3) == 0.3333 and shortened(52_341.26) == 52_341
+
+
+def test_one_row_without_an_outcome_and_another_without_a_decision(people, tmp_path):
+    table = people.assign(said=1.0 * (people["a"] > 0))[["sex", "y", "said"]].astype(
+        {"y": float}
+    )
+    table.loc[0, "y"] = table.loc[1, "said"] = np.nan
+    found = publish(
+        fn.read_table(table, target="y", decisions="said", sensitive="sex"), tmp_path
+    )
+    assert found.table("selection", "ratios")["n"].sum() == 299
+    assert "It leaves out 1 with no outcome and 1 with no decision." in found.pages["decisions"]
+
+
+def test_an_interval_that_is_withheld_is_no_doubt(tmp_path):
+    cells = [("men", "a", 500, 400), ("men", "b", 400, 300), ("women", "a", 300, 60)]
+    cells += [("women", "b", 250, 50), ("women", None, 1, 1)]
+    found = hiring_report(from_cells(cells, ["sex", "race"]), tmp_path, ["sex", "race"])
+    together = found.pages["selection"].split("## By ")[-1]
+    assert "with no interval given" in together and "could be above it" not in together

@@ -45,6 +45,8 @@ class Recount:
         slack = 5.01e-4 * abs(truth) + 1e-12
         if isinstance(stored, int):
             slack = 0
+        elif name == "gap" and "median" in row:
+            slack = 5.01e-4
         elif row.get("rounded"):
             slack = 0.0501 if stored == round(stored, 1) else 0.00501
         assert abs(stored - truth) <= slack, (name, truth, row)

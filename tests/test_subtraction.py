@@ -7,7 +7,7 @@ an equation in the secret column, and look for a person whose value those leave 
 import numpy as np
 import pandas as pd
 import pytest
-from publishing import awkward_table, publish
+from publishing import awkward_table, from_cells, publish
 from scipy.optimize import Bounds, LinearConstraint, milp
 from test_recount import Recount, in_band
 
@@ -301,3 +301,93 @@ def test_the_least_and_greatest_score_do_not_follow_from_an_interval():
         audit = fn.score_audit(table["repaid"], table["score"], sensitive_features=table["sex"])
         found.append(audit.table[["mean_score_low", "mean_score_high"]].to_numpy())
     assert found[0] == pytest.approx(found[1])
+
+
+def hiring(cells, columns, folder, **roles):
+    data = fn.read_table(
+        from_cells(cells, columns), decisions="selected", favourable=True, **roles
+    )
+    return publish(data, folder)
+
+
+@pytest.mark.parametrize("hers", [0, 1])
+def test_strata_give_way_where_the_remainder_would_fill_in_the_rest(hers, tmp_path):
+    """Beside teams A and B, only twelve ways to fill C and D are left, each with its own digits."""
+    cells = [("men", "A", 60, 30), ("women", "A", 40, 15), ("men", "B", 50, 20)]
+    cells += [("women", "B", 45, 14), ("men", "C", 8, 4), ("women", "C", 1, hers)]
+    cells += [("men", "D", 5, 2), ("women", "D", 8, 3)]
+    found = hiring(cells, ["sex", "team"], tmp_path, sensitive="sex", within="team")
+    [gaps] = found.rows("comparable", "gaps")
+    assert gaps["remaining"] == round(gaps["remaining"], 3) and gaps["pvalue"] is None
+    assert found.rows("comparable", "strata") == found.rows("comparable", "strata_tests") == []
+
+
+def test_two_tables_that_only_one_decision_parts_give_the_same_report(tmp_path):
+    """One woman has no race. Whether a row is rounded or withheld must not depend on her."""
+    reports = []
+    for hers in (0, 1):
+        cells = [("men", "a", 200, 140), ("men", "b", 150, 100), ("women", "a", 100, 40)]
+        cells += [("women", "b", 50, 19 - hers), ("women", None, 1, hers)]
+        found = hiring(cells, ["sex", "race"], tmp_path / str(hers), sensitive=["sex", "race"])
+        rows = found.table("selection", "ratios").query("attribute != 'race'")
+        reports.append(rows.drop(columns=["pvalue", "low", "high"]))
+    pd.testing.assert_frame_equal(*reports)
+
+
+def test_a_count_and_a_weighted_rate_do_not_tell_the_one_heavier_person(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"sex": ["men", "women"] * 300, "race": rng.choice([*"ab"], 600)})
+    table = table.assign(selected=rng.integers(2, size=600), weight=rng.integers(1, 3, 600))
+    table.loc[1:59:2, ["race", "weight"]] = None, 1
+    table.loc[1, "weight"] = 2
+    roles = {"decisions": "selected", "sensitive": ["sex", "race"], "weights": "weight"}
+    found = publish(fn.read_table(table, **roles), tmp_path, pages=False)
+    reader = Reader(table, roles).read(found)
+    both = np.column_stack([reader.equations("selected"), *reader.cells["selected"]])
+    assert len(reader.cells["selected"]) >= 4 and greatest_share(both) < 0.95
+
+
+def test_a_brier_score_does_not_tell_the_outcome_at_one_far_score(tmp_path):
+    rng = np.random.default_rng(0)
+    score = np.r_[0.95, rng.uniform(0.28, 0.32, 99), rng.uniform(0.1, 0.9, 200)]
+    table = pd.DataFrame({"sex": ["women"] * 100 + ["men"] * 200, "score": score})
+    table["repaid"] = 1 * (rng.random(300) < score)
+    found = publish(
+        fn.read_table(table, target="repaid", scores="score", sensitive="sex"), tmp_path
+    )
+    groups = found.table("scores", "groups").set_index("group")
+    assert groups["brier"].notna().to_dict() == {"men": True, "women": False}
+    assert groups["mean_score"].notna().to_dict() == {"men": True, "women": False}
+
+
+def test_a_mean_that_is_withheld_does_not_come_back_by_subtraction(tmp_path):
+    """All clerks but one are on one pay, so their mean would tell hers."""
+    rng = np.random.default_rng(0)
+    one_sex = pd.DataFrame({"team": ["clerk"] * 12 + ["engineer"] * 20, "pay": 30_000.0})
+    table = pd.concat([one_sex.assign(sex=sex) for sex in ["women", "men"]], ignore_index=True)
+    table.loc[table["team"] == "engineer", "pay"] = rng.normal(60_000, 5000, 40).round()
+    table.loc[0, "pay"] = 37_345
+    data = fn.read_table(table, amount="pay", sensitive="sex", within="team")
+    found = publish(data, tmp_path, pages=False)
+    assert found.rows("amounts", "means")[0]["mean"] is not None
+    assert found.rows("amounts", "categories") == found.rows("comparable", "strata") == []
+
+
+def test_a_weighted_share_does_not_tell_who_alone_gets_nothing(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"sex": ["women", "men"] * 40, "pay": rng.uniform(1000, 3000, 80)})
+    table["weight"] = rng.uniform(1, 4, 80)
+    table.loc[0, "pay"] = 0
+    found = publish(
+        fn.read_table(table, amount="pay", sensitive="sex", weights="weight"), tmp_path
+    )
+    shares = {row["group"]: row["share_with_any"] for row in found.rows("amounts", "groups")}
+    assert shares["men"] == 1 and shares["women"] in (None, 1)
+
+
+def test_a_gap_does_not_undo_the_rounding_of_a_median(tmp_path):
+    pay = np.r_[50_123.45, 50_000] + 500 * np.arange(-20, 21)[:, None]
+    table = pd.DataFrame({"sex": ["women", "men"] * 41, "pay": pay.ravel()})
+    found = publish(fn.read_table(table, amount="pay", sensitive="sex"), tmp_path, pages=False)
+    [row] = found.rows("amounts", "medians")
+    assert (row["median"], row["gap"]) == (50_120, 0.002)

@@ -85,7 +85,8 @@ def _on_the_two_groups(result: AmountAudit, group: object, nouns: Nouns) -> Iter
             "outlier",
             f"Among {joined(far)}, one amount lies so far from all others that it moves the mean.",
         )
-    if any(row["share_with_any"] < 1 for row in pair):
+    shares = [row["share_with_any"] for row in pair]
+    if min(shares) < 1 and not any(map(math.isnan, shares)):
         ours, theirs = (
             f"{percent(row['share_with_any'])} of {nouns.group(row['group'])}" for row in pair
         )

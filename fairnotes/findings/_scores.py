@@ -93,12 +93,9 @@ def _meaning(result: ScoreAudit, nouns: Nouns) -> Iterator[Finding]:
 
 
 def describe_scores(result: ScoreAudit, nouns: Nouns) -> Iterator[Finding]:
-    high, low = _ends(result, "mean_score")
-    yield Finding(
-        "distribution",
-        f"The mean score is {high['mean_score']:.3g} for {nouns.group(high['group'])} and "
-        f"{low['mean_score']:.3g} for {nouns.group(low['group'])}.",
-    )
+    if ends := _ends(result, "mean_score"):
+        high, low = (f"{row['mean_score']:.3g} for {nouns.group(row['group'])}" for row in ends)
+        yield Finding("distribution", f"The mean score is {high} and {low}.")
     yield from _meaning(result, nouns)
     if ends := _ends(result, "auc"):
         a, b = (

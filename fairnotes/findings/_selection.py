@@ -195,7 +195,8 @@ def describe_selection(result: SelectionAudit, nouns: Nouns) -> Iterator[Finding
         )
     marked = [row for row in [worst, *others] if row["under_four_fifths"]]
     clear = [nouns.group(row["group"]) for row in marked if row["high"] < FOUR_FIFTHS]
-    unclear = [nouns.group(row["group"]) for row in marked if not row["high"] < FOUR_FIFTHS]
+    unclear = [nouns.group(row["group"]) for row in marked if row["high"] >= FOUR_FIFTHS]
+    untold = [nouns.group(row["group"]) for row in marked if math.isnan(row["high"])]
     if clear:
         yield Finding(
             "four-fifths",
@@ -208,3 +209,7 @@ def describe_selection(result: SelectionAudit, nouns: Nouns) -> Iterator[Finding
             f"The ratio is under four fifths for {listing(unclear, most=6)}, but the true one "
             "could be above it.",
         )
+    if untold:
+        who = listing(untold, most=6)
+        text = f"The ratio is under four fifths for {who}, with no interval given."
+        yield Finding("four-fifths", text)

@@ -82,7 +82,10 @@ def of_meaning(result: ScoreAudit) -> str:
 
 
 def of_scores(result: ScoreAudit, nouns: Nouns) -> str:
-    return next(describe_scores(result, nouns)).text.removesuffix(".")
+    told = (
+        found.text for found in describe_scores(result, nouns) if found.topic == "distribution"
+    )
+    return next(told, "Who gets which score").removesuffix(".")
 
 
 def of_cutoffs(result: ScoreAudit) -> str:

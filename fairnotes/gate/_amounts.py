@@ -1,26 +1,53 @@
 """What may be published of the audit of an amount."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
 
 from .._base.errors import UnsuitableData
+from .._base.types import Ints
 from ..amounts import AmountAudit
 from ..data import Dataset
 from ..data._notes import note
 from ._clearance import Clearance, Ledgers
 from ._gaps import Published, all_withheld, among, blanked, members, withheld
-from ._rates import clear_totals
+from ._ledger import Sum
+from ._rates import clear_totals, rough_rate
 from ._strata import has_outlier, mean_alone, published_strata
 
 FEWEST_FOR_A_MEDIAN = 30  # among fewer, colleagues can tell who is in the middle
 _MEDIAN_DIGITS = 4  # a median is some person's amount, so it is never given exactly
 
 
+def _to_a_tenth_of_a_per_cent(gap: float) -> float:
+    """With more digits, a gap would undo the rounding of its median. It never becomes 0."""
+    return round(gap, 3) or float(f"{gap:.1g}")
+
+
+def _with_safe_shares(
+    audit: AmountAudit, cells: dict[Hashable, Ints], ledgers: Ledgers
+) -> Published:
+    """Return the audit with as much as may be given of each group's share who get any."""
+    assert audit.groups is not None
+    ledgers = ledgers.of_any_amount()
+    clearances = clear_totals("amount", cells, ledgers)
+    inexact = [not clearances[label].is_exact for label in cells]
+    groups = blanked(audit.groups, inexact, [], rounded=True).copy()
+    groups["share_with_any"] = [
+        rough_rate(share, Sum("amount", cells[label]), clearances[label], ledgers)
+        for label, share in zip(cells, groups["share_with_any"], strict=True)
+    ]
+    notes = withheld("The shares who get any", clearances, how="rounded or withheld")
+    return Published(replace(audit, groups=groups), notes)
+
+
 def _with_safe_medians(audit: AmountAudit) -> Published:
     medians = audit.medians.copy()
     for column in ["median", "reference_median"]:
         medians[column] = [float(f"{value:.{_MEDIAN_DIGITS}g}") for value in medians[column]]
+    for column in ["gap", "low", "high"]:
+        medians[column] = medians[column].map(_to_a_tenth_of_a_per_cent)
     too_few = medians[["n", "n_reference"]].min(axis=1) < FEWEST_FOR_A_MEDIAN
     if not too_few.any():
         return Published(replace(audit, medians=medians))
@@ -66,13 +93,14 @@ def published_amounts(audit: AmountAudit, data: Dataset, ledgers: Ledgers) -> Pu
         groups=audit.groups[~among(audit.groups.index, hidden)],
         categories=audit.categories.iloc[:0],
     )
-    published = _with_safe_medians(audit)
+    shares = _with_safe_shares(audit, cells, ledgers)
+    published = _with_safe_medians(shares.result)
     notes = [
         *withheld("All figures", totals),
         *withheld("The mean and its gap", alone),
         *withheld("The intervals that rest on the mean", outliers),
     ]
-    return Published(published.result, notes + published.notes)
+    return Published(published.result, notes + shares.notes + published.notes)
 
 
 def with_categories(

@@ -11,7 +11,7 @@ from scipy.special import gammaln
 from .._base.types import Floats, Ints
 from ..data._notes import FEWEST_PEOPLE
 from ..scores import MOST_EXPOSURE
-from ._ledger import Ledger, Sum, greatest_exposure
+from ._ledger import NEARLY_CERTAIN, Ledger, Sum, exposure_with_counts
 
 Figure = Sequence[Sum]  # the sums that follow from one figure, or from a row of them
 
@@ -24,7 +24,7 @@ FEWEST_IN_A_WEIGHTED_RATE = 20
 # percentage tells under 7. The ways to pick the yeses must be far more than figures tell apart.
 BITS_FOR_EXACT = 40
 BITS_FOR_ROUNDED = 16
-_NEARLY_CERTAIN = 0.98  # the exposure at which a cell's count, rate and interval tell a value
+BITS_IN_AN_ESTIMATE = 25  # a value and the width of its interval, to four digits each
 _ROOM = 0.8  # a person who outweighs all the yeses is plainly a no, and this keeps a margin
 
 REASONS = {
@@ -56,8 +56,8 @@ class Clearance:
     def rough(self, value: float, lowest: float, highest: float) -> float:
         """Return as much of a rate or a ratio as may be published, which may be NaN.
 
-        One person could move it to anywhere from `lowest` to `highest`. If all of those round to
-        the same, the rounded figure tells nothing of anyone, whatever else is published.
+        It is rounded only if all from `lowest` to `highest`, as `Ledgers.span` gives them, round
+        to the same.
         """
         if self.is_exact:
             return value
@@ -90,8 +90,7 @@ def _weighted_rate(values: Floats, weights: Floats, secret: str) -> Clearance:
         return Clearance("search", secret)
     if bits(values) < BITS_FOR_EXACT:
         return Clearance("search", secret, may_be_rounded=True)
-    count_rate_and_interval = np.column_stack([np.ones(len(weights)), weights, weights**2])
-    if greatest_exposure(count_rate_and_interval) > _NEARLY_CERTAIN:
+    if exposure_with_counts([Sum(secret, np.arange(len(values)))], weights) > NEARLY_CERTAIN:
         return Clearance("heavy", secret, may_be_rounded=True)
     return EXACT
 
@@ -115,6 +114,12 @@ class Ledgers:
             by_secret[secret] = Ledger(people[secret].to_numpy(), weights, is_yes_or_no, fewest)
         return cls(by_secret, weights)
 
+    def of_any_amount(self) -> "Ledgers":
+        """Return an empty ledger of who gets any amount, which is a yes or a no."""
+        gets_any = (self.by_secret["amount"].values > 0).astype(float)
+        ledger = Ledger(gets_any, self.weights, is_yes_or_no=True, fewest=FEWEST_IN_A_COUNT)
+        return Ledgers({"amount": ledger}, self.weights)
+
     def copy(self) -> "Ledgers":
         """Return ledgers with the same sums, to which more can be added without changing these."""
         copies = {
@@ -136,6 +141,20 @@ class Ledgers:
         if not len(people):
             return np.inf
         return float(self.weights[people].max() / self.weights[people].sum())
+
+    def span(self, cell: Sum, clearance: Clearance) -> tuple[float, float]:
+        """Return the range of a cell's rate that a rounded figure must not narrow.
+
+        If subtraction nearly gives the rate, that is all which the published figures leave open.
+        Whether it is then rounded or withheld tells nothing new. Otherwise it is as far as one
+        person can move the rate.
+        """
+        if clearance.reason == "subtraction":
+            return self.by_secret[cell.secret].open_range(cell.people)
+        values = self.values(cell.secret, cell.people)
+        rate = float(np.average(values, weights=self.weights[cell.people]))
+        reach = 0.0 if clearance.is_exact else self.reach(cell.people)
+        return max(rate - reach, 0.0), min(rate + reach, 1.0)
 
     def _cell_alone(self, cell: Sum) -> Clearance:
         ledger = self.by_secret[cell.secret]
@@ -188,7 +207,13 @@ class Ledgers:
         if exact_only:
             clearances = [replace(clearance, may_be_rounded=False) for clearance in clearances]
         hopeful = [i for i, c in enumerate(clearances) if c.is_exact or c.may_be_rounded]
-        exposed = self._enter([figures[i] for i in hopeful])
+        as_given = [
+            figures[i]
+            if clearances[i].is_exact
+            else [replace(total, is_rounded=True) for total in figures[i]]
+            for i in hopeful
+        ]
+        exposed = self._enter(as_given)
         for i, secret in zip(hopeful, exposed, strict=True):
             if secret:
                 clearances[i] = Clearance("subtraction", secret)

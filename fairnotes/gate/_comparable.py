@@ -4,20 +4,26 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
 from .._base.errors import UnsuitableData
 from .._base.types import Ints
 from ..amounts import OUTLIER_SHARE
 from ..controls import GapExplanation
 from ..decomposition import Estimate, estimates
+from ..strata import strata_differ
 from ..studies._comparable import Question
-from ._clearance import BITS_FOR_EXACT, Clearance, Ledgers, bits
+from ._clearance import BITS_FOR_EXACT, BITS_IN_AN_ESTIMATE, Clearance, Ledgers, bits
 from ._gaps import Published, all_withheld, among, blanked, members, people_of, withheld
 from ._ledger import Sum
 from ._rates import clear_totals
 from ._strata import has_outlier, mean_alone, published_strata
 
-_BITS_IN_AN_ESTIMATE = 25  # a value and the width of its interval, to four digits each
+# A remainder in yeses keeps its digits if there are this many bits to spare, for the strata too.
+# Otherwise it is stored as it is printed, and then tells far less.
+_BITS_TO_SPARE = 80
+_BITS_AS_PRINTED = 12
+_DECIMALS_AS_PRINTED = 3
 _RAW = ["mean", "reference_mean", "raw", "raw_low", "raw_high"]
 _INTERVALS = ["raw_low", "raw_high", "low", "high", "pvalue", "pvalue_adjusted"]
 
@@ -31,6 +37,7 @@ class ComparableGate:
     _remainders: dict[Hashable, Sum] = field(default_factory=dict)
     _parts: dict[Hashable, list[Sum]] = field(default_factory=dict)
     _lopsided: dict[Hashable, Clearance] = field(default_factory=dict)
+    _as_printed: list[Hashable] = field(default_factory=list)
 
     @property
     def _secret(self) -> str:
@@ -57,14 +64,31 @@ class ComparableGate:
             if not people.binary and squares.max() > OUTLIER_SHARE * squares.sum() > 1e-18:
                 self._lopsided[label] = Clearance("outlier", self._secret)
 
-    def _clear(self, sums: list[Sum], n_estimates: int) -> Clearance:
-        """Return the clearance of one group's sums, with which it has so many estimates in all."""
+    def _clear(self, sums: list[Sum], bits_told: float) -> Clearance:
+        """Return the clearance of one group's estimates, whose digits tell so many bits in all."""
         if sums and self.ledgers.by_secret[self._secret].is_yes_or_no:
             values = self.ledgers.values(self._secret, sums[0].people)
-            if bits(values) < max(BITS_FOR_EXACT, _BITS_IN_AN_ESTIMATE * n_estimates):
+            if bits(values) < max(BITS_FOR_EXACT, bits_told):
                 return Clearance("search", self._secret)
-        [clearance] = self.ledgers.clear([sums])
+        [clearance] = self.ledgers.clear(
+            [[replace(total, bits_told=bits_told) for total in sums]]
+        )
         return clearance
+
+    def _clear_remainder(self, label: Hashable) -> Clearance:
+        total = self._remainders[label]
+        ledger = self.ledgers.by_secret[self._secret]
+        if ledger.is_yes_or_no and ledger.open_bits(total) < _BITS_TO_SPARE:
+            self._as_printed.append(label)
+            return self._clear([total], _BITS_AS_PRINTED)
+        return self._clear([total], BITS_IN_AN_ESTIMATE)
+
+    def _with_printed_digits(self, table: pd.DataFrame) -> pd.DataFrame:
+        rows = among(table.index, self._as_printed)
+        table = table.copy()
+        for column in ["remaining", "low", "high"]:
+            table[column] = table[column].mask(rows, table[column].round(_DECIMALS_AS_PRINTED))
+        return blanked(table, rows, ["pvalue", "pvalue_adjusted"])
 
     def _group_alone(self, people: Ints) -> Clearance:
         clearance = self.ledgers.alone([Sum(self._secret, people)])
@@ -90,7 +114,7 @@ class ComparableGate:
             label = row["group"]
             given[label] = alone[label]
             if alone[label].is_exact and not np.isnan(row["remaining"]):
-                given[label] = self._clear([self._remainders[label]], n_estimates=1)
+                given[label] = self._clear_remainder(label)
         kept = [label for label, clearance in given.items() if clearance.is_exact]
         if not kept:
             return Published(UnsuitableData(all_withheld(next(iter(given.values())))))
@@ -101,7 +125,14 @@ class ComparableGate:
             ):
                 self._lopsided[label] = Clearance("outlier", self._secret)
         lopsided = {label: self._lopsided[label] for label in kept if label in self._lopsided}
-        table = whole.table[among(whole.table.index, kept)]
+        table = self._with_printed_digits(whole.table[among(whole.table.index, kept)])
+        if len(kept) < len(given):  # Holm's adjustment can carry another group's p-value
+            table = blanked(table, np.ones(len(table)), ["pvalue_adjusted"])
+        searchable = {
+            label: Clearance("search", self._secret)
+            for label in kept
+            if label in self._as_printed
+        }
         table = blanked(table, among(table.index, list(lopsided)), _INTERVALS)
         no_raw = [
             not (raw[label].is_exact and raw[reference].is_exact) for label in table.index
@@ -111,6 +142,7 @@ class ComparableGate:
             *withheld("The gaps among comparable people", given),
             *withheld("The gaps among all people, and each factor's part,", raw),
             *withheld("The intervals among comparable people", lopsided),
+            *withheld("The p-values among comparable people", searchable),
         ]
         return Published(replace(whole, table=table), notes)
 
@@ -121,7 +153,9 @@ class ComparableGate:
         clearances = {}
         for label in with_raw:
             sums = self._parts.get(label, [])
-            clearances[label] = self._clear(sums, n_estimates=len(sums))
+            clearances[label] = Clearance("search", self._secret)
+            if label not in self._as_printed:  # its last step would have all the digits
+                clearances[label] = self._clear(sums, BITS_IN_AN_ESTIMATE * len(sums))
         kept = [label for label in with_raw if clearances[label].is_exact]
         notes = withheld("The parts of the single factors, and the steps,", clearances)
 
@@ -141,6 +175,20 @@ class ComparableGate:
             )
             finer["strata"] = strata.result
             notes += strata.notes
-            tests = result.strata_tests
-            finer["strata_tests"] = tests[among(tests.index, kept)]
+            finer["strata_tests"] = _tests_of(strata.result, result)
         return Published(replace(result, **finer), published.notes + notes)  # type: ignore[arg-type]
+
+
+def _tests_of(given: pd.DataFrame, whole: GapExplanation) -> pd.DataFrame:
+    """Return the tests across strata. None rests on a stratum that is not `given`."""
+    tests = whole.strata_tests[among(whole.strata_tests.index, given["group"].tolist())].copy()
+    compared = whole.strata[whole.strata[["n", "n_reference"]].min(axis=1) > 0]
+    lacks_some = []
+    for place, label in enumerate(tests.index):
+        own = given[among(given["group"], [label])].dropna(subset="low")
+        lacks_some.append(len(own) < among(compared["group"], [label]).sum())
+        if lacks_some[-1]:
+            tests.iloc[place, tests.columns.get_indexer(pd.Index(["pvalue_differ"]))] = (
+                strata_differ(own)
+            )
+    return blanked(tests, lacks_some, ["odds_ratio", "pvalue_odds"])

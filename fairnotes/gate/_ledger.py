@@ -5,8 +5,9 @@ other column, and who adds and subtracts the published sums at will. A new sum i
 reader could then
 
 - narrow some sum down to very few people;
-- find a sum in which one person has nearly all the say; or
-- tell a yes or a no because nothing else fits the counts, as when a remainder of four is 0.
+- find a sum in which one person has nearly all the say;
+- tell a yes or a no because nothing else fits the counts, as when a remainder of four is 0; or
+- try all the ways that the counts leave open, and see which one gives an estimate's digits.
 """
 
 import hashlib
@@ -26,18 +27,23 @@ from ..data._notes import FEWEST_PEOPLE
 from ..decomposition import invert, leverage
 from ..scores import MOST_EXPOSURE
 
+NEARLY_CERTAIN = 0.98  # the exposure at which counts, rates and intervals together tell a value
+
 
 @dataclass(frozen=True, eq=False)
 class Sum:
     """A sum of the column `secret` over some `people`, who are given by their numbers.
 
     Without `says` it is a *cell*, in which everyone counts by their weight. With them, each
-    person's value is multiplied by their say.
+    person's value is multiplied by their say, and the figure's digits tell `bits_told` bits. A
+    cell that `is_rounded` comes without its count and its interval.
     """
 
     secret: str
     people: Ints
     says: Floats | None = None
+    bits_told: float = 0
+    is_rounded: bool = False
 
     @cached_property
     def key(self) -> str:
@@ -47,6 +53,7 @@ class Sum:
         if self.says is not None:
             says = self.says[order] / (self.says[order][np.abs(self.says[order]).argmax()] or 1)
             digest.update((says.round(9) + 0.0).tobytes())
+        digest.update(bytes([self.is_rounded]))
         return digest.hexdigest()
 
 
@@ -118,6 +125,49 @@ def _anyone_is_pinned(kinds: _Kinds, values: Floats) -> bool:
     return not moves.success
 
 
+def exposure_with_counts(cells: Sequence[Sum], weights: Floats) -> float:
+    """Return the greatest exposure in these weighted rates, with their counts and intervals.
+
+    A count sums the values plainly, a rate by the weights, and an interval by their squares.
+    """
+    centred = (weights - weights.mean()) / weights.std()
+    columns = [_as_columns(cells, centred**power) for power in (0, 1, 2)]
+    return greatest_exposure(sparse.hstack(columns))
+
+
+def _far_say_tells(says: Floats, values: Floats) -> bool:
+    """Return whether the others cannot make up the sum, if the one farthest out changes sides."""
+    far = int(np.abs(says - np.median(says)).argmax())
+    other_value = 1 - values[far]
+    n_yeses = int(values.sum() - other_value)
+    others = np.sort(np.delete(says, far))
+    needed = says @ values - says[far] * other_value
+    least = others[:n_yeses].sum()
+    most = others[::-1][:n_yeses].sum()
+    slack = 1e-9 * np.abs(says).sum()
+    return not least - slack <= needed <= most + slack
+
+
+def _open_bits(estimate: Sum, membership: Any, values: Floats) -> float:
+    """Return the logarithm of the number of ways in which the estimate could have come about.
+
+    People with the same say and the same cells are of one kind, and a way is a number of yeses for
+    each kind. Each cell that is published rules most ways out. If no small kind is all of one
+    value, it would do no harm to find the true way, and the result is infinite.
+    """
+    assert estimate.says is not None
+    people = estimate.people
+    inside = membership[people]
+    marks = inside @ generator(0).random(inside.shape[1])
+    says = (estimate.says / (np.abs(estimate.says).max() or 1)).round(7)
+    kinds = pd.Series(values[people]).groupby([marks, says]).agg(["size", "mean"])
+    if not (kinds["mean"].isin([0, 1]) & (kinds["size"] < FEWEST_PEOPLE)).any():
+        return np.inf
+    cell_sizes = membership.sum(axis=0)
+    is_within = inside.sum(axis=0) == cell_sizes
+    return float(np.log2(kinds["size"] + 1).sum() - np.log2(cell_sizes[is_within] + 1).sum())
+
+
 @dataclass(eq=False)
 class Ledger:
     """`values` and `weights` are everyone's. No sum may be narrowed to under `fewest` people."""
@@ -132,22 +182,65 @@ class Ledger:
     def is_weighted(self) -> bool:
         return bool(np.ptp(self.weights) > 0)
 
+    def _membership(self, sums: Sequence[Sum]) -> Any:
+        """Return a row for each person, with a 1 in the column of each cell that they are in."""
+        cells = [total for total in sums if total.says is None]
+        if not cells:
+            return sparse.csr_array((len(self.values), 0))
+        return _as_columns(cells, np.ones(len(self.values))).tocsr()
+
+    def open_bits(self, estimate: Sum) -> float:
+        return _open_bits(estimate, self._membership(list(self.sums.values())), self.values)
+
+    def _yeses_follow(self, sums: Sequence[Sum], membership: Any) -> bool:
+        """Return whether someone's yes or no follows in a way that a mean's amount would not."""
+        if membership.shape[1] and _anyone_is_pinned(_Kinds.of(membership), self.values):
+            return True
+        counted = [total for total in sums if total.says is None and not total.is_rounded]
+        has_both = self.is_weighted and bool(counted)
+        if has_both and exposure_with_counts(counted, self.weights) > NEARLY_CERTAIN:
+            return True
+        for total in sums:
+            if total.says is None or not total.bits_told:
+                continue
+            if _far_say_tells(total.says, self.values[total.people]):
+                return True
+            if _open_bits(total, membership, self.values) < total.bits_told:
+                return True
+        return False
+
     def allows(self, more: Sequence[Sum]) -> bool:
         """Return whether nobody is exposed if these sums are published too."""
         together = self.sums | {total.key: total for total in more}
         if len(together) == len(self.sums):
             return True
         sums = list(together.values())
-        cells = [total for total in sums if total.says is None]
-        if cells:
-            kinds = _Kinds.of(_as_columns(cells, np.ones(len(self.values))))
-            if kinds.greatest_exposure() > 1 / self.fewest + 1e-9:
-                return False
-            if self.is_yes_or_no and _anyone_is_pinned(kinds, self.values):
-                return False
-        if self.is_weighted or len(cells) < len(sums):
+        membership = self._membership(sums)
+        n_cells = membership.shape[1]
+        if n_cells and greatest_exposure(membership) > 1 / self.fewest + 1e-9:
+            return False
+        if self.is_yes_or_no and self._yeses_follow(sums, membership):
+            return False
+        if self.is_weighted or n_cells < len(sums):
             return greatest_exposure(_as_columns(sums, self.weights)) <= MOST_EXPOSURE
         return True
+
+    def open_range(self, people: Ints) -> tuple[float, float]:
+        """Return the least and the greatest rate of these people that fits what is published."""
+        own = Sum("", people)
+        kinds = _Kinds.of(self._membership([*self.sums.values(), own]))
+        cells = kinds.says[:, :-1].T
+        is_own = kinds.says[:, [-1]].toarray().ravel()
+        yeses = np.bincount(kinds.codes, np.nan_to_num(self.values) * self.weights)
+        bounds = np.column_stack([0 * yeses, np.bincount(kinds.codes, self.weights)])
+        least, most = (
+            linprog(sign * is_own, A_eq=cells, b_eq=cells @ yeses, bounds=bounds)
+            for sign in (1, -1)
+        )
+        if not (least.success and most.success):
+            return 0.0, 1.0
+        weight = self.weights[people].sum()
+        return least.fun / weight, -most.fun / weight
 
     def enter(self, more: Sequence[Sum]) -> None:
         self.sums.update({total.key: total for total in more})

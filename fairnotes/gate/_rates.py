@@ -16,10 +16,9 @@ from ._gaps import Published, among, blanked, largest_first, members, withheld
 from ._ledger import Sum
 
 
-def _rough_rate(rate: float, reach: float, clearance: Clearance) -> float:
-    if np.isnan(rate):
-        return rate
-    return clearance.rough(rate, max(rate - reach, 0), min(rate + reach, 1))
+def rough_rate(rate: float, cell: Sum, clearance: Clearance, ledgers: Ledgers) -> float:
+    """Return as much of a cell's rate as may be given."""
+    return clearance.rough(rate, *ledgers.span(cell, clearance))
 
 
 def clear_totals(
@@ -43,7 +42,7 @@ def published_base_rates(result: BaseRates, data: Dataset, ledgers: Ledgers) -> 
         result.table, inexact, ["positives", "low", "high", "effective_n"], rounded=True
     )
     table["base_rate"] = [
-        _rough_rate(rate, ledgers.reach(cells[label]), clearances[label])
+        rough_rate(rate, Sum("y", cells[label]), clearances[label], ledgers)
         for label, rate in zip(labels, table["base_rate"], strict=True)
     ]
     notes = withheld("The base rates", clearances, how="rounded or withheld")
@@ -79,10 +78,12 @@ def _rough_rates(
     rates = {}
     for rate, counted in denominators.items():
         reach = 2 * ledgers.reach(counted)  # to keep a group's total, two people must swap
-        rates[rate] = _rough_rate(row[rate], reach, clearance)
+        if clearance.reason == "subtraction":  # so few tables fit that any digit may pick one
+            reach = 1
+        rates[rate] = clearance.rough(row[rate], row[rate] - reach, row[rate] + reach)
     for rate, secret in [("base_rate", "y"), ("selection_rate", "decisions")]:
         [own] = ledgers.clear([[Sum(secret, people)]])
-        rates[rate] = _rough_rate(row[rate], ledgers.reach(people), own)
+        rates[rate] = rough_rate(row[rate], Sum(secret, people), own, ledgers)
     return rates
 
 

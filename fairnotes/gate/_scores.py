@@ -8,15 +8,23 @@ import pandas as pd
 
 from .._base.errors import UnsuitableData
 from .._base.types import Floats, Ints
-from ..amounts import OUTLIER_SHARE, largest_share_of_spread
 from ..data import Dataset
 from ..data._notes import FEWEST_PEOPLE
 from ..scores import band_starts, error_interval
 from ..studies._scores import Bands, ScoreAudit, bands_of
 from ..studies._steps import SCORE_BANDS
-from ._clearance import BITS_FOR_EXACT, EXACT, FEWEST_IN_A_COUNT, Clearance, Ledgers, bits
+from ._clearance import (
+    BITS_FOR_EXACT,
+    BITS_IN_AN_ESTIMATE,
+    EXACT,
+    FEWEST_IN_A_COUNT,
+    Clearance,
+    Ledgers,
+    bits,
+)
 from ._gaps import Published, all_withheld, among, blanked, largest_first, members, withheld
 from ._ledger import Sum
+from ._strata import has_outlier, mean_alone
 
 _WIDER = 3  # each new try has bands of at least this many times as many people
 _BY_RANK = "^(auc|excess|brier|widest|calibration_error)"  # sums in which each score has a say
@@ -55,7 +63,7 @@ def _finest_bands(
         least *= _WIDER
 
 
-def _clear_ranking(people: Ints, ledgers: Ledgers) -> Clearance:
+def _clear_ranking(people: Ints, ledgers: Ledgers, *, has_brier: bool) -> Clearance:
     """Return the clearance of a group's AUC and the like, which set each outcome by its score."""
     y = ledgers.values("y", people)
     if np.ptp(y) == 0:
@@ -65,30 +73,45 @@ def _clear_ranking(people: Ints, ledgers: Ledgers) -> Clearance:
     scores = ledgers.values("scores", people)
     weights = ledgers.weights[people]
     ranks = pd.Series(scores).rank().to_numpy()
-    [clearance] = ledgers.clear([[Sum("y", people, weights * ranks)]])
+    sums = [Sum("y", people, weights * ranks, BITS_IN_AN_ESTIMATE)]
+    if has_brier:
+        sums.append(Sum("y", people, weights * scores, BITS_IN_AN_ESTIMATE))
+    [clearance] = ledgers.clear([sums])
     return clearance
 
 
 def _without_outliers(
     audit: ScoreAudit, cells: dict[Hashable, Ints], ledgers: Ledgers
 ) -> Published:
-    """Return the audit without the means and intervals that one far score would show in."""
+    """Return the audit without the means and intervals that one far score would show in.
+
+    A group's mean goes with that of the band, which would otherwise follow by subtraction.
+    """
     calibration = audit.calibration
-    outliers = {}
-    for label, people in cells.items():
+    holds_one = []
+    for band in calibration.to_dict("records"):
+        people = cells[band["group"]]
         scores = ledgers.values("scores", people)
-        if largest_share_of_spread(scores, ledgers.weights[people]) > OUTLIER_SHARE:
-            outliers[label] = Clearance("outlier", "scores")
-            far = scores[np.abs(scores - scores.mean()).argmax()]
-            holds_it = (calibration["start"] <= far) & (far < calibration["stop"])
-            holds_it &= among(calibration["group"], [label])
-            calibration = blanked(calibration, holds_it, ["mean_score"])
-    if not outliers:
+        inside = (band["start"] <= scores) & (scores < band["stop"])
+        far = np.abs(scores - scores.mean()).argmax()
+        holds_one.append(
+            (inside[far] and has_outlier("scores", people, ledgers))
+            or not mean_alone("scores", people[inside], ledgers).is_exact
+        )
+    far_out = [
+        label for label, people in cells.items() if has_outlier("scores", people, ledgers)
+    ]
+    labels = [*far_out, *calibration["group"][np.array(holds_one, dtype=bool)]]
+    if not labels:
         return Published(audit)
-    # Every group's interval takes its scale from the spread of all the scores.
-    columns = ["mean_score_low", "mean_score_high", "widest_at"]
-    table = blanked(audit.table, np.ones(len(audit.table)), columns)
-    notes = withheld("The interval of the mean score, and the mean of one band,", outliers)
+    means = audit.table.filter(regex="^(mean_score|brier|calibration_error)").columns.tolist()
+    table = blanked(audit.table, among(cells, labels), means)
+    table = blanked(table, np.ones(len(table)), ["widest_at"])
+    if far_out:  # every group's interval takes its scale from the spread of all the scores
+        table = blanked(table, np.ones(len(table)), ["mean_score_low", "mean_score_high"])
+    calibration = blanked(calibration, holds_one, ["mean_score"])
+    outliers = dict.fromkeys(labels, Clearance("outlier", "scores"))
+    notes = withheld("The mean score, and the mean of one band,", outliers)
     return Published(replace(audit, table=table, calibration=calibration), notes)
 
 
@@ -108,7 +131,9 @@ def published_scores(audit: ScoreAudit, data: Dataset, ledgers: Ledgers) -> Publ
     rankings, banded, calibration, thresholds = {}, {}, [], []
     for position, (label, people) in enumerate(shown.items()):
         bands, banded[label] = _finest_bands(label, people, starts, audit.confidence, ledgers)
-        rankings[label] = _clear_ranking(people, ledgers)
+        rankings[label] = _clear_ranking(
+            people, ledgers, has_brier=table["brier"].notna().any()
+        )
         if bands is None:
             continue
         calibration.append(bands.calibration)
@@ -121,6 +146,9 @@ def published_scores(audit: ScoreAudit, data: Dataset, ledgers: Ledgers) -> Publ
     unranked = [label for label in shown if not rankings[label].is_exact]
     by_rank = table.filter(regex=_BY_RANK).columns.tolist()
     table = blanked(table, among(shown, unranked), by_rank)
+    if audit.reference in unranked:  # each excess rests on the reference's outcomes too
+        against_it = table.filter(regex="^(excess|widest)").columns.tolist()
+        table = blanked(table, np.ones(len(table)), against_it)
     cutoffs = audit.thresholds.iloc[:0]
     if thresholds and len(audit.thresholds):
         cutoffs = pd.DataFrame(thresholds).sort_values("threshold", kind="stable")

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from .._base.types import Floats
 from .._base.weights import survey_weights
 from .._base.words import spoken
 from ..data import Dataset
+from ..data._notes import FEWEST_PEOPLE
 from ..findings._selection import ranked_groups
 from ..selection import FOUR_FIFTHS, SelectionAudit, ratio_columns, selection_rates
 from ..studies._scope import groups_of
@@ -19,7 +21,7 @@ from ._ledger import Sum
 
 _OF_THE_RATE = ["selected", "std_error", "rate_low", "rate_high"]
 _OF_THE_RATIO = ["low", "high", "pvalue", "pvalue_adjusted"]
-_REFUSED = Clearance("subtraction", "decisions")
+_REFUSED = Clearance("few", "decisions")
 
 
 def _in_order_of_importance(audit: SelectionAudit, reach: Floats) -> list[int]:
@@ -46,7 +48,12 @@ def _in_order_of_importance(audit: SelectionAudit, reach: Floats) -> list[int]:
 
 
 def _without_the_withheld(
-    audit: SelectionAudit, people: Dataset, exact: np.ndarray, *, named: bool
+    audit: SelectionAudit,
+    people: Dataset,
+    clearances: list[Clearance],
+    spans: Floats,
+    *,
+    named: bool,
 ) -> pd.DataFrame:
     """Return the table with intervals and verdicts that rest on no other row that is withheld."""
     table = audit.table
@@ -57,22 +64,37 @@ def _without_the_withheld(
         picked = 1 - picked
     weights = survey_weights(people.X, people.weights, groups)
     _, hits, n = selection_rates(picked, groups, weights, audit.confidence)
+    exact = np.array([clearance.is_exact for clearance in clearances])
     aside = table["set_aside"].to_numpy() | ~exact
     aside[base] = False
-    columns = ratio_columns(hits, n, base, audit.confidence, named=named, aside=aside)
+
+    def columns_at(hits: Floats) -> dict[str, Any]:
+        return ratio_columns(hits, n, base, audit.confidence, named=named, aside=aside)
+
+    columns = columns_at(hits)
+    # Where subtraction leaves a few counts open, a verdict that differs among them would tell.
+    is_narrow = (spans[:, 1] - spans[:, 0]) * n < FEWEST_PEOPLE
+    is_narrow &= np.array([clearance.reason == "subtraction" for clearance in clearances])
+    is_narrow[base] &= spans[base, 0] > 0
+    if is_narrow.any():
+        spans = spans.copy()
+        spans[base] = spans[base, ::-1]  # the ratios are lowest where the reference is highest
+        at_the_ends = [np.where(is_narrow, n * end, hits) for end in spans.T]
+        one_end, other_end = (np.array(columns_at(end)["verdict"]) for end in at_the_ends)
+        in_doubt = (one_end != other_end) & (is_narrow | is_narrow[base])
+        columns["verdict"] = np.where(in_doubt, "too few to tell", columns["verdict"])
+        columns["detected"] = columns["verdict"] == "detected"
     return table.assign(**columns).assign(set_aside=table["set_aside"])
 
 
 def _coarsened(
-    table: pd.DataFrame, base: int, clearances: list[Clearance], reach: Floats
+    table: pd.DataFrame, base: int, clearances: list[Clearance], spans: Floats
 ) -> pd.DataFrame:
     """Return the table with rough rates and ratios, and no more, where a row is not exact."""
     exact = np.array([clearance.is_exact for clearance in clearances])
-    reach = np.where(exact, 0, reach)
     rates = table["selection_rate"].to_numpy()
     ratios = table["impact_ratio"].to_numpy()
-    lowest = (rates - reach).clip(0, 1)
-    highest = (rates + reach).clip(0, 1)
+    lowest, highest = spans.T
     least_ratio = lowest / highest[base]
     most_ratio = highest / max(lowest[base], 1e-12)
 
@@ -115,8 +137,16 @@ def published_selection(
     exact = np.array([clearance.is_exact for clearance in clearances])
     if exact.all():
         return Published(replace(audit, table=audit.table.assign(partial=False)))
-    table = _without_the_withheld(audit, people, exact, named=named)
-    table = _coarsened(table, labels.index(audit.reference), clearances, reach)
+    spans = np.array(
+        [
+            ledgers.span(Sum("decisions", cell), clearance)
+            for cell, clearance in zip(cells, clearances, strict=True)
+        ]
+    )
+    if not audit.favourable:  # the table has the shares who are spared
+        spans = 1 - spans[:, ::-1]
+    table = _without_the_withheld(audit, people, clearances, spans, named=named)
+    table = _coarsened(table, labels.index(audit.reference), clearances, spans)
     notes = withheld(
         f"By {spoken(name)}, the figures",
         dict(zip(labels, clearances, strict=True)),

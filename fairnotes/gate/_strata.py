@@ -52,6 +52,22 @@ def _far_people(secret: str, data: Dataset, ledgers: Ledgers) -> list[int]:
     return found
 
 
+def _rest(
+    given: list[int],
+    figures: dict[int, list[Sum]],
+    data: Dataset,
+    secret: str,
+    ledgers: Ledgers,
+) -> Clearance:
+    """Return the clearance of each group's people outside the `given` rows, whose mean follows."""
+    shown = np.concatenate([cell.people for row in given for cell in figures[row]])
+    for people in members(data).values():
+        rest = np.setdiff1d(people, shown)
+        if 0 < len(rest) < len(people) and not mean_alone(secret, rest, ledgers).is_exact:
+            return Clearance("subtraction", secret)
+    return EXACT
+
+
 def _note(rows: pd.DataFrame, reasons: dict[int, Clearance]) -> list[Note]:
     """Return notes on the `rows` that have both groups, and are not given."""
     smaller = rows[["n", "n_reference"]].min(axis=1)
@@ -109,7 +125,10 @@ def published_strata(
     found = ledgers.clear(list(figures.values()), exact_only=True)
     clearances |= dict(zip(figures, found, strict=True))
 
-    given = sorted(row for row in figures if clearances[row].is_exact)
+    given = [row for row in figures if clearances[row].is_exact]
+    while given and not (rest := _rest(given, figures, data, secret, ledgers)).is_exact:
+        clearances[given.pop()] = rest
+    given.sort()
     lopsided = [
         any(has_outlier(secret, cell.people, ledgers) for cell in figures[row]) for row in given
     ]

@@ -46,9 +46,9 @@ def plot_calibration(result: ScoreAudit, /, *, nouns: Nouns | None = None) -> Fi
     """
     alt = "For each group, the share with the outcome at each score, with intervals."
     title = _titles.of_meaning(result)
-    scores = result.calibration["mean_score"]
+    scores = result.calibration["mean_score"].dropna()  # a report may withhold some
     with canvas(title, alt, 1, height=3.4) as (figure, [ax]):
-        step = 0.008 * np.ptp(scores)  # so that no interval hides another
+        step = 0.008 * (scores.max() - scores.min())  # so that no interval hides another
         for place, (rows, colour) in enumerate(_each(result, result.calibration)):
             at = rows["mean_score"] + step * (place - (len(_colours(result)) - 1) / 2)
             ax.plot(at, rows["outcome_rate"], "o-", color=colour, markersize=4)

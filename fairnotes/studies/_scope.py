@@ -116,7 +116,8 @@ def coverage(admitted: Admitted) -> list[Note]:
 
 def left_out(admitted: Admitted) -> pd.DataFrame:
     """Return the groups that are not analysed. Those of under ten share a row, and have no name."""
-    groups = groups_of(admitted.data._having())
+    parts = [admitted.data, *admitted.data._incomplete]
+    groups = find_groups(pd.concat([sensitive_part(part.X, part.sensitive) for part in parts]))
     rows = zip(groups.labels.tolist(), groups.sizes, _reasons(groups), strict=True)
     listed = [(label, n, reason) for label, n, reason in rows if reason]
     if admitted.n_hidden:
