@@ -109,8 +109,8 @@ def closing(result: Policies, nouns: Nouns, *, rough: bool = False) -> str:
     what = "the cost of errors per person" if terms.costs else "accuracy"
     if _loss_is_withheld(result):
         return (
-            f"{_closing_it(result, nouns)} changes so few decisions that its effect on {what} is "
-            "withheld."
+            f"{_closing_it(result, nouns)} has an effect on {what} that is withheld, because it "
+            "would tell someone's outcome."
         )
     distinct = rows["accuracy"].round(2).is_unique
     digits = decimals(*rows["accuracy"]) if rough and distinct else 1

@@ -42,15 +42,16 @@ def _sums(people: Ints, chances: Floats, ledgers: Ledgers) -> list[Sum]:
 
 
 def _for_new_models(ledgers: Ledgers) -> Ledgers:
-    """Return ledgers that do not guard against a search among the weights.
+    """Return ledgers that do not guard against a search among weights or estimates' digits.
 
     Such a search needs to know exactly whom a policy selects. That may follow from a table's
     scores, but not from a model that we have fitted to the very outcomes that are secret.
     """
-    ledgers = ledgers.copy()
+    outcomes = ledgers.by_secret["y"]
     even = np.ones(len(ledgers.weights))
-    by_secret = {"y": replace(ledgers.by_secret["y"], weights=even, fewest=FEWEST_IN_A_COUNT)}
-    return Ledgers(by_secret, even)
+    sums = {key: replace(total, bits_told=0) for key, total in outcomes.sums.items()}
+    outcomes = replace(outcomes, weights=even, fewest=FEWEST_IN_A_COUNT, sums=sums)
+    return Ledgers({"y": outcomes}, even)
 
 
 class _Clearances:

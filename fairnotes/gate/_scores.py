@@ -132,7 +132,7 @@ def published_scores(audit: ScoreAudit, data: Dataset, ledgers: Ledgers) -> Publ
     for position, (label, people) in enumerate(shown.items()):
         bands, banded[label] = _finest_bands(label, people, starts, audit.confidence, ledgers)
         rankings[label] = _clear_ranking(
-            people, ledgers, has_brier=table["brier"].notna().any()
+            people, ledgers, has_brier=bool(table["brier"].count())
         )
         if bands is None:
             continue
