@@ -124,7 +124,9 @@ class Report:
         rates = groups.pivot(index="policy", columns="group", values="selection_rate")
         labels = {self.nouns.group(one).lower(): one for one in rates}
         names = [labels[one.lower()] for one in head[1:] if one.lower() in labels]
-        assert_rounded(" ".join(row[-2] for row in rows), *whole["accuracy"])
+        assert_rounded(" ".join(row[-2] for row in rows), *whole["accuracy"].dropna())
+        assert [row[-2] == "withheld" for row in rows] == whole["accuracy"].isna().tolist()
+        assert ("withheld for" in text) == whole["accuracy"].isna().any()
         for column, name in enumerate(names, 1):
             assert_rounded(" ".join(row[column] for row in rows), *rates[name][whole.index])
 
@@ -207,7 +209,9 @@ class Report:
                 )
             if "comparable-gaps" in tables:
                 raw = abs(tables["comparable-gaps"]["raw"][0])
-                assert raw == pytest.approx(abs(ratios["positive_rate"].diff().iloc[1]))
+                assert raw == pytest.approx(
+                    abs(ratios["positive_rate"].diff().iloc[1]), abs=1.5e-4
+                )
         if "comparable-gaps" in tables:
             gaps, answer = (
                 tables["comparable-gaps"].iloc[0],

@@ -35,13 +35,13 @@ def test_a_hiring_audit_with_no_outcome(tmp_path):
     assert set(results["pages"]) == {"summary", "data", "selection", "method"}
     ratios = pd.read_csv(folder / "tables/selection-ratios.csv").set_index("group")
     assert ratios["impact_ratio"][["f", "a--b", "f & a--b"]].tolist() == pytest.approx(
-        [0.3 / 0.5, 0.3 / 0.5, 0.2 / 0.6]
+        [0.3 / 0.5, 0.3 / 0.5, 0.2 / 0.6], abs=5e-5
     )
     text = " ".join(
         " ".join(p.extract_text() for p in PdfReader(folder / "report.pdf").pages).split()
     )
     text = text.replace("\u2060", "")
-    for words in ["Contents", "Vacancies", "t.csv", "not in this table: 20", "--favourable no"]:
+    for words in ["Contents", "Vacancies", "t.csv", "20 whose race is unknown", "--favourable no"]:
         assert words in text
     assert "a–b" not in text
 

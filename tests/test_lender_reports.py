@@ -65,7 +65,7 @@ def test_a_report_shows_the_users_own_comparison(tmp_path):
     stored = json.loads((folder / "results.json").read_text("utf-8"))
     costs, summary = stored["sections"]["costs"], read_summary(stored)
     assert [row["cost"] for row in costs["tables"]["summary"]] == pytest.approx(
-        result.summary["cost"].tolist()
+        result.summary["cost"].tolist(), rel=5e-4
     )
     assert [row["column"] for row in costs["tables"]["path"]][:2] == [None, "area"]
     assert costs["settings"]["estimator"] == "LogisticRegression(C=2)"

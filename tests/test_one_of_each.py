@@ -163,10 +163,15 @@ def test_a_page_and_analyse_get_the_same_from_every_step(people, tmp_path, monke
         table, target="y", sensitive="sex", decisions="given", scores="points", within="job"
     )
     whole, page = fn.analyse(data, preset="quick"), Page({"dataset": data, "preset": "quick"})
-    for name in (
-        name for name, step in STEPS.items() if not step.for_reports and name != "amounts"
-    ):
+    pd.testing.assert_frame_equal(page.groups(), whole.groups)
+    pd.testing.assert_frame_equal(page.result("audit").counts, whole.audit.counts)
+    for name in ["selection", "scores", "comparable", "proxies", "tests", "effect", "models"]:
         assert getattr(whole, name) is not None
         assert repr(page.result(name)) == repr(getattr(whole, name))
+    for name in ["summary", "by_group"]:  # the gate leaves gaps in these, and changes nothing
+        given = getattr(page.result("policies"), name).select_dtypes(float)
+        exact = getattr(whole.policies, name)[given.columns]
+        pd.testing.assert_frame_equal(given, exact.where(given.notna()))
+        assert given["accuracy"].count() > len(given) / 2
     with pytest.raises(ValueError, match="Did you mean 'policies'"):
         page.result("polices")

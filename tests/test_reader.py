@@ -218,7 +218,7 @@ def test_an_answer_has_at_most_eight_figures_and_leads_with_its_subject(kind, go
     data = fn.read_table(table, target="y", sensitive="sex", favourable=True, **roles)
     light = {"estimator": LogisticRegression(), "policies": ["constant"]}
     found = fn.compare_policies(data, random_state=0, **goal, **light)
-    groups = base_rates(data).table
+    groups = base_rates(data)
     answer = Summary(data.nouns, groups, found, weighted=kind == "rare survey").answer()
     assert len(re.findall(r"\d[\d.,]*", answer)) <= 8, answer
     if "min_ratio" in goal:
@@ -268,7 +268,7 @@ def test_the_heading_of_a_figure_stays_inside_it(load):
         (
             lambda table: table.assign(sex=table["race"]),
             {},
-            "Small groups, with fewer than ten",
+            "Small groups, with 3 people in all",
         ),
         (
             lambda table: table.assign(sex=table["race"]),
@@ -319,7 +319,7 @@ def test_the_pdf_can_be_signed(audit):
         f"{today:%B %Y}",
         "1,167 candidates",
         "Race is unknown for 30",
-        "Small groups, with fewer than ten people in all, are left out",
+        "Small groups, with 3 people in all, are left out",
         "Signature",
     ]:
         assert squeezed(part) in first

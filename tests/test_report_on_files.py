@@ -126,8 +126,8 @@ def test_the_pdf_has_every_section_and_plain_text(built):
 def test_small_groups_are_listed_and_sections_say_why_they_cannot_run(built):
     site, odd, _, _ = built
     left_out = pd.read_csv(odd / "tables/data-left_out.csv")
-    assert left_out["n"].isna().all()  # four people are too few even to count
-    assert set(left_out["reason"]) == {"fewer than 10 people"}
+    assert left_out["n"].tolist() == [4]
+    assert set(left_out["reason"]) == {"each has fewer than 10 people"}
     assert len(pd.read_csv(odd / "tables/data-groups.csv")) == 6
     for name in ["index", "models", "costs", "hide", "differences"]:
         assert "two groups of at least 10" in (site / f"small/{name}.html").read_text("utf-8")

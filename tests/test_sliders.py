@@ -69,7 +69,7 @@ def test_a_reports_slider_moves_by_keyboard_mouse_and_touch_and_prints_as_a_stil
         slider.press("ArrowRight")
         assert allowed() > 2
         slider.click(position={"x": 3, "y": 15})
-        assert allowed() == 0
+        assert allowed() == pytest.approx(100 * frontier["max_gap"].min())
         slider.tap(position={"x": slider.bounding_box()["width"] - 3, "y": 15})
         assert allowed() == pytest.approx(100 * frontier["max_gap"].max())
         narrow = page.locator(".movable svg").bounding_box()["width"]

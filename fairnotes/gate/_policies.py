@@ -22,7 +22,7 @@ from ..studies._policy_table import POLICIES
 from ..studies._scope import groups_of
 from ._clearance import FEWEST_IN_A_COUNT, Clearance, Ledgers
 from ._gaps import Published, all_withheld, blanked, people_of, withheld
-from ._ledger import Sum
+from ._ledger import Ledger, Sum
 
 _RULES = ["fair_aware", "fair_blind"]
 _OF_THE_LOSS = "^(accuracy|change|cost|extra_cost|found)"
@@ -42,16 +42,15 @@ def _sums(people: Ints, chances: Floats, ledgers: Ledgers) -> list[Sum]:
 
 
 def _for_new_models(ledgers: Ledgers) -> Ledgers:
-    """Return ledgers that do not guard against a search among weights or estimates' digits.
+    """Return ledgers that only keep any sum from being narrowed to one person or two.
 
-    Such a search needs to know exactly whom a policy selects. That may follow from a table's
-    scores, but not from a model that we have fitted to the very outcomes that are secret.
+    The other checks stop a reader who knows exactly whom a policy selects. That may follow from a
+    table's scores, but not for a model that we have fitted to the very outcomes that are secret.
     """
     outcomes = ledgers.by_secret["y"]
     even = np.ones(len(ledgers.weights))
-    sums = {key: replace(total, bits_told=0) for key, total in outcomes.sums.items()}
-    outcomes = replace(outcomes, weights=even, fewest=FEWEST_IN_A_COUNT, sums=sums)
-    return Ledgers({"y": outcomes}, even)
+    plain = Ledger(outcomes.values, even, False, FEWEST_IN_A_COUNT, dict(outcomes.sums))
+    return Ledgers({"y": plain}, even)
 
 
 class _Clearances:
@@ -60,7 +59,11 @@ class _Clearances:
     def __init__(self, result: Policies, data: Dataset, ledgers: Ledgers) -> None:
         assert result._chances is not None
         self.result = result
-        self.chances = result._chances
+        self.chances = dict(result._chances)
+        if (
+            "constant" in self.chances
+        ):  # it looks at nobody, so it tells only the groups' totals
+            self.chances["constant"] = np.zeros(len(data.X))
         self.people = people_of(data)
         self.groups = groups_of(data)
         self.ledgers = ledgers.copy()

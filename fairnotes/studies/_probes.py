@@ -103,7 +103,7 @@ class Leakage(Displayed):
     holdout: Any
 
     _figure = "plot_leakage"
-    _indexes = {"table": "features", "feature_ranking": "feature"}
+    _indexes = {"table": "input", "feature_ranking": "feature"}
     _about_people = ("model", "holdout")
 
     def _tables(self) -> dict[str, pd.DataFrame]:

@@ -77,7 +77,8 @@ def _on_coverage(admitted: Admitted, data: Dataset, needs: Sequence[str]) -> Not
         "What needs {what} covers {n:,} of the {n_people:,} people. It leaves out those who "
     )
     template += "lack one of these." if len(needs) > 1 else "lack it."
-    here = set(groups_of(data).labels.tolist())
+    groups = groups_of(data)
+    here = set(groups.labels[np.asarray(groups.sizes) >= FEWEST_PEOPLE].tolist())
     absent = [named(label) for label in nameable_groups(admitted) if label not in here]
     if absent:
         template += " Too few are left of {absent}."
