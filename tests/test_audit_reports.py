@@ -41,7 +41,13 @@ def test_a_hiring_audit_with_no_outcome(tmp_path):
         " ".join(p.extract_text() for p in PdfReader(folder / "report.pdf").pages).split()
     )
     text = text.replace("\u2060", "")
-    for words in ["Contents", "Vacancies", "t.csv", "20 whose race is unknown", "--favourable no"]:
+    for words in [
+        "Contents",
+        "Vacancies",
+        "t.csv",
+        "20 whose race is unknown",
+        "--favourable no",
+    ]:
         assert words in text
     assert "a–b" not in text
 

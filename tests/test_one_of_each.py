@@ -22,7 +22,6 @@ from fairnotes.inference import fitted_interval, gap_interval, rate_margin, verd
 from fairnotes.report import Page
 from fairnotes.report._sections import TEMPLATES
 from fairnotes.studies._policy_table import POLICIES, Policy
-from fairnotes.studies._steps import STEPS
 
 LIGHT = {"sensitive": "s", "estimator": LogisticRegression(), "random_state": 0}
 

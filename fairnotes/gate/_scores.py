@@ -41,43 +41,66 @@ def _tell_scores(y: Floats, bands: Ints) -> bool:
     return False
 
 
-def _finest_bands(
-    label: Hashable, people: Ints, starts: Floats, confidence: float, ledgers: Ledgers
-) -> tuple[Bands | None, Clearance]:
-    """Return a group's narrowest bands that may be published; or None, and why none may."""
-    y = ledgers.values("y", people)
+def _bands(
+    label: Hashable,
+    people: Ints,
+    starts: Floats,
+    least: int,
+    confidence: float,
+    ledgers: Ledgers,
+) -> Bands:
+    """Return a group's bands of at `least` so many people."""
+    y = ledgers.values("y", people).astype(np.intp)
     scores = ledgers.values("scores", people)
     decisions = np.nan_to_num(ledgers.values("decisions", people)).astype(np.intp)
-    columns = (y.astype(np.intp), scores, ledgers.weights[people], decisions)
-    least = FEWEST_PEOPLE
-    while True:
-        bands = bands_of(label, *columns, starts, least, confidence)
-        clearance = Clearance("few", "scores")
-        if len(bands.calibration) == 1 or not _tell_scores(y, bands.codes):
-            cells = [Sum("y", people[bands.codes == code]) for code in np.unique(bands.codes)]
-            [clearance] = ledgers.clear([cells], exact_only=True)
-        if clearance.is_exact:
-            return bands, clearance
-        if len(bands.calibration) == 1:
-            return None, clearance
-        least *= _WIDER
-
-
-def _clear_ranking(people: Ints, ledgers: Ledgers, *, has_brier: bool) -> Clearance:
-    """Return the clearance of a group's AUC and the like, which set each outcome by its score."""
-    y = ledgers.values("y", people)
-    if np.ptp(y) == 0:
-        return EXACT
-    if bits(y) < BITS_FOR_EXACT:
-        return Clearance("search", "y")
-    scores = ledgers.values("scores", people)
     weights = ledgers.weights[people]
-    ranks = pd.Series(scores).rank().to_numpy()
-    sums = [Sum("y", people, weights * ranks, BITS_IN_AN_ESTIMATE)]
-    if has_brier:
-        sums.append(Sum("y", people, weights * scores, BITS_IN_AN_ESTIMATE))
-    [clearance] = ledgers.clear([sums])
-    return clearance
+    return bands_of(label, y, scores, weights, decisions, starts, least, confidence)
+
+
+def _finest_bands(
+    cells: dict[Hashable, Ints], starts: Floats, confidence: float, ledgers: Ledgers
+) -> tuple[dict[Hashable, Bands], dict[Hashable, Clearance]]:
+    """Return each group's narrowest bands, with their clearance. They widen until they pass."""
+    bands = {}
+    clearances = {}
+    waiting = list(cells)
+    least = FEWEST_PEOPLE
+    while waiting:
+        figures = {}
+        for label in waiting:
+            people = cells[label]
+            bands[label] = _bands(label, people, starts, least, confidence, ledgers)
+            codes = bands[label].codes
+            clearances[label] = Clearance("few", "scores")
+            if np.ptp(codes) == 0 or not _tell_scores(ledgers.values("y", people), codes):
+                figures[label] = [Sum("y", people[codes == code]) for code in np.unique(codes)]
+        found = ledgers.clear(list(figures.values()), exact_only=True)
+        clearances |= dict(zip(figures, found, strict=True))
+        refused = [label for label in waiting if not clearances[label].is_exact]
+        waiting = [label for label in refused if np.ptp(bands[label].codes) > 0]
+        least *= _WIDER
+    return bands, clearances
+
+
+def _clear_rankings(
+    cells: dict[Hashable, Ints], ledgers: Ledgers, *, has_brier: bool
+) -> dict[Hashable, Clearance]:
+    """Return the clearance of each group's AUC and the like, which set outcomes by their scores."""
+    clearances = {}
+    figures = {}
+    for label, people in cells.items():
+        y = ledgers.values("y", people)
+        scores = ledgers.values("scores", people)
+        weights = ledgers.weights[people]
+        clearances[label] = EXACT if np.ptp(y) == 0 else Clearance("search", "y")
+        if bits(y) < BITS_FOR_EXACT:
+            continue
+        ranks = pd.Series(scores).rank().to_numpy()
+        figures[label] = [Sum("y", people, weights * ranks, BITS_IN_AN_ESTIMATE)]
+        if has_brier:
+            figures[label].append(Sum("y", people, weights * scores, BITS_IN_AN_ESTIMATE))
+    found = ledgers.clear(list(figures.values()))
+    return clearances | dict(zip(figures, found, strict=True))
 
 
 def _without_outliers(
@@ -128,24 +151,25 @@ def published_scores(audit: ScoreAudit, data: Dataset, ledgers: Ledgers) -> Publ
 
     table = audit.table[among(cells, list(shown))].copy()
     starts = band_starts(np.asarray(data.scores, dtype=float), **SCORE_BANDS)
-    rankings, banded, calibration, thresholds = {}, {}, [], []
-    for position, (label, people) in enumerate(shown.items()):
-        bands, banded[label] = _finest_bands(label, people, starts, audit.confidence, ledgers)
-        rankings[label] = _clear_ranking(
-            people, ledgers, has_brier=bool(table["brier"].count())
-        )
-        if bands is None:
+    all_bands, banded = _finest_bands(shown, starts, audit.confidence, ledgers)
+    rankings = _clear_rankings(shown, ledgers, has_brier=bool(table["brier"].count()))
+    errors = table.filter(regex="^calibration_error").columns.tolist()
+    calibration = []
+    thresholds = []
+    for position, (label, bands) in enumerate(all_bands.items()):
+        if not banded[label].is_exact:
             continue
         calibration.append(bands.calibration)
         thresholds += bands.thresholds
-        errors = table.filter(regex="^calibration_error").columns
         if table["brier"].notna().any():
             interval = error_interval(bands.runs, audit.confidence)
-            table.iloc[position, table.columns.get_indexer(errors)] = interval
+            table.iloc[position, table.columns.get_indexer(pd.Index(errors))] = interval
 
     unranked = [label for label in shown if not rankings[label].is_exact]
     by_rank = table.filter(regex=_BY_RANK).columns.tolist()
     table = blanked(table, among(shown, unranked), by_rank)
+    unbanded = [label for label in shown if not banded[label].is_exact]
+    table = blanked(table, among(shown, unbanded), errors)
     if audit.reference in unranked:  # each excess rests on the reference's outcomes too
         against_it = table.filter(regex="^(excess|widest)").columns.tolist()
         table = blanked(table, np.ones(len(table)), against_it)
