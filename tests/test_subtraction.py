@@ -123,6 +123,7 @@ def pinned(cells, values):
     sizes, yeses = cells.sum(axis=1), cells @ values
     unanimous = (sizes >= 10) & ((yeses == 0) | (yeses == sizes))
     _, kinds, n_alike = np.unique(cells.T, axis=0, return_inverse=True, return_counts=True)
+    kinds = kinds.ravel()  # NumPy 2.0 gives it a second axis
     in_doubt = cells[unanimous].any(axis=0) | ~cells.any(axis=0) | (n_alike[kinds] >= 10)
     found = []
     for person in range(len(values)):
