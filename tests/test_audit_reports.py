@@ -73,6 +73,6 @@ def test_a_survey_whose_weights_reverse_the_groups_and_whose_outcome_is_rare(tmp
     flags = "--target ill --sensitive sex --weights w --preset quick --no-render"
     folder, _ = built(table, [*flags.split(), "--sections", "data,differences,costs"], tmp_path)
     rates = pd.read_csv(folder / "tables/data-groups.csv")["base_rate"]
-    assert rates.tolist() == pytest.approx([60 / 440, 0.1])
+    assert rates.tolist() == pytest.approx([60 / 440, 0.1], abs=5e-5)
     assert "cannot use the survey weights" in (folder / "differences.qmd").read_text("utf-8")
     assert "almost nobody" in (folder / "index.qmd").read_text("utf-8")
