@@ -4,12 +4,10 @@ import json
 import pickle
 import re
 import shutil
-import warnings
 from functools import cache
 from io import StringIO
 from math import inf, nan
 from pathlib import Path
-from zipfile import ZipFile
 
 import matplotlib.pyplot as plt
 import nbformat
@@ -22,9 +20,8 @@ from packaging.version import Version
 from released.program import applicants, plain
 from released.v0_2 import pickles, program
 from sklearn.base import clone
-from sklearn.exceptions import InconsistentVersionWarning
 from test_released import assert_comparison_is_rebuilt, unpack
-from test_released_program import assert_kept, with_todays_names
+from test_released_program import assert_kept, unpickled_from, with_todays_names
 
 import fairnotes as fn
 from fairnotes.cli import main
@@ -130,15 +127,7 @@ def test_the_program_prints_what_it_did(printed, name):
 
 
 def unpickled(name):
-    """An object and its answers, from the newest archive that is no newer than our libraries."""
-    archives = {
-        Version(path.stem.split("-")[-1]): path for path in RELEASED.glob("pickles-*.zip")
-    }
-    made_with = max(version for version in archives if version <= SKLEARN)
-    with ZipFile(archives[made_with]) as archive, warnings.catch_warnings():
-        warnings.simplefilter("ignore", InconsistentVersionWarning)
-        thing = pickle.loads(archive.read(f"{name}.pickle"))
-        return thing, json.loads(archive.read(f"{name}.json"), object_hook=with_todays_names)
+    return unpickled_from(RELEASED, name)
 
 
 @pytest.mark.parametrize("name", pickles.NAMES)

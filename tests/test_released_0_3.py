@@ -3,16 +3,12 @@
 These tests pin what that release stored. They pin no figure that is computed today.
 """
 
-import json
-import pickle
 import re
 import shutil
-import warnings
 from functools import cache
 from io import StringIO
 from math import inf, nan
 from pathlib import Path
-from zipfile import ZipFile
 
 import matplotlib.pyplot as plt
 import nbformat
@@ -20,17 +16,14 @@ import numpy as np
 import pandas as pd
 import papermill
 import pytest
-import sklearn
 from matplotlib.figure import Figure
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-from packaging.version import Version
 from released.program import applicants
 from released.v0_3 import pickles, tables
 from sklearn.base import clone
-from sklearn.exceptions import InconsistentVersionWarning
 from sklearn.pipeline import make_pipeline
 from test_released import unpack
-from test_released_program import assert_kept, with_todays_names
+from test_released_program import assert_kept, unpickled_from
 
 import fairnotes as fn
 from fairnotes.cli import main
@@ -215,15 +208,7 @@ def test_settings_with_every_key(tmp_path, old_templates):
 
 
 def unpickled(name):
-    """An object and its answers, from the newest archive that is no newer than our libraries."""
-    archives = {}
-    for path in RELEASED.glob("pickles-*.zip"):
-        archives[Version(path.stem.split("-")[-1])] = path
-    made_with = max(version for version in archives if version <= Version(sklearn.__version__))
-    with ZipFile(archives[made_with]) as archive, warnings.catch_warnings():
-        warnings.simplefilter("ignore", InconsistentVersionWarning)
-        thing = pickle.loads(archive.read(f"{name}.pickle"))
-        return thing, json.loads(archive.read(f"{name}.json"), object_hook=with_todays_names)
+    return unpickled_from(RELEASED, name)
 
 
 @pytest.mark.parametrize("name", pickles.NAMES)

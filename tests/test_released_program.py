@@ -37,6 +37,18 @@ def with_todays_names(record):
     return {RENAMED.get(key, key): value for key, value in record.items()}
 
 
+def unpickled_from(folder, name):
+    """An object and its answers, from the newest archive that is no newer than our libraries."""
+    archives = {
+        Version(path.stem.split("-")[-1]): path for path in folder.glob("pickles-*.zip")
+    }
+    made_with = max(version for version in archives if version <= Version(sklearn.__version__))
+    with ZipFile(archives[made_with]) as archive, warnings.catch_warnings():
+        warnings.simplefilter("ignore", InconsistentVersionWarning)
+        thing = pickle.loads(archive.read(f"{name}.pickle"))
+        return thing, json.loads(archive.read(f"{name}.json"), object_hook=with_todays_names)
+
+
 def assert_kept(now, then, tolerance, where):
     """All that was recorded is there, and the same. A result may gain fields and columns."""
     if isinstance(then, dict):

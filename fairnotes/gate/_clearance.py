@@ -1,8 +1,9 @@
 """Decide, for each figure in turn, whether it is published exactly, roughly or not at all."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from ..data._notes import FEWEST_PEOPLE
 from ..scores import MOST_EXPOSURE
 from ._ledger import NEARLY_CERTAIN, Ledger, Sum, exposure_with_counts
 
+Name = TypeVar("Name", bound=Hashable)
 Figure = Sequence[Sum]  # the sums that follow from one figure, or from a row of them
 
 # The fewest people to whom a sum may be narrowed. A count of yeses is also checked for whether it
@@ -218,3 +220,10 @@ class Ledgers:
             if secret:
                 clearances[i] = Clearance("subtraction", secret)
         return clearances
+
+    def clear_each(
+        self, figures: Mapping[Name, Figure], *, exact_only: bool = False
+    ) -> dict[Name, Clearance]:
+        """Return what `clear` does, with each clearance under its figure's name."""
+        found = self.clear(list(figures.values()), exact_only=exact_only)
+        return dict(zip(figures, found, strict=True))

@@ -193,9 +193,7 @@ class Ledger:
         return _open_bits(estimate, self._membership(list(self.sums.values())), self.values)
 
     def _yeses_follow(self, sums: Sequence[Sum], membership: Any) -> bool:
-        """Return whether someone's yes or no follows in a way that a mean's amount would not."""
-        if membership.shape[1] and _anyone_is_pinned(_Kinds.of(membership), self.values):
-            return True
+        """Return whether someone's yes or no follows from weighted rates, or from an estimate."""
         counted = [total for total in sums if total.says is None and not total.is_rounded]
         has_both = self.is_weighted and bool(counted)
         if has_both and exposure_with_counts(counted, self.weights) > NEARLY_CERTAIN:
@@ -217,8 +215,12 @@ class Ledger:
         sums = list(together.values())
         membership = self._membership(sums)
         n_cells = membership.shape[1]
-        if n_cells and greatest_exposure(membership) > 1 / self.fewest + 1e-9:
-            return False
+        if n_cells:
+            kinds = _Kinds.of(membership)
+            if kinds.greatest_exposure() > 1 / self.fewest + 1e-9:
+                return False
+            if self.is_yes_or_no and _anyone_is_pinned(kinds, self.values):
+                return False
         if self.is_yes_or_no and self._yeses_follow(sums, membership):
             return False
         if self.is_weighted or n_cells < len(sums):

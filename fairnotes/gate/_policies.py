@@ -76,8 +76,10 @@ class _Clearances:
         return [_sums(self.people[rows], chances[rows], self.ledgers) for rows in own]
 
     def clear_policies(self, policies: list[str]) -> None:
-        figures = [_sums(self.people, self.chances[name], self.ledgers) for name in policies]
-        self.overall |= zip(policies, self.ledgers.clear(figures, exact_only=True), strict=True)
+        figures = {
+            name: _sums(self.people, self.chances[name], self.ledgers) for name in policies
+        }
+        self.overall |= self.ledgers.clear_each(figures, exact_only=True)
 
     def clear_groups(self, policies: list[str]) -> None:
         """A policy whose accuracy is withheld gets no error rates, which add up to it."""

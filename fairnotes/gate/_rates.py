@@ -25,9 +25,8 @@ def clear_totals(
     secret: str, cells: dict[Hashable, Ints], ledgers: Ledgers, *, exact_only: bool = False
 ) -> dict[Hashable, Clearance]:
     """Return the clearance of each group's sum of one secret. The smallest give way first."""
-    order = largest_first(cells)
-    figures = [[Sum(secret, cells[label])] for label in order]
-    return dict(zip(order, ledgers.clear(figures, exact_only=exact_only), strict=True))
+    figures = {label: [Sum(secret, cells[label])] for label in largest_first(cells)}
+    return ledgers.clear_each(figures, exact_only=exact_only)
 
 
 def published_base_rates(result: BaseRates, data: Dataset, ledgers: Ledgers) -> Published:
@@ -96,18 +95,17 @@ def published_audit(
     figures are exact, since a gap to any other would tell that group's rate.
     """
     cells = members(data)
-    order = largest_first(cells)
-    found = ledgers.clear([error_sums(cells[label], ledgers) for label in order])
-    clearances = dict(zip(order, found, strict=True))
+    figures = {label: error_sums(cells[label], ledgers) for label in largest_first(cells)}
+    clearances = ledgers.clear_each(figures)
     inexact = [label for label in cells if not clearances[label].is_exact]
     if not inexact:
         return Published(replace(audit, gaps=audit.adjusted_gaps()))
 
-    figures = audit.counts.columns.drop("n").tolist()
+    columns = audit.counts.columns.drop("n").tolist()
     counts = audit.counts.astype(
-        dict.fromkeys(figures, float)
+        dict.fromkeys(columns, float)
     )  # gaps are worked out from these
-    counts = blanked(counts, among(cells, inexact), figures, rounded=True)
+    counts = blanked(counts, among(cells, inexact), columns, rounded=True)
     for position, label in enumerate(cells):
         if label in inexact:
             row = audit.counts.iloc[position]
@@ -125,8 +123,8 @@ def published_audit(
         measures = compared.measures
     else:
         gaps = blanked(audit.gaps, np.ones(len(audit.gaps)), ["gap", "low", "high"])
-        figures = audit.measures.columns.drop("reason").tolist()
-        measures = blanked(audit.measures, np.ones(len(audit.measures)), figures).assign(
+        columns = audit.measures.columns.drop("reason").tolist()
+        measures = blanked(audit.measures, np.ones(len(audit.measures)), columns).assign(
             reason=""
         )
     notes = withheld("The error rates", clearances, how="rounded or withheld")

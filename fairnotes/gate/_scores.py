@@ -74,8 +74,7 @@ def _finest_bands(
             clearances[label] = Clearance("few", "scores")
             if np.ptp(codes) == 0 or not _tell_scores(ledgers.values("y", people), codes):
                 figures[label] = [Sum("y", people[codes == code]) for code in np.unique(codes)]
-        found = ledgers.clear(list(figures.values()), exact_only=True)
-        clearances |= dict(zip(figures, found, strict=True))
+        clearances |= ledgers.clear_each(figures, exact_only=True)
         refused = [label for label in waiting if not clearances[label].is_exact]
         waiting = [label for label in refused if np.ptp(bands[label].codes) > 0]
         least *= _WIDER
@@ -99,8 +98,7 @@ def _clear_rankings(
         figures[label] = [Sum("y", people, weights * ranks, BITS_IN_AN_ESTIMATE)]
         if has_brier:
             figures[label].append(Sum("y", people, weights * scores, BITS_IN_AN_ESTIMATE))
-    found = ledgers.clear(list(figures.values()))
-    return clearances | dict(zip(figures, found, strict=True))
+    return clearances | ledgers.clear_each(figures)
 
 
 def _without_outliers(
@@ -111,6 +109,9 @@ def _without_outliers(
     A group's mean goes with that of the band, which would otherwise follow by subtraction.
     """
     calibration = audit.calibration
+    far_out = [
+        label for label, people in cells.items() if has_outlier("scores", people, ledgers)
+    ]
     holds_one = []
     for band in calibration.to_dict("records"):
         people = cells[band["group"]]
@@ -118,12 +119,9 @@ def _without_outliers(
         inside = (band["start"] <= scores) & (scores < band["stop"])
         far = np.abs(scores - scores.mean()).argmax()
         holds_one.append(
-            (inside[far] and has_outlier("scores", people, ledgers))
+            (inside[far] and band["group"] in far_out)
             or not mean_alone("scores", people[inside], ledgers).is_exact
         )
-    far_out = [
-        label for label, people in cells.items() if has_outlier("scores", people, ledgers)
-    ]
     labels = [*far_out, *calibration["group"][np.array(holds_one, dtype=bool)]]
     if not labels:
         return Published(audit)
@@ -141,9 +139,11 @@ def _without_outliers(
 def published_scores(audit: ScoreAudit, data: Dataset, ledgers: Ledgers) -> Published:
     """Return the audit of the scores in `data`, as a report may give it."""
     cells = members(data)
-    order = largest_first(cells)
-    figures = [[Sum("y", cells[label]), Sum("scores", cells[label])] for label in order]
-    totals = dict(zip(order, ledgers.clear(figures, exact_only=True), strict=True))
+    figures = {
+        label: [Sum("y", cells[label]), Sum("scores", cells[label])]
+        for label in largest_first(cells)
+    }
+    totals = ledgers.clear_each(figures, exact_only=True)
     shown = {label: people for label, people in cells.items() if totals[label].is_exact}
     if len(shown) < 2 or audit.reference not in shown:
         refusal = next(clearance for clearance in totals.values() if not clearance.is_exact)
@@ -152,7 +152,8 @@ def published_scores(audit: ScoreAudit, data: Dataset, ledgers: Ledgers) -> Publ
     table = audit.table[among(cells, list(shown))].copy()
     starts = band_starts(np.asarray(data.scores, dtype=float), **SCORE_BANDS)
     all_bands, banded = _finest_bands(shown, starts, audit.confidence, ledgers)
-    rankings = _clear_rankings(shown, ledgers, has_brier=bool(table["brier"].count()))
+    has_brier = bool(table["brier"].count())
+    rankings = _clear_rankings(shown, ledgers, has_brier=has_brier)
     errors = table.filter(regex="^calibration_error").columns.tolist()
     calibration = []
     thresholds = []
@@ -161,7 +162,7 @@ def published_scores(audit: ScoreAudit, data: Dataset, ledgers: Ledgers) -> Publ
             continue
         calibration.append(bands.calibration)
         thresholds += bands.thresholds
-        if table["brier"].notna().any():
+        if has_brier:
             interval = error_interval(bands.runs, audit.confidence)
             table.iloc[position, table.columns.get_indexer(pd.Index(errors))] = interval
 

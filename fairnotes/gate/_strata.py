@@ -122,8 +122,7 @@ def published_strata(
             clearances[row] = refusals[0]
         else:
             figures[row] = [Sum(secret, cell) for cell in both]
-    found = ledgers.clear(list(figures.values()), exact_only=True)
-    clearances |= dict(zip(figures, found, strict=True))
+    clearances |= ledgers.clear_each(figures, exact_only=True)
 
     given = [row for row in figures if clearances[row].is_exact]
     while given and not (rest := _rest(given, figures, data, secret, ledgers)).is_exact:
