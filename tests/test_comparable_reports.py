@@ -80,7 +80,9 @@ def test_amounts_that_are_missing_zero_or_written_with_a_sign_are_accounted_for(
     assert any("'pay' is zero or negative in a few rows" in note for note in data.notes)
     amounts, alike = published(data)
     assert alike.settings["unit"] == "share"
+    assert "own unit" not in " ".join(data.notes)
     table.loc[3, "pay"] = -1
+    assert "own unit" in " ".join(payroll(table, controls="grade").notes)
     assert published(payroll(table, controls="grade"))[1].settings["unit"] == "amount"
     table.loc[3, "pay"] = 0
     assert amounts.means["mean"]["f"] == pytest.approx(

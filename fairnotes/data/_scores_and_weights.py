@@ -71,11 +71,13 @@ def read_amount(column: pd.Series, notes: list[Note]) -> pd.Series:
             f"no, pass --decisions {column.name!r} or --target {column.name!r}."
         )
     if n := int((column <= 0).sum()):
-        text = (
-            "{column!r} is zero or negative in {n}. These people count in every figure, so the "
-            "gap among comparable people is in the amount's own unit, and not a percentage. If 0 "
-            "means unknown, pass --missing '{column}: 0'."
-        )
+        text = "{column!r} is zero or negative in {n}. These people count in every figure"
+        if (column < 0).any():
+            text += (
+                ", so the gap among comparable people is in the amount's own unit, and not a "
+            )
+            text += "percentage"
+        text += ". If 0 means unknown, pass --missing '{column}: 0'."
         many = count(n, "row") if n >= FEWEST_PEOPLE else "a few rows"
         rows = Redactable(many, "some rows")
         notes.append(warning("amount_not_positive", text, column=column.name, n=rows))
