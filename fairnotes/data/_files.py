@@ -7,30 +7,60 @@ import struct
 import tempfile
 import zlib
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
+import chardet
 import pandas as pd
 
 from .._base.words import listing, suggest
 from . import _formats, _limits
 from ._delimited import read_delimited
+from ._encodings import codec_name
+from ._labelled import read_labelled
 from ._notes import Note
+from ._sheet_layout import is_xls
 from ._workbook import read_workbook
 
-_PACKED: dict[bytes, Callable[..., Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7zXZ": lzma.open,
+_DECOMPRESSORS: dict[str, Callable[..., Any]] = {
+    "application/gzip": gzip.open,
+    "application/x-bzip2": bz2.open,
+    "application/x-xz": lzma.open,
 }
+_ZIPS = ("application/zip", "application/vnd.openxmlformats", "application/vnd.oasis")
 _DAMAGED = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, struct.error, RuntimeError)
+_START_BYTES = 4096  # which tell a file's kind
+_BLOCK_BYTES = 2**22
+_MOST_LAYERS = 2  # of archives within archives
+
+
+@dataclass(frozen=True)
+class _Request:
+    """What holds for the user's file, and for whatever is unpacked from it."""
+
+    size: int
+    sheet: str | int | None
+    wanted: Sequence[str]
+    encoding: str | None
 
 
 def read_file(
-    path: Path, sheet: str | int | None, wanted: Sequence[str], notes: list[Note]
+    path: Path,
+    sheet: str | int | None,
+    wanted: Sequence[str],
+    notes: list[Note],
+    encoding: str | None = None,
 ) -> tuple[pd.DataFrame, str]:
-    """The file's table as it stands, and its separator if it has one."""
+    """Return the file's table as it stands, and its separator if it has one.
+
+    The index numbers the rows as their owner sees them: by the row of the sheet, by the line on
+    which a delimited row ends, and else from 1. ``attrs["hidden_rows"]``, if it is there, lists
+    the numbers of the rows that a sheet hides.
+    """
+    if encoding is not None:
+        codec_name(encoding)  # refuses a wrong name, whether or not this file needs one
     if path.is_dir() and not any(path.rglob("*.parquet")):
         raise ValueError(
             f"{str(path)!r} is a folder, with no Parquet files. Name a table in it."
@@ -40,9 +70,10 @@ def read_file(
         raise ValueError(f"There is no file {str(path)!r}.{near}")
     try:
         if path.is_dir():
-            return _formats.parquet(path, None, notes), ""
-        _limits.check_bytes(size := path.stat().st_size)
-        return _read(path, size, sheet, wanted, notes)
+            return _numbered(_formats.parquet(path, None, notes)), ""
+        size = path.stat().st_size
+        _limits.check_bytes(size)
+        return _read(path, _Request(size, sheet, wanted, encoding), notes)
     except (*_DAMAGED, OSError) as error:
         cause = getattr(error, "strerror", None) or error
         raise ValueError(f"{path.name} cannot be read: {cause}.") from None
@@ -51,33 +82,52 @@ def read_file(
 
 
 def _read(
-    path: Path,
-    size: int,
-    sheet: str | int | None,
-    wanted: Sequence[str],
-    notes: list[Note],
-    layers: int = 0,
+    path: Path, request: _Request, notes: list[Note], layers: int = 0
 ) -> tuple[pd.DataFrame, str]:
-    """`size` is that of the user's file, from which `path` may have been unpacked."""
+    """Return what `read_file` does, for a file that came out of so many `layers` of archives."""
     with path.open("rb") as file:
-        start = file.read(4096)
-    zipped = start.startswith(b"PK\x03\x04")
-    if start.startswith(b"\xd0\xcf\x11\xe0") or (zipped and _is_workbook(path, size)):
-        return read_workbook(path, size, sheet, wanted, notes), ""
-    if zipped or start.startswith(tuple(_PACKED)):
-        if layers == 2:
+        start = file.read(_START_BYTES)
+    media_type = _media_type(start)
+    is_zip = media_type.startswith(_ZIPS)
+    if is_xls(path) or (is_zip and _is_workbook(path, request.size)):
+        return read_workbook(path, request.size, request.sheet, request.wanted, notes), ""
+    if is_zip or media_type in _DECOMPRESSORS:
+        if layers == _MOST_LAYERS:
             raise ValueError("It holds archives within archives. Unpack the table.")
         with tempfile.TemporaryDirectory() as scratch:
-            inner = _unpack(path, start, size, Path(scratch))
-            return _read(inner, size, sheet, wanted, notes, layers + 1)
-    if sheet is not None:
+            inner = _unpack(path, media_type, request.size, Path(scratch))
+            return _read(inner, request, notes, layers + 1)
+    if request.sheet is not None:
         raise ValueError("A sheet was named, but this is not a workbook.")
-    if reader := _formats.reader_for(start, path.suffix.lower()):
-        return reader(path, size, notes), ""
-    return read_delimited(path.read_bytes(), wanted, notes)
+    kind = _formats.kind_of(start, media_type, path.suffix.lower())
+    if kind == "delimited":
+        return read_delimited(path.read_bytes(), request.wanted, notes, request.encoding)
+    if kind == "parquet":
+        table = _formats.parquet(path, request.size, notes)
+    elif kind == "arff":
+        table = _formats.read_arff(path, notes, request.encoding)
+    elif kind == "json":
+        table = _formats.read_json(path, notes, request.encoding)
+    else:
+        table = read_labelled(kind, path, request.size, request.wanted, notes, request.encoding)
+    return _numbered(table), ""
+
+
+def _media_type(start: bytes) -> str:
+    """Return the type of a file that starts like this, such as "application/gzip"."""
+    found = chardet.detect(
+        start, include_encodings=["utf-8"], no_match_encoding=None, empty_input_encoding=None
+    )
+    return found["mime_type"] or ""
+
+
+def _numbered(table: pd.DataFrame) -> pd.DataFrame:
+    table.index = pd.RangeIndex(1, len(table) + 1)
+    return table
 
 
 def _is_workbook(path: Path, size: int) -> bool:
+    """Return whether a zip file is a workbook. Either kind is refused if it holds too much."""
     with ZipFile(path) as archive:
         _limits.check_bytes(sum(member.file_size for member in archive.infolist()), size)
         if not {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
@@ -87,23 +137,29 @@ def _is_workbook(path: Path, size: int) -> bool:
     return True
 
 
-def _unpack(path: Path, start: bytes, size: int, folder: Path) -> Path:
-    """Write out the one file in an archive, and stop once past the limit."""
-    opener = next((opener for mark, opener in _PACKED.items() if start.startswith(mark)), None)
-    name, stream = (path.stem, opener(path, "rb")) if opener else _only_member(path)
+def _unpack(path: Path, media_type: str, size: int, folder: Path) -> Path:
+    """Write out the one file in an archive, and return its path. Stop once past the limit."""
+    if media_type in _DECOMPRESSORS:
+        name = path.stem
+        stream = _DECOMPRESSORS[media_type](path, "rb")
+    else:
+        name, stream = _only_member(path)
     inner = folder / f"table{Path(name).suffix[:12]}"
     with stream, inner.open("wb") as file:
-        while block := stream.read(2**22):
+        while block := stream.read(_BLOCK_BYTES):
             _limits.check_bytes(file.tell() + len(block), size)
             file.write(block)
     return inner
 
 
-def _only_member(path: Path) -> tuple[str, Any]:
+def _only_member(path: Path) -> tuple[str, IO[bytes]]:
+    """Return the name of the one file in a zip file, and that file, opened."""
     with ZipFile(path) as archive:
         names = [name for name in archive.namelist() if not name.endswith("/")]
         names = [name for name in names if not Path(name).name.startswith(".")]
-        if len(names) != 1:
+        if not names:
+            raise ValueError("It is an archive with no table in it.")
+        if len(names) > 1:
             raise ValueError(
                 f"It holds {len(names)} files ({listing(names)}). Unpack the table."
             )

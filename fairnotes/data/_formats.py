@@ -4,58 +4,71 @@ import io
 import json
 import os
 import re
-from collections.abc import Callable
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
 
 from . import _limits
-from ._delimited import decode
-from ._labelled import read_labelled
+from ._encodings import decode
 from ._notes import Note, columns_left_out
 
-_Reader = Callable[[Path, int, list[Note]], pd.DataFrame]
-_UNREAD = {
-    rb"SQLite format 3": "an SQLite database",
-    rb"%PDF": "a PDF document",
+_UNREAD_TYPES = {
+    "application/x-sqlite3": "an SQLite database",
+    "application/pdf": "a PDF document",
+    "application/vnd.apache.arrow.file": "a Feather file",
+    "application/x-7z-compressed": "a 7z archive",
+    "application/vnd.rar": "a RAR archive",
+    "application/zstd": "a Zstandard archive",
+    "application/x-tar": "a tar archive",
+}
+_UNREAD_STARTS = {  # of the kinds for which chardet has no media type
     rb"\x89HDF": "an HDF5 file",
     rb"RD[XAB]\d\n|X\n\0\0\0[\2\3]": "a file of R's own",
     rb"\x80[\2-\5]": "a Python pickle",
-    rb"ARROW1|FEA1": "a Feather file",
+    rb"FEA1": "a Feather file",
     rb"MATLAB \d": "a MATLAB file",
-    rb"7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd|.{257}ustar": "an archive of another kind",
     rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "a web page or XML",
     rb"\x00\x01\x00\x00Standard (Jet|ACE)": "an Access database",
 }
 
 
-def reader_for(start: bytes, suffix: str) -> _Reader | None:
-    """The reader for a file that starts like this; None for delimited text."""
-    for mark, kind in _UNREAD.items():
-        if re.match(mark, start, re.S):
-            raise ValueError(
-                f"It is {kind}, which fairnotes does not read. Save the table as CSV."
-            )
+def kind_of(start: bytes, media_type: str, suffix: str) -> str:
+    """Return the kind of a file that starts like this, or refuse a kind that we do not read.
+
+    The kinds of Stata, SPSS and SAS have pyreadstat's names.
+    """
+    _refuse_unread(start, media_type)
     if start.startswith(b"PAR1") and suffix not in (".csv", ".tsv", ".txt"):
-        return parquet
-    for kind, found in {
-        "dta": start.startswith(b"<stata_dta>") or suffix == ".dta",
-        "sav": start.startswith((b"$FL2", b"$FL3")),
-        "por": suffix == ".por",
-        "sas7bdat": start[12:16] == b"\xc2\xea\x81\x60" or suffix == ".sas7bdat",
-        "xport": start.startswith(b"HEADER RECORD*******LIB"),
-    }.items():
-        if found:
-            return partial(read_labelled, kind)
+        return "parquet"
+    if start.startswith(b"<stata_dta>") or suffix == ".dta":
+        return "dta"
+    if start.startswith((b"$FL2", b"$FL3")):
+        return "sav"
+    if suffix == ".por":
+        return "por"
+    if start[12:16] == b"\xc2\xea\x81\x60" or suffix == ".sas7bdat":
+        return "sas7bdat"
+    if start.startswith(b"HEADER RECORD*******LIB"):
+        return "xport"
     if suffix == ".arff" or re.search(rb"(?im)^@relation\s", start):
-        return _arff
-    return _json if re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"', start) else None
+        return "arff"
+    if re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"', start):
+        return "json"
+    return "delimited"
+
+
+def _refuse_unread(start: bytes, media_type: str) -> None:
+    kind = _UNREAD_TYPES.get(media_type)
+    for pattern, name in _UNREAD_STARTS.items():
+        if re.match(pattern, start):
+            kind = name
+    if kind is not None:
+        raise ValueError(f"It is {kind}, which fairnotes does not read. Save the table as CSV.")
 
 
 def parquet(path: Path, size: int | None, notes: list[Note]) -> pd.DataFrame:
-    """A file, or a folder of them."""
+    """Return the table in a Parquet file, or in a folder of them."""
     if not find_spec("pyarrow"):
         raise ValueError("Parquet needs pyarrow. Install it with `pip install pyarrow`.")
     import pyarrow as pa
@@ -65,8 +78,8 @@ def parquet(path: Path, size: int | None, notes: list[Note]) -> pd.DataFrame:
         files = pq.ParquetDataset(path, partitioning=None).files
         size = size or sum(Path(file).stat().st_size for file in files)
         parts = [pq.read_metadata(file) for file in files]
-        _limits.check_table(sum(one.num_rows for one in parts), parts[0].num_columns, size)
-        blocks = [one.row_group(i) for one in parts for i in range(one.num_row_groups)]
+        _limits.check_table(sum(part.num_rows for part in parts), parts[0].num_columns, size)
+        blocks = [part.row_group(i) for part in parts for i in range(part.num_row_groups)]
         _limits.check_bytes(sum(block.total_byte_size for block in blocks), size)
         # Each text is read once, however many rows repeat it, until we know what they add up to.
         schema = pq.read_schema(files[0])
@@ -86,32 +99,38 @@ def parquet(path: Path, size: int | None, notes: list[Note]) -> pd.DataFrame:
             partitioning="hive" if named else None,
         )
         frame = table.to_pandas(ignore_metadata=True)
+    except MemoryError:  # Arrow's is an ArrowException too, but no fault of the file
+        raise
     except pa.ArrowException as error:
         raise ValueError(f"It cannot be read as Parquet: {error}") from None
     if nested := [name for name in schema.names if name not in flat]:
         notes.append(columns_left_out(nested, ": the cells hold lists or records"))
     held = [frame[name].value_counts() for name in texts]
-    length = sum(len(text) * n for one in held for text, n in one.items())
+    length = sum(len(text) * n for counts in held for text, n in counts.items())
     _limits.check_bytes(length // 4, size)
     unnamed = [name for name in frame if re.fullmatch(r"__index_level_\d+__", name)]
     result: pd.DataFrame = frame.astype(dict.fromkeys(plain, object)).drop(columns=unnamed)
     return result
 
 
-def _arff(path: Path, size: int, notes: list[Note]) -> pd.DataFrame:
+def read_arff(path: Path, notes: list[Note], encoding: str | None) -> pd.DataFrame:
+    """Return the table of an ARFF file, with its nominal attributes as categories."""
     from scipy.io import arff
 
+    text = decode(path.read_bytes(), notes, encoding)
     try:
-        rows, about = arff.loadarff(io.StringIO(decode(path.read_bytes(), notes)))
+        rows, about = arff.loadarff(io.StringIO(text))
     except (arff.ArffError, NotImplementedError, ValueError, StopIteration, IndexError) as why:
         raise ValueError(f"It cannot be read as ARFF ({why}). Save the table as CSV.") from None
-    table = pd.DataFrame(rows).map(lambda one: one.decode() if isinstance(one, bytes) else one)
+    table = pd.DataFrame(rows).map(
+        lambda cell: cell.decode() if isinstance(cell, bytes) else cell
+    )
     return table.astype({name: "category" for name in about if about[name][0] == "nominal"})
 
 
-def _json(path: Path, size: int, notes: list[Note]) -> pd.DataFrame:
-    """An object for each person: one to a line, or all in a list."""
-    text = decode(path.read_bytes(), notes).strip()
+def read_json(path: Path, notes: list[Note], encoding: str | None) -> pd.DataFrame:
+    """Return the table of an object for each person: one to a line, or all in a list."""
+    text = decode(path.read_bytes(), notes, encoding).strip()
     try:
         if text[0] == "[":
             rows = json.loads(text)

@@ -11,6 +11,7 @@ from .._base.words import count, listing, suggest
 from ._notes import Note, note
 from ._numbers import read_number
 
+TOP_ROWS = 200  # among which the header is looked for
 _TOTALS = {"total", "totals", "grand total", "sum"}
 
 
@@ -70,7 +71,10 @@ def below_header(
     wanted: Sequence[str],
     notes: list[Note],
 ) -> pd.DataFrame:
-    """A file's cells as a table, without the rows that are not people."""
+    """Return a file's cells as a table, without the rows that are not people.
+
+    The other rows keep their index.
+    """
     if above:
         template = "Skipped {rows} of text above the header."
         notes.append(note("title_skipped", template, rows=count(above, "row")))
@@ -85,7 +89,7 @@ def below_header(
         notes.append(note("totals_skipped", "Dropped 1 row of totals at the end."))
         body = body.iloc[:-1]
     _check_is_header(names, body, wanted)
-    return body.set_axis(names, axis=1).reset_index(drop=True)
+    return body.set_axis(names, axis=1)
 
 
 def _check_is_header(names: list[str], body: pd.DataFrame, wanted: Sequence[str]) -> None:
@@ -130,6 +134,7 @@ def name_columns(table: pd.DataFrame, needed: Sequence[str], notes: list[Note]) 
     """The table with a name of its own for each column."""
     kept: dict[str, pd.Series] = {}
     for place, (label, column) in enumerate(table.items(), start=1):
+        column = column.reset_index(drop=True)
         name = clean_text(" ".join(map(str, label)) if isinstance(label, tuple) else label)
         if not name or re.fullmatch(r"Unnamed: \d+", name):
             if column.isna().all() or not any(map(clean_text, column.dropna().unique())):
@@ -146,5 +151,5 @@ def name_columns(table: pd.DataFrame, needed: Sequence[str], notes: list[Note]) 
             template = "A second column is called {name!r}. It is “{column}” here."
             notes.append(note("column_renamed", template, name=name, column=new_name))
             name = new_name
-        kept[name] = column.reset_index(drop=True)
+        kept[name] = column
     return pd.DataFrame(kept)

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from . import _limits
-from ._delimited import decode
-from ._header import clean_text
-from ._notes import FEWEST_PEOPLE, Note, Values, note
+from ._encodings import NAME_THE_ENCODING, codec_name, decode, notes_on_encoding
+from ._header import clean_text, names_found
+from ._notes import FEWEST_PEOPLE, Note, Values, columns_left_out, note
 from ._rules import value_key
 
 _PROGRAMS = {"dta": "Stata", "sav": "SPSS", "por": "SPSS", "sas7bdat": "SAS", "xport": "SAS"}
@@ -22,6 +24,9 @@ _DATES = re.compile(
 )
 _TIMES = re.compile(r"%-?t[cC].*")
 _PERIODS = {"w": 52, "m": 12, "q": 4, "h": 2}  # in a year. Stata counts them from 1960
+_SAFE_DAYS = (
+    500_000  # this far from any program's first day, a date is within the years 1 to 9999
+)
 
 
 @dataclass(frozen=True)
@@ -32,86 +37,149 @@ class Codebook:
     ordered: bool
 
 
-def read_labelled(kind: str, path: Path, size: int, notes: list[Note]) -> pd.DataFrame:
-    """The codes as they stand, with each column's `Codebook` in ``attrs["codebooks"]``.
+def read_labelled(
+    kind: str,
+    path: Path,
+    size: int,
+    wanted: Sequence[str],
+    notes: list[Note],
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    """Return the codes as they stand, with each column's `Codebook` in ``attrs["codebooks"]``.
 
     Values that the file declares missing are NaN.
     """
     import pyreadstat
 
-    read, faults = (
-        getattr(pyreadstat, f"read_{kind}"),
-        (pyreadstat.ReadstatError, pyreadstat.PyreadstatError),
-    )
-    # A transport file does not name its encoding. Latin-1 hands its bytes on as they are.
-    options: dict[str, Any] = {"encoding": "ISO-8859-1"} if kind == "xport" else {}
+    options = _encoding_options(kind, encoding)
+
+    def read(**more: Any) -> Any:
+        return getattr(pyreadstat, f"read_{kind}")(str(path), **options, **more)
+
     try:
-        about = read(str(path), metadataonly=True, **options)[1]
+        _, about = read(metadataonly=True)
         _limits.check_table(about.number_rows or 0, about.number_columns, size)
-        formats = {name: one or "" for name, one in about.original_variable_types.items()}
+        formats = {name: text or "" for name, text in about.original_variable_types.items()}
         options["extra_date_formats"] = [*filter(_DATES.fullmatch, formats.values())]
         options["extra_datetime_formats"] = [*filter(_TIMES.fullmatch, formats.values())]
-        table: pd.DataFrame = read(str(path), row_limit=_limits.MOST_ROWS + 1, **options)[0]
-    except faults as error:
-        raise ValueError(
-            f"It cannot be read as a file of {_PROGRAMS[kind]}: {error}."
-        ) from None
-    labels = (
-        _from_catalog(path, about, faults)
-        if kind == "sas7bdat"
-        else about.variable_value_labels
-    )
-    for name, written in formats.items():
-        if period := re.match(r"%-?t([wmqh])", written):
+        options["row_limit"] = _limits.MOST_ROWS + 1
+        table = _without_impossible_dates(read, wanted, notes)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeDecodeError) as error:
+        message = f"It cannot be read as a file of {_PROGRAMS[kind]}: {error}."
+        if re.search("encoding|character set|codec", str(error)):
+            message += f" {NAME_THE_ENCODING}"
+        raise ValueError(message) from None
+    for name in table.columns:
+        if period := re.match(r"%-?t([wmqh])", formats[name]):
             table[name] = _first_days(table[name], _PERIODS[period[1]])
-    table = _decoded(table, notes) if kind == "xport" else table
-    for name in [
-        name for name, given in labels.items() if len({*map(value_key, given)}) < len(given)
-    ]:
-        table[name] = table[name].replace(labels.pop(name))  # no rule could tell "a" from "A"
-    table.attrs["codebooks"] = {
-        clean_text(name): Codebook(
-            _names(name, given, table[name], notes),
-            about.variable_measure.get(name) == "ordinal",
+    if kind == "xport" and encoding is None:
+        table = _decoded(table, notes)
+    if kind != "por" and encoding is not None:
+        notes += notes_on_encoding(encoding, is_guess=False)
+    labels = about.variable_value_labels
+    if kind == "sas7bdat":
+        labels = _from_catalog(path, about.variable_to_label, encoding)
+    codebooks = {}
+    for name, given in labels.items():
+        if name not in table:
+            continue
+        if len(set(map(value_key, given))) < len(given):  # no rule could tell "a" from "A"
+            table[name] = table[name].replace(given)
+            continue
+        is_ordered = about.variable_measure.get(name) == "ordinal"
+        codebooks[clean_text(name)] = Codebook(
+            _names(name, given, table[name], notes), is_ordered
         )
-        for name, given in labels.items()
-    }
+    table.attrs["codebooks"] = codebooks
     return table
 
 
-def _from_catalog(path: Path, about: Any, faults: Any) -> dict[str, Any]:
-    """SAS keeps the labels in a file of their own."""
+def _encoding_options(kind: str, encoding: str | None) -> dict[str, Any]:
+    """Return the arguments that tell pyreadstat the encoding, by a name that iconv knows."""
+    if kind == "por":  # it has a table of characters of its own
+        return {}
+    if encoding is not None:
+        return {"encoding": codec_name(encoding).removesuffix("-sig").replace("_", "-")}
+    if kind == "xport":  # it names no encoding, and Latin-1 hands its bytes on as they are
+        return {"encoding": "ISO-8859-1"}
+    return {}
+
+
+def _without_impossible_dates(
+    read: Callable[..., tuple[pd.DataFrame, Any]], wanted: Sequence[str], notes: list[Note]
+) -> pd.DataFrame:
+    """Return the file's table, but for columns with a date that no calendar holds."""
+    with suppress(OverflowError):
+        table, _ = read()
+        return table
+    plain, _ = read(disable_datetime_conversion=True)
+    impossible = []
+    for name, column in plain.select_dtypes("number").items():
+        if column.abs().max() > _SAFE_DAYS:
+            try:
+                read(usecols=[name])
+            except OverflowError:
+                impossible.append(str(name))
+    for name in impossible:
+        if names_found([name], wanted):
+            row = plain[name].abs().argmax() + 1
+            raise ValueError(
+                f"Column {name!r} has a date outside the years 1 to 9999, in row {row:,}. "
+                "Correct it, or set it to missing."
+            )
+    notes.append(columns_left_out(impossible, ": a date lies outside the years 1 to 9999"))
+    table, _ = read(usecols=[name for name in plain if name not in impossible])
+    return table
+
+
+def _from_catalog(path: Path, formats: dict[str, str], encoding: str | None) -> dict[str, Any]:
+    """Return the labels of each column with one of these `formats`. SAS keeps them apart."""
     import pyreadstat
 
     places = [path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")]
-    if (catalog := next(filter(Path.exists, places), None)) is None:
+    catalog = next(filter(Path.exists, places), None)
+    if catalog is None:
         return {}
     try:
-        known = pyreadstat.read_sas7bcat(str(catalog))[1].value_labels
-    except faults as error:
+        _, about = pyreadstat.read_sas7bcat(
+            str(catalog), **_encoding_options("sas7bcat", encoding)
+        )
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise ValueError(
             f"Its labels, in {catalog.name}, cannot be read: {error}. Move that file away to read "
             "the table without them."
         ) from None
-    return {name: known[key] for name, key in about.variable_to_label.items() if key in known}
+    known = {_format_name(text): labels for text, labels in about.value_labels.items()}
+    used = {column: _format_name(text) for column, text in formats.items()}
+    return {column: known[name] for column, name in used.items() if name in known}
+
+
+def _format_name(text: str) -> str:
+    """Return a SAS format's name without its width: SEXF for SEXF6. No name ends in a digit."""
+    return text.rstrip("0123456789.").upper()
 
 
 def _first_days(periods: pd.Series, per_year: int) -> pd.Series:
-    years, rest = np.divmod(periods.astype(float), per_year)
-    months, days = (0, 7 * rest) if per_year == 52 else (rest * 12 // per_year, 0 * rest)
-    first = pd.DataFrame({"year": 1960 + years, "month": 1 + months, "day": 1})
+    """Return the first day of each of Stata's weeks, months, quarters or half-years."""
+    in_range = periods.abs() < _SAFE_DAYS / 365 * per_year
+    years, rest = np.divmod(periods.astype(float).where(in_range), per_year)
+    if per_year == _PERIODS["w"]:
+        month = 1
+        days = 7 * rest
+    else:
+        month = 1 + rest * 12 // per_year
+        days = 0 * rest
+    first = pd.DataFrame({"year": 1960 + years, "month": month, "day": 1})
     return pd.Series(pd.to_datetime(first, errors="coerce") + pd.to_timedelta(days, unit="D"))
 
 
 def _decoded(table: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
-    """All its texts together go through the decoder that any other file's do."""
-    cells = {
-        one
-        for _, column in table.items()
-        if column.dtype.kind == "O"
-        for one in column.unique()
-    }
-    raw = sorted(one for one in cells if isinstance(one, str) and not one.isascii())
+    """Return the table with its texts, which were read as Latin-1, in their own encoding."""
+    cells = set()
+    for _, column in table.items():
+        if column.dtype.kind == "O":
+            cells.update(column.unique())
+    raw = sorted(cell for cell in cells if isinstance(cell, str) and not cell.isascii())
     if not raw:
         return table
     texts = decode("\x1f".join(raw).encode("latin-1"), notes).split("\x1f")
