@@ -1,6 +1,7 @@
 """The command line. Exit status: 0 done, 2 bad input, 1 anything else."""
 
 import argparse
+import errno
 import io
 import signal
 import sys
@@ -19,6 +20,23 @@ from .report._templates import write_templates
 
 _OUTPUT = "fairnotes-report"
 _Command = Callable[[argparse.Namespace], list[str]]  # it returns the lines to print
+_OUT_OF_MEMORY = (
+    "The memory ran out. Close other programs, use --jobs 1, or keep fewer columns or a random "
+    "sample of the rows."
+)
+# Not all that runs out of memory raises MemoryError. A kernel's error comes to us as text, and a
+# thread or a compiled module that finds no room fails in its own words.
+_SIGNS_OF_NO_MEMORY = (
+    "MemoryError",
+    "Cannot allocate memory",
+    "can't start new thread",
+    "failed to map segment",
+)
+_SIGNS_OF_KILLING = ("Kernel died", "TerminatedWorkerError")
+_KILLED = (
+    "A process was ended from outside, most often because the memory ran out. If so, close other "
+    "programs, use --jobs 1, or keep fewer columns or a random sample of the rows."
+)
 
 
 def _add_keys(parser: Any, keys: Mapping[str, Key]) -> None:
@@ -134,6 +152,23 @@ def _datasets(args: argparse.Namespace) -> list[str]:
     return "\n".join(map(card, args.datasets or LOADERS)).splitlines()
 
 
+def _is_out_of_memory(error: Exception) -> bool:
+    if isinstance(error, MemoryError):
+        return True
+    if isinstance(error, OSError) and error.errno == errno.ENOMEM:
+        return True
+    return any(sign in str(error) for sign in _SIGNS_OF_NO_MEMORY)
+
+
+def _with_cause(error: ReportError) -> str:
+    """Return the message of a failed build, and what to do if it lacked memory."""
+    if _is_out_of_memory(error):
+        return f"{error}\n{_OUT_OF_MEMORY}"
+    if any(sign in str(error) for sign in _SIGNS_OF_KILLING):
+        return f"{error}\n{_KILLED}"
+    return str(error)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe lacks most characters
@@ -152,9 +187,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(*args.run(args), sep="\n")
         return 0
     except ReportError as error:
-        print(f"fairnotes: {error}", file=sys.stderr)
+        print(f"fairnotes: {_with_cause(error)}", file=sys.stderr)
         return 2 if isinstance(error, UnreadInputError) else 1
-    except (ValueError, OSError) as error:
+    except Exception as error:
+        if _is_out_of_memory(error):
+            print(f"fairnotes: {_OUT_OF_MEMORY}", file=sys.stderr)
+            return 1
+        if not isinstance(error, ValueError | OSError):
+            raise
         print(f"fairnotes: {visible(str(error))}", file=sys.stderr)
         return 2 if isinstance(error, ValueError) else 1
     except KeyboardInterrupt:
