@@ -84,7 +84,7 @@ def n2(X: Any, y: Any) -> float:
     0.5455
     """
     check_aligned(X=X, y=y)
-    (labels,) = binary_labels(y=y, warn=False)
+    (labels,) = binary_labels(y=y, symmetric=True)
     if (fewest := np.bincount(labels, minlength=2).min()) < 2:
         raise UnsuitableData(f"N2 needs 2 rows of each class, but one class has {fewest}.")
     table = as_table(np.asarray(X)[:, None] if np.ndim(X) == 1 else X)
@@ -233,7 +233,7 @@ def n2_test(
     size = 100 if subsample_size is None else subsample_size
     check_whole("subsample_size", size, least=4)
     check_whole("n_subsamples", n_subsamples, least=2)
-    features, labels, groups = prepare(X, y, sensitive, pos_label, warn=False)
+    features, labels, groups = prepare(X, y, sensitive, pos_label, symmetric=True)
     given = EncodedRows(features), labels, size, n_subsamples
     pairs, skipped = pair_groups(labels, groups, reference, by_class=False)
     n = 0 if method == "paper" else enough_resamples(n_resamples, len(pairs), least=199)

@@ -9,26 +9,31 @@ __all__ = [
     "match_groups",
     "fitted_groups",
     "known_groups",
-    "usual_positive",
     "binary_labels",
     "prepare",
 ]
 
 # %% ../nbs/01_groups.ipynb #43042e69
-import warnings
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fairnotes._base.labels import (
+    as_group_names,
+    as_labels,
+    positive_label,
+    sorted_labels,
+    two_values,
+)
+
 from ._base.checks import check_aligned
 from ._base.errors import UnsuitableData
 from ._base.frames import separate
-from ._base.labels import as_group_names, as_labels, sorted_labels, two_values
 from ._base.types import Ints, Sensitive
-from ._base.words import group_name, listing, suggest
+from ._base.words import group_name, listing
 
 
 # %% ../nbs/01_groups.ipynb #ae9629f4
@@ -96,48 +101,20 @@ def known_groups(chosen: pd.DataFrame, labels: pd.Index) -> Ints:
     return match_groups(chosen, labels) if chosen.shape[1] else fitted_groups(chosen).codes
 
 
-# %% ../nbs/01_groups.ipynb #aaf5d7d6
-def usual_positive(values: Iterable[Any]) -> Any:
-    """The positive value of a coding that has an obvious one, or else None."""
-    values = list(values)
-    words = [value.lower() if isinstance(value, str) else value for value in values]
-    for no, yes in [(0, 1), (-1, 1), ("0", "1"), ("no", "yes"), ("n", "y"), ("false", "true")]:
-        if set(words) <= {no, yes} and len(set(words)) == len(words):
-            return values[words.index(yes)] if yes in words else yes
-    return None
-
-
-# %% ../nbs/01_groups.ipynb #fad5d597
-def _choose_positive(values: list[Any], pos_label: Any, *, warn: bool) -> Any:
-    if pos_label is not None:
-        if pos_label not in values and len(values) == 2:
-            raise ValueError(
-                f"pos_label={pos_label!r} is not one of the labels, "
-                f"{listing(map(repr, values))}.{suggest(pos_label, values)}"
-            )
-        return pos_label
-    if (usual := usual_positive(values)) is not None:
-        return usual
-    if warn:
-        warnings.warn(
-            f"Taking {values[-1]!r} as the positive label, of {listing(map(repr, values))}. "
-            "Pass pos_label= to choose.",
-            stacklevel=4,
-        )
-    return values[-1]
-
-
 # %% ../nbs/01_groups.ipynb #43e99edc
-def binary_labels(*, pos_label: Any = None, warn: bool = True, **columns: Any) -> list[Ints]:
+def binary_labels(
+    *, pos_label: Any = None, symmetric: bool = False, **columns: Any
+) -> list[Ints]:
     """Columns that share one coding, as 0 and 1. Errors use the names of the keywords."""
     labels = {name: as_labels(name, values) for name, values in columns.items()}
-    positive = _choose_positive(two_values(labels), pos_label, warn=warn)
+    first_name = next(iter(labels))
+    positive = positive_label(first_name, two_values(labels), pos_label, symmetric=symmetric)
     return [(column == positive).to_numpy(dtype=np.intp) for column in labels.values()]
 
 
 # %% ../nbs/01_groups.ipynb #acf39eec
 def prepare(
-    X: Any, y: Any, sensitive: Sensitive, pos_label: Any = None, *, warn: bool = True
+    X: Any, y: Any, sensitive: Sensitive, pos_label: Any = None, *, symmetric: bool = False
 ) -> tuple[pd.DataFrame, Ints, Groups]:
     """The checked features, 0/1 labels and groups with which every analysis starts."""
     features, chosen = separate(X, sensitive)
@@ -146,5 +123,5 @@ def prepare(
     if features.shape[1] == 0:
         raise ValueError("X has no column besides the sensitive attribute.")
     check_aligned(X=X, y=y)
-    (labels,) = binary_labels(y=y, pos_label=pos_label, warn=warn)
+    (labels,) = binary_labels(y=y, pos_label=pos_label, symmetric=symmetric)
     return features, labels, find_groups(chosen, at_least=2)

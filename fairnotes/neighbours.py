@@ -141,4 +141,4 @@ def consistency(X: Any, y_pred: Any, *, n_neighbors: int = 5) -> float:
     neighbours = Neighbours.find(points, n_neighbors, np.arange(len(points)))
     if values.ndim == 1 and values.dtype.kind == "f" and ((values >= 0) & (values <= 1)).all():
         return neighbours.consistency(values)
-    return neighbours.consistency(binary_labels(y_pred=y_pred, warn=False)[0].astype(float))
+    return neighbours.consistency(binary_labels(y_pred=y_pred, symmetric=True)[0].astype(float))

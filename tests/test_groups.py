@@ -33,9 +33,7 @@ def test_any_coding_gives_the_same_gap_and_fit(no, yes, fig2):
     assert coded.tolist() == np.where(plain, yes, no).tolist()
 
 
-def test_a_guess_at_the_positive_label_is_never_silent():
-    with pytest.warns(UserWarning, match="Taking 'denied' as the positive"):
-        assert binary_labels(y=["approved", "denied"])[0].tolist() == [0, 1]
+def test_the_positive_label_is_named_or_obvious():
     assert binary_labels(y=["approved", "denied"], pos_label="approved")[0].tolist() == [1, 0]
     assert binary_labels(y=["Yes", "No"])[0].tolist() == [1, 0]
     assert binary_labels(y=[0, 0])[0].tolist() == [0, 0]

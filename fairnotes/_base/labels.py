@@ -1,5 +1,6 @@
 """Read a column of groups or of two labels, and refuse one that is neither."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from pandas.api.types import is_numeric_dtype
 
 from .frames import plain_frame
 from .types import Ints
-from .words import count, listing
+from .words import count, listing, suggest
 
 
 def _as_columns(values: Any) -> pd.DataFrame:
@@ -104,3 +105,53 @@ def two_values(columns: dict[str, pd.Series]) -> list[Any]:
         told = "; ".join(f"{name} has {listing(map(repr, found[name]))}" for name in found)
         raise ValueError(f"The labels are not coded alike: {told}. Use one coding.")
     return sorted(shared)
+
+
+def usual_positive(values: Iterable[Any]) -> Any:
+    """The positive value of a coding that has an obvious one, or else None."""
+    values = list(values)
+    words = [value.lower() if isinstance(value, str) else value for value in values]
+    for no, yes in [(0, 1), (-1, 1), ("0", "1"), ("no", "yes"), ("n", "y"), ("false", "true")]:
+        if set(words) <= {no, yes} and len(set(words)) == len(words):
+            return values[words.index(yes)] if yes in words else yes
+    return None
+
+
+def ask_for_positive(name: str, values: list[Any]) -> str:
+    """The error for a column whose values do not say which of them is positive."""
+    return (
+        f"The result depends on which label is positive, and {name} does not say: it has "
+        f"{listing(map(repr, values))}. Name the positive one, as in pos_label={values[0]!r}, or "
+        f"pass True and False, as in {name} == {values[0]!r}."
+    )
+
+
+def positive_label(
+    name: str, values: list[Any], pos_label: Any, *, symmetric: bool = False
+) -> Any:
+    """The value that counts as a yes: `pos_label`, or else the obvious one among `values`.
+
+    With neither it is an error, unless the result is `symmetric`: the same for either choice.
+    """
+    if pos_label is not None:
+        if pos_label not in values and len(values) == 2:
+            raise ValueError(
+                f"pos_label={pos_label!r} is not one of the labels, "
+                f"{listing(map(repr, values))}.{suggest(pos_label, values)}"
+            )
+        return pos_label
+    usual = usual_positive(values)
+    if usual is not None:
+        return usual
+    if symmetric:
+        return values[-1]
+    raise ValueError(ask_for_positive(name, values))
+
+
+def has_symmetric_gaps(rates: Iterable[str]) -> bool:
+    """Whether the sum of the gaps in these rates is the same whichever label is positive."""
+    rates = set(rates) - {"selection_rate", "base_rate", "accuracy"}
+    for pair in [{"recall", "false_positive_rate"}, {"precision", "false_omission_rate"}]:
+        if pair <= rates:  # swapping the labels swaps their two gaps
+            rates -= pair
+    return not rates

@@ -13,18 +13,31 @@ from sklearn.utils.validation import check_is_fitted
 
 from .estimators import checked_table, two_classes, without_groups
 from .fitting import ReadsAnyTable, rows_that_count
-from .frames import column_positions
+from .frames import column_names, column_positions
+from .labels import ask_for_positive, positive_label, usual_positive
 from .scoring import Prefit
 from .seeds import row_draws
 from .types import Floats, Ints
-from .words import listing
 
 
 class RuleEstimator(ReadsAnyTable, ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
-    """A subclass has the parameters, and supplies `fit` and `chance_of_positive`."""
+    """A subclass has the parameters, and supplies `fit` and `_chances`."""
 
     _two_classes = True
     _exact = True  # in a pickle that was fitted before draws were rounded
+    _knows_positive = True
+
+    @property
+    def _needs_positive_label(self) -> bool:
+        """Whether the decisions depend on which label is the positive one."""
+        goal: Any = getattr(self, "goal", self)
+        if goal.threshold != 0.5 or goal.selection_rate is not None:
+            return True
+        if not column_names(self.sensitive):  # one group meets any goal
+            return False
+        if goal.min_ratio is not None:
+            return True
+        return goal.criterion not in ("independence", "equalized_odds")
 
     def _came_fitted(self) -> bool:
         told = isinstance(self.cv, str) and self.cv == "prefit"
@@ -54,13 +67,12 @@ class RuleEstimator(ReadsAnyTable, ClassifierMixin, MetaEstimatorMixin, BaseEsti
         table, target, weights = rows_that_count(self, X, y, sample_weight)
         (self.classes_, labels), self._exact = two_classes(target), False
         classes = self.classes_.tolist()
-        if self.pos_label is not None and self.pos_label not in classes:
-            raise ValueError(
-                f"pos_label={self.pos_label!r} is not one of the labels, "
-                f"{listing(map(repr, classes))}."
-            )
-        flipped = self.pos_label is not None and self.pos_label == classes[0]
+        symmetric = not self._needs_positive_label
+        flipped = (
+            positive_label("y", classes, self.pos_label, symmetric=symmetric) == classes[0]
+        )
         self._no_and_yes = self.classes_[::-1] if flipped else self.classes_
+        self._knows_positive = self.pos_label is not None or usual_positive(classes) is not None
         chosen = column_positions(table, self.sensitive)
         self._features, self._chosen = table.columns.delete(chosen), table.columns[chosen]
         if len(self._features) == 0:
@@ -82,9 +94,15 @@ class RuleEstimator(ReadsAnyTable, ClassifierMixin, MetaEstimatorMixin, BaseEsti
             return checked_table(self, X, reset=False)
         return without_groups(self, X, self._features, self._chosen)
 
+    def chance_of_positive(self, X: Any) -> Floats:
+        """Each row's chance of the positive *decision*. It is 0 or 1, unless a lottery decides."""
+        if not self._knows_positive:
+            raise ValueError(ask_for_positive("y", self.classes_.tolist()))
+        return np.asarray(self._chances(X))
+
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's label. Any lottery is drawn from the row, so asking again changes nothing."""
-        chances = self.chance_of_positive(X)
+        chances = self._chances(X)
         if ((chances > 0) & (chances < 1)).any():
             how = {"by_index": self._by_index, "exact": self._exact}
             chances = chances > row_draws(self._visible(X), self._seed, **how)

@@ -10,8 +10,10 @@ from sklearn.metrics import roc_auc_score
 
 from .._base.checks import as_scores, check_aligned
 from .._base.errors import UnsuitableData
+from .._base.labels import as_labels, two_values, usual_positive
 from .._base.types import Ints
 from .._base.user_models import free_name
+from .._base.words import listing
 from ..data._selected_outcomes import one_sided
 from ..groups import binary_labels
 from ..policies import SystemScore
@@ -47,6 +49,8 @@ class System:
             like_y = (
                 not flags and positive in pd.unique(values).tolist()
             )  # else yes or True counts
+            if not like_y:
+                _check_coding(decisions, positive)
             (picked,) = binary_labels(
                 decisions=decisions, pos_label=positive if like_y else None
             )
@@ -84,4 +88,14 @@ def _check_direction(y: Ints, scores: pd.Series) -> None:
         raise ValueError(
             f"Higher scores go with the negative outcome (AUC {auc:.2f}). They have to rise with "
             "the positive one: pass -scores and -threshold, or name the other outcome as positive."
+        )
+
+
+def _check_coding(decisions: Any, positive: Any) -> None:
+    """Refuse decisions that lack the outcome's `positive` label and have no obvious one."""
+    values = two_values({"decisions": as_labels("decisions", decisions)})
+    if usual_positive(values) is None:
+        raise ValueError(
+            f"decisions has {listing(map(repr, values))}, and the positive label of y is "
+            f"{positive!r}. Say which decision is the yes, as in decisions == {values[0]!r}."
         )
