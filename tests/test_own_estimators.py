@@ -94,9 +94,8 @@ def test_a_pipeline_that_cannot_be_blind_or_aware_is_named(hinted):
     with pytest.raises(ValueError, match="picks the sensitive column 's'"):
         fn.compare_models(hinted, estimator=picking((OneHotEncoder(), ["s"])), **FEW)
     only = make_pipeline(FunctionTransformer(lambda X: X[["noise"]]), LogisticRegression())
-    assert (
-        "aware model is blind too" in fn.compare_models(hinted, estimator=only, **FEW).notes[0]
-    )
+    with pytest.raises(ValueError, match="never reads the group"):
+        fn.compare_models(hinted, estimator=only, **FEW)
 
 
 def test_further_models_join_the_comparison_and_every_score_is_kept(fig2):

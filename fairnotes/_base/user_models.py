@@ -12,6 +12,7 @@ from sklearn.compose import ColumnTransformer, make_column_selector
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
 
+from .labels import as_labels, two_values, usual_positive
 from .words import group_name, listing
 
 
@@ -73,6 +74,22 @@ def knows_groups(estimator: Any, sensitive: Iterable[Any] = ()) -> bool:
     return told or not picked_columns(estimator).isdisjoint(sensitive)
 
 
+def check_label_is_settled(estimator: Any, y: Any) -> None:
+    """A study fits to 0 and 1, and must not choose the 1 for a model whose goal depends on it."""
+    parts = all_parts(estimator)
+    has_quota = any(getattr(part, "quota", None) is not None for part in parts)
+    has_rule = any(getattr(part, "_needs_positive_label", False) for part in parts)
+    if not has_quota and not has_rule:
+        return
+    values = two_values({"y": as_labels("y", y)})
+    if usual_positive(values) is None:
+        raise ValueError(
+            f"The goal of this {type(estimator).__name__} depends on which label is positive, and "
+            f"y does not say: it has {listing(map(repr, values))}. Pass True and False, as in "
+            f"y == {values[0]!r}, and leave out the model's pos_label."
+        )
+
+
 def plain_names(names: Iterable[Any]) -> list[str]:
     """Names without the few characters that XGBoost and LightGBM refuse, and still distinct."""
     taken: dict[str, None] = {}
@@ -117,15 +134,6 @@ def passing_through(estimator: Any, names: list[str]) -> Any:
         if not inside and not later and picker.remainder == "drop":
             picker.transformers = [*picker.transformers, ("sensitive", "passthrough", names)]
     return copy
-
-
-def drops_columns(fitted: Any, rows: pd.DataFrame, names: list[str]) -> bool:
-    """Whether a pipeline's last step gets the same rows, be these columns 0 or 1."""
-    if not isinstance(fitted, Pipeline) or len(fitted) < 2:
-        return False
-    both = [fitted[:-1].transform(rows.assign(**dict.fromkeys(names, x))) for x in (0.0, 1.0)]
-    one, other = (pd.DataFrame(x.toarray() if hasattr(x, "toarray") else x) for x in both)
-    return one.equals(other)
 
 
 def check_not_picked(estimator: Any, sensitive: Iterable[Any]) -> None:

@@ -15,7 +15,7 @@ from .._base.frames import as_table
 from .._base.seeds import Seed, seeds
 from .._base.splits import Split
 from .._base.types import Floats, Ints, Sensitive
-from .._base.user_models import check_classifier, drops_columns, knows_groups, reads_tables
+from .._base.user_models import check_classifier, knows_groups, reads_tables
 from .._base.weights import people_who_count
 from .._base.words import group_name
 from ..comparison import TableModel, held_out
@@ -29,6 +29,7 @@ from ..metrics import (
     survey_table,
     within_groups,
 )
+from ._awareness import check_reads_group
 from ._comparison import Comparison
 from ._engine import Entry, Predictions, run_experiment
 
@@ -96,14 +97,10 @@ def _predictions(splits: list[Split], runs: list[dict[str, Predictions]]) -> pd.
     return pd.concat(tables, ignore_index=True)
 
 
-def _inspect(model: Any, X: pd.DataFrame) -> list[str]:
+def _inspect(model: Any) -> list[str]:
     """What a reader should know about a fitted model."""
     if not isinstance(model, TableModel):
         return []
-    if model.use == "aware" and drops_columns(model.estimator_, model.inputs(X), model._added):
-        return [
-            "The pipeline drops the group before its last step, so the aware model is blind too."
-        ]
     return [
         f"Group {group_name(model.groups_[code])} is too small for a model of its own, or has "
         "only one outcome. The split model gives it the blind model's decisions."
@@ -157,6 +154,7 @@ def compare_models(
     estimator : classifier, optional
         A random forest of 100 trees by default. It gets a DataFrame of the features, under their
         own names, and a new seed in each split. It must not ask for the sensitive column.
+        One that never reads the columns that are added for the group is refused.
     models : mapping, optional
         Further classifiers by name, to set against the blind model. One that has a ``sensitive``
         parameter, or picks columns by name, gets all of `X` as it is. Any other is blind.
@@ -210,10 +208,15 @@ def compare_models(
     order = groups.labels[pd.unique(groups.codes)].tolist()  # so that names cannot matter
     options = {"sensitive": sensitive, "encode": encode, "order": order}
     entries = _entries(estimator, models or {}, table, weights, **options)
-    names, inspect = list(entries), partial(_inspect, X=table[~tests[0]][:20])
+    if type(estimator) not in (
+        RandomForestClassifier,
+        DefaultLearner,
+    ):  # these read every column
+        check_reads_group(entries["aware"].estimator, table, labels)
+    names = list(entries)
     if type(estimator) is DefaultLearner and len(table) <= 200_000:
         del entries["reseeded"]  # the same as blind: its trees draw lots only on larger tables
-    runs = run_experiment(entries, labels, splits, inspect=inspect, n_jobs=n_jobs)
+    runs = run_experiment(entries, labels, splits, inspect=_inspect, n_jobs=n_jobs)
     runs = [{name: run.get(name, run["blind"]) for name in names} for run in runs]
 
     rates, measures, changes = {}, {}, {}

@@ -19,14 +19,16 @@ from .._base.user_models import in_words
 from .._base.weights import people_who_count
 from .._base.words import count, percent
 from .._base.workers import run_all
+from ..comparison import TableModel, scoring_model
 from ..cutoffs import Goal, check_sizes, gaps_of, ratio_of
 from ..groups import prepare
 from ..learner import deal
 from ..policies import error_costs, price_verdict
 from ..thresholds import nobody_favoured
+from ._awareness import check_reads_group
 from ._policy_intervals import ERRORS, Decided
 from ._policy_results import Policies, Price, gap_is_shown, notes_on
-from ._policy_table import chosen_policies, fitted
+from ._policy_table import POLICIES, chosen_policies, fitted
 from ._policy_task import FEWEST_TO_COMPARE, Task, goal_of
 from ._policy_trial import FLAGS, Trial
 from ._system import System
@@ -171,7 +173,7 @@ def compare_policies(
     policies : list of str, optional
         Which of "use", "split", "drop", "hide" and "constant" to try. By default all are, but
         "drop" only with a `min_ratio`. "ignore", "fair_aware", "fair_blind" and any "existing"
-        are always there.
+        are always there. "use" is refused if the `estimator` never reads the group.
     sample_weight : array-like, optional
         Survey weights. All models are fitted and scored with them. ``gained`` and ``lost`` are
         then weighted shares of each group's number of people.
@@ -223,7 +225,20 @@ def compare_policies(
     people = (table, outcomes, labels, groups, sensitive)
     task = Task(*people, [], goal, threshold, estimator, system, seed, weights)
     task = replace(task, costs=None if costs is None else as_costs(costs))
-    return compared(replace(task, policies=chosen_policies(task, policies)), n_jobs)
+    task = replace(task, policies=chosen_policies(task, policies))
+    _check_use_is_aware(task)
+    return compared(task, n_jobs)
+
+
+def _check_use_is_aware(task: Task) -> None:
+    """Only "use" needs an estimator that reads the group. The others apply it themselves."""
+    if "use" not in task.policies or task.estimator is None:
+        return
+    aware = scoring_model(task.estimator, task.table, task.sensitive, "aware")
+    if isinstance(aware, TableModel):  # else it asks for the group by itself
+        others = [name for name in task.policies if POLICIES[name].optional and name != "use"]
+        remedy = f"Or leave out the policy 'use', as in policies={others!r}."
+        check_reads_group(aware, task.table, task.y, remedy)
 
 
 def _on_calibration(trial: Trial) -> list[str]:
