@@ -212,7 +212,7 @@ class BalancedCodes(CodeEstimator):
     >>> import fairnotes as fn
     >>> data = fn.load_dataset("compas")
     >>> model = fn.BalancedCodes(sensitive="race", random_state=0).fit(data.X[:4000], data.y[:4000])
-    >>> found = fn.certify(model, data.X[4000:], sensitive="race", y=data.y[4000:])
+    >>> found = fn.certify(model, data.X[4000:], sensitive="race", y=data.y[4000:], new_rows=True)
     >>> found.accuracy > 0.64 and found.bound < 0.12
     True
     """

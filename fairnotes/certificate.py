@@ -106,7 +106,7 @@ class Certificate:
     >>> data = fn.make_example("boundary", random_state=0)
     >>> model = fn.LFRClassifier(sensitive="group", discrete=True, random_state=0)
     >>> model = model.fit(data.X[:200], data.y[:200])
-    >>> found = fn.certify(model, data.X[200:], sensitive="group")
+    >>> found = fn.certify(model, data.X[200:], sensitive="group", new_rows=True)
     >>> found.n, found.observed < found.bound
     (200, True)
     """
@@ -126,7 +126,7 @@ def _accuracies(fitted: Any, X: Any, y: Any) -> list[float]:
             "This transformer makes no decisions, so it has no accuracy. Leave out y."
         )
     check_aligned(X=X, y=y)
-    truth, decided = binary_labels(y=y, decisions=fitted.predict(X), warn=False)
+    truth, decided = binary_labels(y=y, decisions=fitted.predict(X), symmetric=True)
     return [float(np.mean(truth == decided)), float(max(truth.mean(), 1 - truth.mean()))]
 
 
@@ -136,6 +136,7 @@ def certify(
     X: Any,
     *,
     sensitive: Sensitive,
+    new_rows: bool = False,
     confidence: float = 0.95,
     y: Any = None,
     fitted_on: Any = None,
@@ -149,16 +150,18 @@ def certify(
         A fitted `BalancedCodes` or ``LFRClassifier(discrete=True)``, a pipeline that ends in one,
         or any transformer whose output is one-hot.
     X : DataFrame or array
-        Rows that were used neither to fit the model nor to choose it. Training rows are refused
-        where their index gives them away, but that check cannot be complete.
+        Rows that were used neither to fit the model nor to choose it.
     sensitive : str, int or list
         The sensitive column of `X`, or several.
+    new_rows : bool
+        Pass True to say that nobody in `X` was used to fit or to choose any step of the model.
+        There is no bound without it. Rows that are recognised as training rows are refused all
+        the same, but rows that were changed since may not be.
     confidence : float
     y : array-like, optional
         The outcomes of these rows. The result then has the accuracy of this same model.
     fitted_on : DataFrame or array, optional
-        The table that a transformer of your own was fitted on, so that its rows can be refused.
-        Without it there is a warning.
+        The table that a transformer of your own was fitted on, so that its rows are recognised.
     method : {"hoeffding", "exact"}
         "exact" is about a fifth tighter where a group has at most 200 rows and the other at most
         20,000, and takes a second. For other sizes, and beyond the six worst pairs, it is the same.
@@ -173,13 +176,14 @@ def certify(
     >>> import fairnotes as fn
     >>> old, new = (fn.make_example("boundary", n_samples=4000, random_state=s) for s in (0, 1))
     >>> model = fn.LFRClassifier(sensitive="group", n_prototypes=2, discrete=True, random_state=0)
-    >>> fn.certify(model.fit(old.X, old.y), new.X, sensitive="group").bound < 0.1
+    >>> model = model.fit(old.X, old.y)
+    >>> fn.certify(model, new.X, sensitive="group", new_rows=True).bound < 0.1
     True
     """
     check_share("confidence", confidence)
     check_choice("method", method, ["hoeffding", "exact"])
     groups = find_groups(separate(X, sensitive)[1], at_least=2)
-    released = released_codes(fitted, X, groups.labels, fitted_on)
+    released = released_codes(fitted, X, groups.labels, fitted_on, new_rows)
     counts = np.eye(len(groups.labels))[groups.codes].T @ released
     observed, bound = gap_bound(counts, confidence, method == "exact")
     accuracies = [] if y is None else _accuracies(fitted, X, y)

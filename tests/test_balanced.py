@@ -108,7 +108,7 @@ def test_a_bad_option_is_named(options, message):
 def test_a_certificate_has_the_same_models_accuracy_and_refuses_training_rows():
     X, y, _ = world(2000, 0)
     model = coded().fit(X[:1000], y[:1000])
-    found = fn.certify(model, X[1000:], sensitive="s", y=y[1000:])
+    found = fn.certify(model, X[1000:], sensitive="s", y=y[1000:], new_rows=True)
     assert (found.accuracy, found.observed) == pytest.approx(
         (model.score(X[1000:], y[1000:]), distance(model, X[1000:]))
     )
@@ -120,16 +120,14 @@ def test_a_certificate_has_the_same_models_accuracy_and_refuses_training_rows():
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")
-def test_any_transformer_is_checked_against_its_training_rows_or_else_warned_of():
+def test_any_transformer_is_checked_against_its_training_rows():
     X = world(1000, 0)[0]
     bins = make_column_transformer((KBinsDiscretizer(3, strategy="uniform"), ["e"])).fit(
         X[:500]
     )
-    assert fn.certify(bins, X[500:], sensitive="s", fitted_on=X[:500]).n == 500
+    assert fn.certify(bins, X[500:], sensitive="s", fitted_on=X[:500], new_rows=True).n == 500
     with pytest.raises(ValueError, match="500 of these 1,000 rows were used in fitting"):
         fn.certify(bins, X, sensitive="s", fitted_on=X[:500].iloc[:, ::-1])
-    with pytest.warns(UserWarning, match="fitted_on"):
-        fn.certify(bins, X, sensitive="s")
 
 
 @pytest.mark.parametrize(("small", "large"), [(5, 9), (20, 20), (45, 300)])
@@ -162,7 +160,12 @@ def test_the_certificate_holds_as_often_as_it_says_with_three_groups_and_with_ti
     samples = (everyone.groupby("s").sample(150, random_state=seed) for seed in range(100))
     options = {"sensitive": "s", "confidence": 0.8, "method": method}
     assert truth > 0.05
-    assert np.mean([fn.certify(model, X, **options).bound >= truth for X in samples]) >= 0.8
+    assert (
+        np.mean(
+            [fn.certify(model, X, new_rows=True, **options).bound >= truth for X in samples]
+        )
+        >= 0.8
+    )
 
 
 @pytest.mark.slow
@@ -172,7 +175,7 @@ def test_adult_is_hidden_at_little_cost_and_transfers_to_age(load):
         fn.leakage(fn.BalancedCodes(sensitive="sex"), data, random_state=0),
         data.take(data.holdout),
     )
-    promise = fn.certify(found.model, new.X, sensitive="sex", y=new.y)
+    promise = fn.certify(found.model, new.X, sensitive="sex", y=new.y, new_rows=True)
     assert promise.accuracy >= 0.84
     assert promise.bound <= 0.04
     assert found.table["boosted_auc"]["representation"] <= 0.52

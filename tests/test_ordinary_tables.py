@@ -176,7 +176,12 @@ def test_certify_knows_training_rows_by_their_content_and_accepts_chance_matches
     data = load("compas")  # many of its people have the very same row
     rows = data.take(np.random.default_rng(0).permutation(len(data.y)))
     codes = fn.BalancedCodes(sensitive="race", random_state=0).fit(rows.X[:3000], rows.y[:3000])
-    assert fn.certify(codes, rows.X[3000:].reset_index(drop=True), sensitive="race").n == 3172
+    assert (
+        fn.certify(
+            codes, rows.X[3000:].reset_index(drop=True), sensitive="race", new_rows=True
+        ).n
+        == 3172
+    )
     for reused in [rows.X[:3000], rows.X[1500:4500]]:
         with pytest.raises(ValueError, match="were used in fitting"):
             fn.certify(codes, reused[::-1].reset_index(drop=True), sensitive="race")

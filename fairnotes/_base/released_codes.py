@@ -1,32 +1,47 @@
-"""Get the codes that a model releases, and refuse those for which a certificate would not hold."""
+"""Get what a model releases. Refuse an unchosen release, and a certificate that would not hold."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
-from sklearn.utils import get_tags
 
 from .errors import UnsuitableData
-from .frames import as_table
+from .frames import as_table, column_names
 from .seeds import row_hashes, row_kinds
 from .types import Floats
 from .words import group_name, listing
 
+_NOT_A_CODE = (
+    "Only a discrete representation can be certified: one code per person. Soft "
+    "memberships can reveal the group. Use BalancedCodes, or LFR with discrete=True."
+)
 
-def released_codes(fitted: Any, X: Any, groups: pd.Index, fitted_on: Any) -> Floats:
+
+def check_release_is_chosen(model: Any) -> None:
+    """Refuse to hand out LFR's memberships unless the user has said which kind they want."""
+    if model.discrete is None and column_names(model.sensitive):
+        raise ValueError(
+            "Say what LFRClassifier should release, and fit it again. With discrete=True it gives "
+            "each person one code, and certify can bound what that reveals about the group. With "
+            "discrete=False it gives the paper's soft memberships, which can reveal the group "
+            "better than the raw columns do. predict needs neither."
+        )
+
+
+def released_codes(
+    fitted: Any, X: Any, groups: pd.Index, fitted_on: Any, new_rows: bool
+) -> Floats:
     """The one-hot code of each row. The rows must be new to the model, and have all its groups."""
     steps = [step for _, step in fitted.steps] if isinstance(fitted, Pipeline) else [fitted]
     model, rows = steps[-1], fitted[:-1].transform(X) if len(steps) > 1 else X
+    if not getattr(model, "discrete", True):
+        raise ValueError(_NOT_A_CODE)
     codes = model.transform(rows)
     codes = np.asarray(codes.toarray() if hasattr(codes, "toarray") else codes, float)
     one_hot = np.isin(codes, [0, 1]).all() and (codes.sum(axis=1) == 1).all()
-    if not one_hot or not getattr(model, "discrete", True):
-        raise ValueError(
-            "Only a discrete representation can be certified: one code per person. Soft "
-            "memberships can reveal the group. Use BalancedCodes, or LFR with discrete=True."
-        )
+    if not one_hot:
+        raise ValueError(_NOT_A_CODE)
     if fitted_on is not None:
         table, known = as_table(X), as_table(fitted_on)
         if set(known) != set(table):
@@ -37,23 +52,24 @@ def released_codes(fitted: Any, X: Any, groups: pd.Index, fitted_on: Any) -> Flo
         _check_fresh(row_hashes(known), row_kinds(known), table)
     if hasattr(model, "_seen_rows"):
         _check_fresh(model._seen_rows, getattr(model, "_seen_kinds", None), as_table(rows))
-    elif fitted_on is None and any(map(_learns, steps)):
-        warnings.warn(
-            "certify cannot tell whether this transformer was fitted on these rows, which would "
-            "make the bound too low. Pass its training table as fitted_on.",
-            stacklevel=3,
+    if not isinstance(new_rows, bool | np.bool_) or not new_rows:
+        raise ValueError(
+            "The bound holds only on rows that were used neither to fit the model nor to choose "
+            "it, and is too low on any others. certify cannot tell that from the rows, since a "
+            "training row may have been changed. If all these people are new, pass new_rows=True."
         )
     _check_complete(getattr(model, "groups_", groups).tolist(), groups.tolist())
     return np.asarray(codes)
 
 
-def _reused(seen: Any, table: pd.DataFrame) -> int:
+def _reused(seen: Any, table: pd.DataFrame, *, exact: bool) -> int:
     """How many rows are training rows by their content, if that is more than chance explains.
 
     By Good and Turing's rule, a new person is as likely to match a row that was seen once as a
     training row is to have exactly one twin. A table with no lone row is known only as a whole.
     """
-    (old, held), (new, counts) = seen, row_kinds(table)
+    old, held = seen
+    new, counts = row_kinds(table, exact=exact)
     if np.array_equal(old, new) and np.array_equal(held, counts) and len(old) > 4:
         return len(table)
     share = len(table) / held.sum()
@@ -70,18 +86,14 @@ def _check_fresh(labelled: Any, kinds: Any, table: pd.DataFrame) -> None:
     shifted = table.set_axis(table.index[np.roll(np.arange(len(table)), 1)])
     matches, chance = (np.isin(row_hashes(rows), labelled).sum() for rows in (table, shifted))
     if matches <= chance + 5 * np.sqrt(chance + 1):
-        matches = 0 if kinds is None else _reused(kinds, table)
+        matches = 0
+        if kinds is not None:  # a pickle may hold the hashes of the exact numbers
+            matches = max(_reused(kinds, table, exact=exact) for exact in (False, True))
     if matches:
         raise ValueError(
             f"{matches:,} of these {len(table):,} rows were used in fitting, which would make the "
             "bound too low. Certify on rows that were held out."
         )
-
-
-def _learns(step: Any) -> bool:
-    if step is None or isinstance(step, str):
-        return False
-    return not hasattr(step, "__sklearn_tags__") or bool(get_tags(step).requires_fit)
 
 
 def _check_complete(fitted: list[Any], found: list[Any]) -> None:

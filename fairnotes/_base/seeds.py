@@ -87,8 +87,26 @@ def row_hashes(table: pd.DataFrame) -> _Rows:
     return np.asarray(pd.util.hash_pandas_object(table, index=True), dtype=np.uint64)
 
 
-def row_kinds(table: pd.DataFrame) -> tuple[Any, Any]:
-    """The hashes of the different rows, whatever their labels, and how many people have each."""
-    marks = pd.util.hash_pandas_object(table, index=False).to_numpy()
+def _single_precision_hashes(table: pd.DataFrame) -> _Rows:
+    """A hash of each row with its numbers as float32. A column at a time needs little memory."""
+    marks: Any = np.zeros(len(table), dtype=np.uint64)
+    for _, column in table.items():
+        if column.dtype.kind in "biuf":
+            with np.errstate(over="ignore"):
+                column = pd.Series(as_numbers(column).astype(np.float32))
+        column_marks = pd.util.hash_pandas_object(column, index=False).to_numpy()
+        marks = pd.util.hash_array(marks) ^ column_marks
+    return np.asarray(marks)
+
+
+def row_kinds(table: pd.DataFrame, *, exact: bool = False) -> tuple[Any, Any]:
+    """The hashes of the different rows, whatever their labels, and how many people have each.
+
+    Unless `exact`, the type in which a number is stored makes no difference.
+    """
+    if exact:
+        marks = pd.util.hash_pandas_object(table, index=False).to_numpy()
+    else:
+        marks = _single_precision_hashes(table)
     kinds, counts = np.unique(marks, return_counts=True)
     return kinds, counts
