@@ -32,7 +32,10 @@ def representations() -> None:
     """Soft memberships against a code of four prototypes, on Adult, from ten starts each."""
     data = fn.load_dataset("adult-complete")
     X, y, rows = data.X[data.holdout], data.y[data.holdout], []
-    for kind, settings in [("soft", {}), ("discrete", {"discrete": True, "n_prototypes": 4})]:
+    for kind, settings in [
+        ("soft", {"discrete": False}),
+        ("discrete", {"discrete": True, "n_prototypes": 4}),
+    ]:
         for seed in range(10):
             options = {"sensitive": "sex", "holdout": data.holdout, "random_state": seed}
             model = make_pipeline(
@@ -46,7 +49,7 @@ def representations() -> None:
                 | found.table.loc["representation", ["sacc", "boosted_auc"]].to_dict()
                 | {"gap": found.prototype_gap}
                 | (
-                    {"bound": fn.certify(found.model, X, sensitive="sex").bound}
+                    {"bound": fn.certify(found.model, X, sensitive="sex", new_rows=True).bound}
                     if settings
                     else {}
                 )
@@ -63,7 +66,9 @@ def _certified(model, data, seed: int) -> dict[str, float]:
     options = {"sensitive": data.sensitive, "holdout": data.holdout, "random_state": seed}
     found = fn.leakage(model, data.X, data.y, **options)
     new = data.take(found.holdout)
-    promise = fn.certify(found.model, new.X, sensitive=data.sensitive, y=new.y, method="exact")
+    promise = fn.certify(
+        found.model, new.X, sensitive=data.sensitive, y=new.y, new_rows=True, method="exact"
+    )
     auc = found.table["boosted_auc"]["representation"]
     return {"accuracy": promise.accuracy, "bound": promise.bound, "probe": auc}
 

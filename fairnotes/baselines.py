@@ -14,7 +14,7 @@ from scipy.special import expit, logit, rel_entr
 from sklearn.naive_bayes import BernoulliNB
 
 from ._base.arrays import moments
-from ._base.checks import check_weight, check_whole
+from ._base.checks import check_weight
 from ._base.optimiser import converged, minimise
 from ._base.types import Floats, Ints, Sensitive
 from .groups import Groups
@@ -138,8 +138,9 @@ class PrejudiceRemover(GroupClassifier):
         The paper's eta. At 0, this is one ``LogisticRegression(C=C)`` per group.
     C : float
         The inverse strength of the penalty on large coefficients.
-    max_iter : int
-        The most steps of the optimiser. Reaching it raises a ``ConvergenceWarning``.
+    max_iter : int, optional
+        Cut the search short after this many steps, with a ``ConvergenceWarning``. By default it
+        goes on until the loss has settled.
 
     Attributes
     ----------
@@ -158,11 +159,10 @@ class PrejudiceRemover(GroupClassifier):
     sensitive: Sensitive | None = None
     fairness_weight: float = 1.0
     C: float = 1.0
-    max_iter: int = 2000
+    max_iter: int | None = None
 
     def _fit(self, X: Floats, y: Ints, groups: Groups) -> None:
         check_weight("fairness_weight", self.fairness_weight)
-        check_whole("max_iter", self.max_iter, least=1)
         if not self.C > 0:
             raise ValueError(f"C must be above 0, not {self.C!r}.")
         (centre, spread), codes = moments(X), groups.codes

@@ -6,7 +6,6 @@
 __all__ = ["GroupClassifier", "LFRClassifier"]
 
 # %% ../nbs/24_lfr.ipynb #43042e69
-import warnings
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
@@ -24,7 +23,9 @@ from ._base.checks import as_rates, check_weight, check_whole
 from ._base.errors import warn_if_constant
 from ._base.estimators import as_points, checked_table, checked_target, two_classes
 from ._base.frames import separate
+from ._base.labels import positive_label
 from ._base.optimiser import Search, converged, flatten, minimise, unflatten
+from ._base.released_codes import check_release_is_chosen
 from ._base.seeds import Seed, generator, row_hashes, row_kinds, seeds
 from ._base.types import Floats, Ints, Sensitive
 from ._base.workers import run_all
@@ -69,7 +70,7 @@ class _Fit(NamedTuple):
 
 
 def _descend(
-    loss: Objective, leash: Floats, start: Parameters, max_iter: int, tol: float
+    loss: Objective, leash: Floats, start: Parameters, max_iter: int | None, tol: float
 ) -> _Fit:
     """Walk downhill from a start, on a leash."""
     home, unit, strength = leash
@@ -111,7 +112,7 @@ def _harden(loss: Objective, fit: _Fit) -> _Fit:
 
 # %% ../nbs/24_lfr.ipynb #c9dc0213
 def _descend_to_codes(
-    loss: Objective, leash: Floats, start: Parameters, max_iter: int, tol: float
+    loss: Objective, leash: Floats, start: Parameters, max_iter: int | None, tol: float
 ) -> _Fit:
     """Walk downhill while the memberships sharpen. Keep the stage whose codes are best."""
     fit, stages = _descend(loss, leash, start, max_iter, tol), []
@@ -180,25 +181,37 @@ class GroupClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 # %% ../nbs/24_lfr.ipynb #868cc2dc
-def _check_options(model: "LFRClassifier", X: Floats) -> None:
-    for name in ["n_prototypes", "n_init", "max_iter"]:
+_WIDEST_DEVIATION = 2.0  # leaves room for standardised features, whose deviation is 1
+
+
+def _check_options(model: "LFRClassifier") -> None:
+    for name in ["n_prototypes", "n_init"]:
         check_whole(name, getattr(model, name), least=1)
     for name in "reconstruction_weight", "target_weight", "fairness_weight", "shrinkage", "tol":
         check_weight(name, getattr(model, name))
-    variances = moments(X)[1] ** 2
-    widest = variances.max()
-    if widest > 25 and model.reconstruction_weight * widest > model.target_weight:
-        warnings.warn(
-            f"Feature {model._names[variances.argmax()]!r} is on so large a scale that "
-            "reconstructing it outweighs accuracy and fairness. Put a TableEncoder first.",
-            stacklevel=4,
-        )
+    if model.discrete not in (None, True, False):
+        raise ValueError(f"discrete must be True or False, not {model.discrete!r}.")
+
+
+def _rescale(X: Floats) -> tuple[Floats, Floats, Floats]:
+    """The features as the search gets them, what was subtracted, and what they were divided by."""
+    is_far = (X.max(axis=0) > 1) | (X.min(axis=0) < -1.0)
+    if not is_far.any():
+        return X, np.zeros(X.shape[1]), np.ones(X.shape[1])
+    centre = np.where(is_far, X.mean(axis=0), 0.0)
+    _, deviations = moments(X)
+    scales = np.where(deviations > _WIDEST_DEVIATION, np.ptp(X, axis=0), 1.0)
+    return (X - centre) / scales, centre, scales
 
 
 def _best_fit(model: "LFRClassifier", X: Floats, y: Ints, groups: Groups) -> _Fit:
     """The best of several walks, with the options of a model."""
     weights = model.reconstruction_weight, model.target_weight, model.fairness_weight
     rates = as_rates(model.quota, groups.labels.tolist())
+    if rates is not None:
+        classes = model.classes_.tolist()
+        if positive_label("y", classes, model.pos_label) == classes[0]:
+            rates = 1 - rates
     loss = Objective(group_blocks(X, y, groups.codes), *weights, rates=rates)
     n_metrics = len(groups.labels) if model.group_metric else 1
     rngs = map(generator, seeds(model.random_state, model.n_init))
@@ -214,8 +227,8 @@ def _best_fit(model: "LFRClassifier", X: Floats, y: Ints, groups: Groups) -> _Fi
 class LFRClassifier(TransformerMixin, GroupClassifier):  # type: ignore[misc]
     """Learning Fair Representations (Zemel et al., Eqs. 1-12).
 
-    A table of numbers is used as it is, and should be on one scale. A table with text goes
-    through a `TableEncoder` first, and the fitted attributes then refer to its columns.
+    A feature with a standard deviation above 2 is divided by its range for the fit. A table with
+    text goes through a `TableEncoder` first, and the fitted attributes then refer to its columns.
 
     Parameters
     ----------
@@ -228,19 +241,25 @@ class LFRClassifier(TransformerMixin, GroupClassifier):  # type: ignore[misc]
     group_metric : bool
         Whether each group has its own feature weights. If False, they share them, and the
         group has no part in a person's representation or decision.
-    discrete : bool
-        Release only the nearest prototype, and train for that. Only then can `certify` bound
-        what the representation reveals. Soft memberships do not hide the group.
+    discrete : bool, optional
+        True releases only the nearest prototype, and trains for that. Only then can `certify`
+        bound what the representation reveals. False releases the paper's soft memberships, which
+        do not hide the group. Left out, the model predicts as with False, but with a `sensitive`
+        column it refuses to `transform` or `reconstruct`.
     quota : mapping, optional
         A mean *score* for each group to reach, in place of parity. The score is the probability
-        of ``classes_[1]``. The share of scores above one half can differ from it.
+        of the positive label. The share of scores above one half can differ from it.
+    pos_label : optional
+        The positive label, which only a `quota` needs. Not needed for 0/1, -1/1, yes/no or
+        true/false.
     n_init : int
         Starts to try. The one with the least loss on the training rows is kept.
     shrinkage : float
         A pull against overfitting, which fades as the rows grow many. At 0, the loss is the
         paper's alone.
-    max_iter : int
-        The most steps of a walk. Reaching it raises a ``ConvergenceWarning``.
+    max_iter : int, optional
+        Cut a walk short after this many steps, with a ``ConvergenceWarning``. By default it goes
+        on until the loss has settled.
     tol : float
         A walk ends when 20 steps lower the loss by less than this share of it.
     random_state, n_jobs : int, optional
@@ -255,14 +274,15 @@ class LFRClassifier(TransformerMixin, GroupClassifier):  # type: ignore[misc]
         The paper's alpha, with a row per group and a column per feature.
     loss_terms_ : dict
         The exact ``reconstruction``, ``target`` and ``fairness`` terms on the training rows.
+        The first is of the features as they were scaled for the fit.
     groups_, classes_, n_iter_
 
     Examples
     --------
     >>> import fairnotes as fn
     >>> german = fn.load_dataset("german")
-    >>> model = fn.LFRClassifier(sensitive="age", random_state=0).fit(german.X, german.y)
-    >>> model.transform(german.X).shape
+    >>> model = fn.LFRClassifier(sensitive="age", discrete=True, random_state=0)
+    >>> model.fit(german.X, german.y).transform(german.X).shape
     (1000, 10)
     """
 
@@ -272,25 +292,26 @@ class LFRClassifier(TransformerMixin, GroupClassifier):  # type: ignore[misc]
     target_weight: float = 1.0
     fairness_weight: float = 1.0
     group_metric: bool = True
-    discrete: bool = False
+    discrete: bool | None = None
     quota: Mapping[Hashable, float] | None = None
+    pos_label: Any = None
     n_init: int = 1
     shrinkage: float = 10.0
-    max_iter: int = 3000
+    max_iter: int | None = None
     tol: float = 2e-3
     random_state: Seed = None
     n_jobs: int | None = None
 
     def _fit(self, X: Floats, y: Ints, groups: Groups) -> None:
-        _check_options(self, X)
-        far = (X.max(axis=0) > 1) | (X.min(axis=0) < -1.0)
-        self._centre = centre = X.mean(axis=0) * far if far.any() else np.zeros(len(far))
-        fit = _best_fit(self, X - centre if centre.any() else X, y, groups)
+        _check_options(self)
+        X, self._centre, self._scales = _rescale(X)
+        fit = _best_fit(self, X, y, groups)
         self.n_iter_, self._converged = fit.search.steps, converged(self, fit.search)
         V, self.prototype_scores_, alphas = fit.parameters
-        self.prototypes_, self.loss_terms_ = V + centre, fit.terms
+        self.prototypes_ = V * self._scales + self._centre
+        self.loss_terms_ = fit.terms
         own = alphas.repeat(len(groups.labels) // len(alphas), axis=0)
-        self.feature_weights_ = pd.DataFrame(own, groups.labels, self._names)
+        self.feature_weights_ = pd.DataFrame(own / self._scales**2, groups.labels, self._names)
 
     def _memberships(self, X: Floats, codes: Ints) -> Floats:
         M, V = np.empty((len(X), len(self.prototypes_))), self.prototypes_ - self._centre
@@ -305,11 +326,12 @@ class LFRClassifier(TransformerMixin, GroupClassifier):  # type: ignore[misc]
 
     def transform(self, X: Any) -> Floats:
         """Each person's memberships (Eq. 3), or their one-hot code. It needs no labels."""
+        check_release_is_chosen(self)
         return self._memberships(*self._read(X))
 
     def reconstruct(self, X: Any) -> Floats:
         """Each person as the mix of their prototypes (Eq. 9)."""
-        return np.asarray(self._memberships(*self._read(X)) @ self.prototypes_)
+        return np.asarray(self.transform(X)) @ self.prototypes_
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The columns that `transform` returns."""

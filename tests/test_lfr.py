@@ -93,7 +93,9 @@ def test_fitted_attributes_follow_the_equations(offset):
     data = fn.make_example("boundary", n_samples=120, random_state=0)
     X, s = data.X[["x1", "x2"]].to_numpy() + offset, np.arange(120) % 3
     table = np.column_stack([X, s])
-    model = fn.LFRClassifier(sensitive=2, n_prototypes=3, random_state=0).fit(table, data.y)
+    model = fn.LFRClassifier(sensitive=2, n_prototypes=3, discrete=False, random_state=0).fit(
+        table, data.y
+    )
     params = model.prototypes_, model.prototype_scores_, model.feature_weights_.to_numpy()
     assert model.loss_terms_ == pytest.approx(plain_terms(X, data.y, s, *params), abs=1e-6)
     assert (params[2] >= 0).all()
@@ -124,7 +126,9 @@ def test_a_quota_reaches_its_rates_on_new_rows(discrete, load):
 
 
 def test_a_shared_metric_never_looks_at_the_group(fig2):
-    model = fn.LFRClassifier(sensitive="group", group_metric=False, random_state=0)
+    model = fn.LFRClassifier(
+        sensitive="group", group_metric=False, discrete=False, random_state=0
+    )
     M = model.fit(fig2.X, fig2.y).transform(fig2.X)
     np.testing.assert_allclose(model.transform(fig2.X.assign(group="minority")), M)
 
@@ -258,9 +262,3 @@ def test_fair_naive_bayes_has_four_variants_and_is_naive_bayes_for_one_group(loa
         for b in (False, True)
     }
     assert len(variants) == 4
-
-
-def test_a_feature_that_swamps_the_loss_is_named(fig2):
-    with pytest.warns(UserWarning) as caught:
-        fn.LFRClassifier(sensitive="group").fit(fig2.X.assign(x1=fig2.X["x1"] * 1e4), fig2.y)
-    assert "'x1' is on so large a scale" in str(caught[0].message)

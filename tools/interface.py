@@ -68,7 +68,10 @@ def _results() -> dict[str, Any]:
     data = fn.make_example("boundary", random_state=0)
     X, y = data.X, data.y
     given: dict[str, Any] = {"X": X, "y": y, "sensitive": "group", "random_state": 0}
-    decided, lfr = X["x1"] > 0, fn.LFRClassifier(sensitive="group", random_state=0)
+    decided, lfr = (
+        X["x1"] > 0,
+        fn.LFRClassifier(sensitive="group", discrete=False, random_state=0),
+    )
     comparison = fn.compare_models(**given, n_repeats=2)
     study = fn.lfr_study(**given, methods={"lfr": {}}, n_repeats=2)
     tests: list[Any] = [fn.ks_test, fn.multivariate_ks_test, fn.energy_test, fn.n2_test]

@@ -171,7 +171,9 @@ def chosen_weights(chosen: pd.DataFrame) -> dict[str, Any]:
 
 def lfr_on_bits(data: fn.Dataset, weights: dict[str, Any]) -> Pipeline:
     encoder = fn.TableEncoder(sensitive=data.sensitive, numeric="binary")
-    return make_pipeline(encoder, fn.LFRClassifier(sensitive=data.sensitive, **weights))
+    return make_pipeline(
+        encoder, fn.LFRClassifier(sensitive=data.sensitive, discrete=False, **weights)
+    )
 
 
 def hiding(name: str, protocol: Protocol, folder: Path) -> Tables:

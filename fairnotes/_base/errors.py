@@ -38,8 +38,8 @@ def warn_if_constant(estimator: Any, decided: Any) -> None:
     if decided.all() or not decided.any():
         warnings.warn(
             f"{type(estimator).__name__} gives every training row the label "
-            f"{estimator.classes_.tolist()[int(decided[0])]!r}. Scale the features, or give "
-            "fairness less weight if it has one.",
+            f"{estimator.classes_.tolist()[int(decided[0])]!r}, since no score lies on the other "
+            "side of one half. Use predict_proba, or give fairness less weight if it has one.",
             ConstantModelWarning,
             stacklevel=3,
         )

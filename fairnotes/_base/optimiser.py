@@ -9,14 +9,17 @@ import numpy as np
 from scipy.optimize import minimize
 from sklearn.exceptions import ConvergenceWarning
 
+from .checks import check_whole
+from .errors import UnsuitableData
 from .types import Floats
 
 _WINDOW = 20
+_NO_LIMIT = 10**7  # SciPy needs a number of steps
 _LossAndSlope = Callable[[Floats], tuple[float, Floats]]
 
 
 class Search(NamedTuple):
-    """Where a search ended, and what went wrong if it ended too early."""
+    """Where a search ended, and what to say if `max_iter` cut it short."""
 
     x: Floats
     steps: int
@@ -35,9 +38,12 @@ def unflatten(flat: Floats, like: list[Floats]) -> list[Floats]:
 
 
 def minimise(
-    loss: _LossAndSlope, start: Floats, max_iter: int, tol: float, bounds: Any = None
+    loss: _LossAndSlope, start: Floats, max_iter: int | None, tol: float, bounds: Any = None
 ) -> Search:
     """Descend until 20 steps lower the loss by less than `tol` times its value."""
+    if max_iter is None:
+        max_iter = _NO_LIMIT
+    check_whole("max_iter", max_iter, least=1)
     losses: list[float] = []
 
     def flat(window: list[float]) -> bool:
@@ -52,11 +58,16 @@ def minimise(
     found = minimize(
         loss, start, jac=True, method="L-BFGS-B", bounds=bounds, callback=watch, options=options
     )
-    problem, only_rounding = "", len(losses) > 2 and flat(losses[-3:])
+    only_rounding = len(losses) > 2 and flat(losses[-3:])
+    is_stuck = found.status == 2 and not only_rounding
+    if is_stuck or not np.isfinite(found.fun):
+        raise UnsuitableData(
+            f"The search is stuck after {found.nit} steps: the loss has not settled, and no step "
+            "lowers it. Look for extreme values among the features, or put a TableEncoder first."
+        )
+    problem = ""
     if found.status == 1:
         problem = f"the loss was still falling after max_iter={max_iter} steps. Raise max_iter."
-    elif found.status == 2 and not only_rounding:
-        problem = f"no step lowered the loss after step {found.nit}. Scale the features."
     return Search(found.x, int(found.nit), problem)
 
 

@@ -202,10 +202,9 @@ def explore_prototypes(data: Dataset, models: Sequence[LFRClassifier], /) -> Sli
     places = models[0].prototypes_
     for step, model in enumerate(models):
         order = linear_sum_assignment(cdist(places, model.prototypes_))[1]  # so that none jumps
-        memberships, places = (
-            np.asarray(model.transform(data.X))[:, order],
-            model.prototypes_[order],
-        )
+        # The figure has only each group's means, so the model need not release anything.
+        memberships = model._memberships(*model._read(data.X))[:, order]
+        places = model.prototypes_[order]
         for k, (x, y) in enumerate(places):
             stars.append({"x": x, "y": y, "number": k + 1, "step": step})
             for name, colour in colours.items():

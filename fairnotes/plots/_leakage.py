@@ -36,7 +36,7 @@ def plot_leakage(result: Leakage | Mapping[str, Leakage], /) -> Figure:
     --------
     >>> import fairnotes as fn
     >>> data = fn.make_example("boundary", random_state=0)
-    >>> model = fn.LFRClassifier(sensitive="group", random_state=0)
+    >>> model = fn.LFRClassifier(sensitive="group", discrete=False, random_state=0)
     >>> result = fn.leakage(model, data.X, data.y, sensitive="group", random_state=0)
     >>> figure = fn.plots.plot_leakage(result)
     """
@@ -79,7 +79,7 @@ def plot_transfer(result: Transfer, /) -> Figure:
     --------
     >>> import fairnotes as fn
     >>> data = fn.make_example("boundary", random_state=0)
-    >>> model = fn.LFRClassifier(sensitive="group", random_state=0)
+    >>> model = fn.LFRClassifier(sensitive="group", discrete=False, random_state=0)
     >>> result = fn.transfer(model, data, new_target="x2", random_state=0)
     >>> figure = fn.plots.plot_transfer(result)
     """
@@ -122,7 +122,7 @@ def plot_certificates(results: Mapping[object, Certificate], /) -> Figure:
     >>> import fairnotes as fn
     >>> old, new = (fn.make_example("boundary", random_state=seed) for seed in (0, 1))
     >>> model = fn.BalancedCodes(sensitive="group", random_state=0).fit(old.X, old.y)
-    >>> found = fn.certify(model, new.X, sensitive="group", y=new.y)
+    >>> found = fn.certify(model, new.X, sensitive="group", y=new.y, new_rows=True)
     >>> figure = fn.plots.plot_certificates({"4 codes": found})
     """
     table = pd.DataFrame([vars(one) | {"name": label(name)} for name, one in results.items()])

@@ -16,6 +16,7 @@ from .._base.splits import Split, check_present, publishers_rows
 from .._base.types import Ints, Sensitive
 from .._base.user_models import (
     check_classifier,
+    check_label_is_settled,
     free_name,
     knows_groups,
     plain_names,
@@ -33,8 +34,10 @@ def _about(model: Any) -> dict[str, Any]:
     """What a fitted candidate says of itself."""
     last = model[-1] if hasattr(model, "steps") else model
     # Boosting also has a `max_iter`, but it is meant to reach it.
-    limit = getattr(last, "max_iter", -1) if not hasattr(last, "staged_predict") else -1
-    in_time = limit < 0 or np.all(np.asarray(getattr(last, "n_iter_", 0)) < limit)
+    limit = getattr(last, "max_iter", None)
+    if limit is None or limit < 0 or hasattr(last, "staged_predict"):
+        limit = np.inf
+    in_time = np.all(np.asarray(getattr(last, "n_iter_", 0)) < limit)
     return {
         "n_prototypes": getattr(model, "n_prototypes", np.nan),
         "converged": bool(getattr(last, "_converged", in_time)),
@@ -152,8 +155,10 @@ def lfr_study(
     ['constant', 'fnb']
     """
     check_whole("n_repeats", n_repeats, least=1)
-    features, labels, groups = prepare(X, y, sensitive, warn=False)
+    features, labels, groups = prepare(X, y, sensitive, symmetric=True)
     holdout, candidates = publishers_rows(X, holdout), _candidates(methods, n_prototypes)
+    for _, _, estimator in candidates:
+        check_label_is_settled(estimator, y)
     rows = []
     for run, seed in enumerate(seeds(random_state, n_repeats)):
         roles = three_way_split(labels, groups.codes, holdout, generator(seed))

@@ -17,6 +17,7 @@ from .._base.frames import as_table, column_names, column_positions, is_nominal
 from .._base.seeds import Seed, generator, seeded, seeds
 from .._base.splits import Split, check_present, publishers_rows
 from .._base.types import Floats, Ints, Sensitive
+from .._base.user_models import check_label_is_settled
 from ..comparison import held_out
 from ..encoding import TableEncoder
 from ..groups import Groups, binary_labels, prepare
@@ -49,7 +50,8 @@ def _trial(
     model: Any, X: Any, y: Any, sensitive: Sensitive, holdout: Any, share: float, seed: int
 ) -> _Trial:
     check_share("test_size", share)
-    features, labels, groups = prepare(X, y, sensitive, warn=False)
+    features, labels, groups = prepare(X, y, sensitive, symmetric=True)
+    check_label_is_settled(model, y)
     test = publishers_rows(X, holdout)
     test = held_out(labels, groups.codes, share, generator(seed)) if test is None else test
     check_present(groups, ~test, "training")
@@ -90,7 +92,7 @@ class Leakage(Displayed):
     --------
     >>> import fairnotes as fn
     >>> data = fn.make_example("boundary", random_state=0)
-    >>> model = fn.LFRClassifier(sensitive="group", random_state=0)
+    >>> model = fn.LFRClassifier(sensitive="group", discrete=False, random_state=0)
     >>> result = fn.leakage(model, data.X, data.y, sensitive="group", random_state=0)
     >>> result.table["floor"].tolist()
     [0.75, 0.75]
@@ -114,7 +116,11 @@ class Leakage(Displayed):
 def _ranking(model: Any) -> pd.DataFrame:
     """The features, by how differently the groups weigh them."""
     last = model[-1] if isinstance(model, Pipeline) else model
-    weights = getattr(last, "feature_weights_", pd.DataFrame()).T.rename_axis("feature")
+    weights = getattr(last, "feature_weights_", pd.DataFrame())
+    weights = (
+        weights * getattr(last, "_scales", 1) ** 2
+    )  # so that units do not decide the order
+    weights = weights.T.rename_axis("feature")
     weights.columns = weights.columns.to_flat_index().rename(None)
     ranked: pd.DataFrame = weights.assign(difference=weights.max(axis=1) - weights.min(axis=1))
     return ranked.sort_values("difference", ascending=False, kind="stable")
@@ -139,7 +145,8 @@ def leakage(
     Parameters
     ----------
     transformer : estimator
-        Such as an `LFRClassifier`, or a pipeline that ends in one. It gets all of ``X``.
+        Such as an `LFRClassifier` with ``discrete=True`` or ``False``, or a pipeline that ends in
+        one. It gets all of ``X``.
     X, y, sensitive, test_size
         As in `compare_models`.
     holdout : array-like of bool, optional
@@ -155,7 +162,7 @@ def leakage(
     --------
     >>> import fairnotes as fn
     >>> data = fn.make_example("boundary", random_state=0)
-    >>> model = fn.LFRClassifier(sensitive="group")
+    >>> model = fn.LFRClassifier(sensitive="group", discrete=False)
     >>> fn.leakage(model, data.X, data.y, sensitive="group", random_state=0).table.shape
     (2, 4)
     """
@@ -196,7 +203,7 @@ class Transfer(Displayed):
     --------
     >>> import fairnotes as fn
     >>> data = fn.make_example("boundary", random_state=0)
-    >>> model = fn.LFRClassifier(sensitive="group", random_state=0)
+    >>> model = fn.LFRClassifier(sensitive="group", discrete=False, random_state=0)
     >>> result = fn.transfer(model, data, new_target="x2", random_state=0)
     >>> result.table.columns.tolist()
     ['accuracy', 'discrimination']
@@ -234,7 +241,7 @@ def _take_target(X: Any, new_target: Any, sensitive: Sensitive) -> tuple[Any, pd
 def _two_classes(target: pd.Series, train: Any) -> Ints:
     if not is_nominal(target) and target.nunique() > 2 and target.notna().all():
         target = target > target[train].median()
-    (labels,) = binary_labels(new_target=target, warn=False)
+    (labels,) = binary_labels(new_target=target, symmetric=True)
     if np.ptp(labels[train]) == 0:
         raise UnsuitableData("new_target has only one class in the training rows.")
     return labels
@@ -269,7 +276,8 @@ def transfer(
     Examples
     --------
     >>> import fairnotes as fn
-    >>> data, model = fn.load_dataset("german"), fn.LFRClassifier(sensitive="age", random_state=0)
+    >>> data = fn.load_dataset("german")
+    >>> model = fn.LFRClassifier(sensitive="age", discrete=False, random_state=0)
     >>> fn.transfer(model, data, new_target="amount", random_state=0).table.index.tolist()
     ['raw', 'representation', 'constant']
     """
