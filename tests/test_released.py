@@ -127,6 +127,29 @@ def test_results_of_a_later_format_are_refused(tmp_path):
         _results.read(tmp_path)
 
 
+UPGRADES = {  # the steps that CHANGELOG.md gives, as they apply to released labs and templates
+    "page.selection_audits()": 'page.result("selection")',
+    'soft = fn.LFRClassifier(sensitive="sex",': (
+        'soft = fn.LFRClassifier(sensitive="sex", discrete=False,'
+    ),
+    "LFRClassifier(sensitive=data.sensitive)": (
+        "LFRClassifier(sensitive=data.sensitive, discrete=False)"
+    ),
+    "sensitive='sex').bound": "sensitive='sex', new_rows=True).bound",
+    "y=adult.y[public.index]\n": "y=adult.y[public.index], new_rows=True\n",
+    'method="exact"': 'method="exact", new_rows=True',
+}
+
+
+def upgrade(path):
+    """Take those steps in a copy of a released notebook."""
+    notebook = nbformat.read(path, as_version=4)
+    for cell in notebook.cells:
+        for old, new in UPGRADES.items():
+            cell.source = cell.source.replace(old, new)
+    nbformat.write(notebook, path)
+
+
 def unpack(name, folder):
     with tarfile.open(RELEASED / name) as archive:
         for member in filter(tarfile.TarInfo.isfile, archive):
@@ -236,6 +259,7 @@ def test_a_released_solution_gets_full_points(lab, tmp_path):
 def test_a_released_solution_runs_and_passes_its_own_checks(lab, points, tmp_path):
     """Grading puts today's checks in their place, and overlooks errors in other cells."""
     path = unpack("labs.tar.gz", tmp_path) / f"{lab}_solutions.ipynb"
+    upgrade(path)
     done = papermill.execute_notebook(path, None, cwd=tmp_path, progress_bar=False)
     printed = [out.get("text", "") for cell in done.cells for out in cell.get("outputs", [])]
     assert "".join(printed).count("Correct: ") == points

@@ -20,8 +20,8 @@ from packaging.version import Version
 from released.program import applicants, plain
 from released.v0_2 import pickles, program
 from sklearn.base import clone
-from test_released import assert_comparison_is_rebuilt, unpack
-from test_released_program import assert_kept, unpickled_from, with_todays_names
+from test_released import assert_comparison_is_rebuilt, unpack, upgrade
+from test_released_program import assert_kept, unpickled_from, upgraded_calls, with_todays_names
 
 import fairnotes as fn
 from fairnotes.cli import main
@@ -96,7 +96,8 @@ def close_figures():
 
 @pytest.fixture(scope="module")
 def printed():
-    return program.main()
+    with upgraded_calls():
+        return program.main()
 
 
 def shape(value):
@@ -133,7 +134,9 @@ def unpickled(name):
 @pytest.mark.parametrize("name", pickles.NAMES)
 def test_a_pickle_answers_as_it_did(name):
     thing, recorded = unpickled(name)
-    assert_kept(pickles.answers(name, thing), recorded, 1e-9, name)
+    with upgraded_calls():
+        answers = pickles.answers(name, thing)
+    assert_kept(answers, recorded, 1e-9, name)
 
 
 @pytest.mark.parametrize("name", pickles.ESTIMATORS)
@@ -256,14 +259,6 @@ def test_building_into_a_released_report_renews_it_and_keeps_the_users_files(old
     ]
 
 
-def upgrade(template):
-    """Take the step that CHANGELOG.md gives for a template of 0.2.0."""
-    notebook = nbformat.read(template, as_version=4)
-    for cell in notebook.cells:
-        cell.source = cell.source.replace("page.selection_audits()", 'page.result("selection")')
-    nbformat.write(notebook, template)
-
-
 @pytest.mark.slow
 def test_a_users_own_template_still_runs(old_report, tmp_path):
     """`own.ipynb` uses every public method and attribute that `Page` had."""
@@ -293,7 +288,8 @@ def test_copies_of_the_released_templates_still_make_a_report(old_report, tmp_pa
     """`templates.tar.gz` is what the release wrote for `fairnotes templates DIR`."""
     copies = sorted(unpack("v0_2/templates.tar.gz", tmp_path / "copies").iterdir())
     assert len(copies) == 10
-    upgrade(tmp_path / "copies/selection.ipynb")
+    for path in copies:
+        upgrade(path)
     sections = built(tmp_path / "new", *(f"--template={path}" for path in copies))
     assert [name for name in FINDINGS if not sections[name]["findings"]] == []
     assert [one for one in copies if not (tmp_path / "new/loans" / one.name).is_file()] == []
@@ -335,8 +331,8 @@ def test_a_released_solution_gets_full_points(lab, tmp_path):
 @pytest.mark.parametrize("lab", ["5_represent", "7_hiring"])
 def test_a_released_solution_runs_and_passes_its_own_checks(lab, tmp_path):
     """Grading puts today's checks in their place, and overlooks errors in other cells."""
-    done = papermill.execute_notebook(
-        solved(lab, tmp_path), None, cwd=tmp_path, progress_bar=False
-    )
+    path = solved(lab, tmp_path)
+    upgrade(path)
+    done = papermill.execute_notebook(path, None, cwd=tmp_path, progress_bar=False)
     printed = [out.get("text", "") for cell in done.cells for out in cell.get("outputs", [])]
     assert "".join(printed).count("Correct: ") == LABS[lab]

@@ -22,7 +22,7 @@ from released.program import applicants
 from released.v0_3 import pickles, tables
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
-from test_released import unpack
+from test_released import unpack, upgrade
 from test_released_program import assert_kept, unpickled_from
 
 import fairnotes as fn
@@ -323,7 +323,9 @@ def test_a_released_solution_gets_full_points(lab, tmp_path):
 @pytest.mark.parametrize("lab", LABS)
 def test_a_released_solution_runs_and_passes_its_own_checks(lab, tmp_path):
     """Grading puts today's checks in their place, and overlooks errors in other cells."""
-    done = papermill.execute_notebook(solved(lab, tmp_path), None, progress_bar=False)
+    path = solved(lab, tmp_path)
+    upgrade(path)
+    done = papermill.execute_notebook(path, None, progress_bar=False)
     printed = [out.get("text", "") for cell in done.cells for out in cell.get("outputs", [])]
     assert "".join(printed).count("Correct: ") == LABS[lab]
 

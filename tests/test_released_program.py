@@ -3,6 +3,8 @@
 import json
 import pickle
 import warnings
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -26,9 +28,22 @@ RENAMED = {"by_lot": "share_by_lot"}
 pytestmark = pytest.mark.xdist_group("released program")
 
 
+@contextmanager
+def upgraded_calls():
+    """Within it, the released programs make their calls with the steps of CHANGELOG.md."""
+    certify = partial(fn.certify, new_rows=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(fn, "certify", certify)
+        patch.setattr(program, "certify", certify)
+        patch.setattr(program, "LFRClassifier", partial(fn.LFRClassifier, discrete=False))
+        yield
+
+
 @pytest.fixture(scope="module")
 def printed():
-    yield program.main()
+    with upgraded_calls():
+        found = program.main()
+    yield found
     plt.close("all")
 
 
@@ -93,7 +108,9 @@ def unpickled(name):
 @pytest.mark.parametrize("name", [*ESTIMATORS, "scorer", "dataset", "comparison"])
 def test_a_pickle_answers_as_it_did(name):
     thing, recorded = unpickled(name)
-    assert_kept(pickles.answers(name, thing), recorded, 1e-9, name)
+    with upgraded_calls():
+        answers = pickles.answers(name, thing)
+    assert_kept(answers, recorded, 1e-9, name)
 
 
 @pytest.mark.parametrize("name", ESTIMATORS)
