@@ -62,10 +62,11 @@ from ._base.datasets import takes_dataset
 from ._base.display import Displayed
 from ._base.errors import UnsuitableData
 from ._base.frames import as_numbers, is_nominal
+from ._base.labels import usual_positive
 from ._base.types import Floats, Sensitive
 from ._base.weights import checked_weights, with_mean_of_one
 from ._base.words import group_name
-from .groups import Groups, binary_labels, find_groups, usual_positive
+from .groups import Groups, binary_labels, find_groups
 from .inference import holm, verdict_on
 
 

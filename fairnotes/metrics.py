@@ -59,6 +59,7 @@ from fairnotes.inference import (
 
 from ._base.display import Displayed
 from ._base.frames import separate
+from ._base.labels import has_symmetric_gaps
 from ._base.seeds import Seed, generator
 from ._base.types import Floats, Ints, Sensitive
 from ._base.weights import people_who_count
@@ -332,6 +333,7 @@ def discrimination(
     *,
     sensitive_features: Any,
     criterion: str = "independence",
+    pos_label: Any = None,
     sample_weight: Any = None,
 ) -> float:
     """One of the four measures of Haeri & Zweig (Eqs. 2, 5, 7 and 9).
@@ -346,6 +348,8 @@ def discrimination(
         Each person's group. With more than two groups, the worst pair counts.
     criterion : {"independence", "equalized_odds", "accuracy_equality", "sufficiency"}
         Equalized odds and sufficiency are sums of two gaps, and range from 0 to 2.
+    pos_label : optional
+        The positive label, for a criterion that depends on it, such as "equal_opportunity".
     sample_weight : array-like, optional
         Survey weights.
 
@@ -361,7 +365,15 @@ def discrimination(
     1.0
     """
     check_choice("criterion", criterion, CRITERIA)
-    counts, _ = _counts(y_true, y_pred, sensitive_features, sample_weight, warn=False)
+    symmetric = has_symmetric_gaps(CRITERIA[criterion].rates)
+    counts, _ = _counts(
+        y_true,
+        y_pred,
+        sensitive_features,
+        sample_weight,
+        pos_label=pos_label,
+        symmetric=symmetric,
+    )
     if reason := why_undefined(counts, CRITERIA[criterion].rates):
         warnings.warn(f"{criterion} is NaN: {reason}.", UndefinedMetricWarning, stacklevel=2)
     return measure(counts, criterion)
@@ -561,11 +573,18 @@ class _FairnessScorer:
     sensitive: Sensitive
     criterion: str
     accuracy_weight: float
+    pos_label: Any = None
 
     def __call__(self, estimator: Any, X: Any, y: Any) -> float:
         _, groups = separate(X, self.sensitive)
         decided = np.asarray(estimator.predict(X))
-        gap = discrimination(y, decided, sensitive_features=groups, criterion=self.criterion)
+        gap = discrimination(
+            y,
+            decided,
+            sensitive_features=groups,
+            criterion=self.criterion,
+            pos_label=self.pos_label,
+        )
         return self.accuracy_weight * float(np.mean(decided == np.ravel(y))) - gap
 
     @property
@@ -579,7 +598,11 @@ class _FairnessScorer:
 
 
 def make_fairness_scorer(
-    *, sensitive: Sensitive, criterion: str = "independence", accuracy_weight: float = 0.0
+    *,
+    sensitive: Sensitive,
+    criterion: str = "independence",
+    accuracy_weight: float = 0.0,
+    pos_label: Any = None,
 ) -> _FairnessScorer:
     """A scikit-learn scorer: ``accuracy_weight * accuracy - discrimination``.
 
@@ -587,7 +610,7 @@ def make_fairness_scorer(
     ----------
     sensitive : str, int or list
         The sensitive column of the ``X`` that is passed to ``cross_validate`` or ``fit``.
-    criterion : str
+    criterion, pos_label
         As in `discrimination`.
     accuracy_weight : float
         At 0, a classifier that gives everyone one label wins on independence.
@@ -608,4 +631,4 @@ def make_fairness_scorer(
     """
     check_choice("criterion", criterion, CRITERIA)
     check_weight("accuracy_weight", accuracy_weight)
-    return _FairnessScorer(sensitive, criterion, accuracy_weight)
+    return _FairnessScorer(sensitive, criterion, accuracy_weight, pos_label)

@@ -353,7 +353,7 @@ class FewerColumns(RuleEstimator):
         self._tell(fit_final(self, model, narrow(features, self.dropped_), people, seed))
         return self
 
-    def chance_of_positive(self, X: Any) -> Floats:
+    def _chances(self, X: Any) -> Floats:
         """Each row's chance of the positive decision. `X` needs only the columns ``kept_``."""
         table = self._narrow(self._visible(X), self.dropped_)
         return np.asarray(

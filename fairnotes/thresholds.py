@@ -336,6 +336,8 @@ def measure_rule(model: Any, people: People, goal: Goal) -> None:
     chances = model._rule.chances(people)
     model.gap_ = gap_under(model._rule, people, model.criterion)
     model.ratio_ = float(ratio_of(people, chances, goal)[0])
+    if not model._knows_positive:
+        model.ratio_ = np.nan
     model.share_by_lot_ = float(people.weights @ ((chances > 0) & (chances < 1)))
     is_open = bool(excess_of(people, goal, chances @ people.cells) > 1e-5)
     # Only `left_alone` has no price for each cell.
@@ -451,7 +453,9 @@ class FairThresholdClassifier(RuleEstimator):
     selection_rate : float, optional
         The share of all people to pick, to within about half a point. It replaces `threshold`.
     pos_label : optional
-        The positive label. By default, ``classes_[1]``.
+        The positive label. Not needed for 0/1, -1/1, yes/no or true/false, nor for a goal that
+        treats both labels alike. Without one, ``thresholds_`` are for ``classes_[1]``, and there
+        is no ``ratio_`` or `chance_of_positive`.
     random_state, n_jobs : int, optional
         The seed of the folds, the models and the lottery; and the processes that fit the folds.
 
@@ -521,7 +525,7 @@ class FairThresholdClassifier(RuleEstimator):
         self._tell(notes_on(self, people, own, goal))
         return self
 
-    def chance_of_positive(self, X: Any) -> Floats:
+    def _chances(self, X: Any) -> Floats:
         """Each row's chance of the positive *decision*. It is 0 or 1, unless a lottery decides."""
         people = scored(self, self._visible(X))
         return self._rule.chances(people)

@@ -5,9 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from .._base.labels import usual_positive
 from .._base.nouns import MOST_LETTERS, action_in_words
 from .._base.words import count, listing, quoted
-from ..groups import find_groups, usual_positive
+from ..groups import find_groups
 from ._dataset import Dataset
 from ._decisions import read_decisions
 from ._limits import MOST_GROUPS

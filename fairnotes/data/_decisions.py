@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from .._base.labels import usual_positive
 from .._base.words import listing
-from ..groups import usual_positive
 from ._notes import FEWEST_PEOPLE, Note, Redactable, Values, note, warning
 from ._rules import rule_text, select, value_key
 

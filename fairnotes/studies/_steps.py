@@ -248,14 +248,16 @@ def _certificates(data: Dataset, asked: Inquiry, code: Any) -> Any:
         model = code.model
         if n_codes != model.n_codes:
             model = BalancedCodes(**same | {"n_codes": n_codes}).fit(old.X, old.y)
-        return certify(model, new.X, sensitive=data.sensitive, y=new.y, method="exact")
+        return certify(
+            model, new.X, sensitive=data.sensitive, y=new.y, new_rows=True, method="exact"
+        )
 
     return {n_codes: certified(n_codes) for n_codes in (2, 4, 8, 16)}
 
 
 def _soft_lfr(data: Dataset) -> Any:
     told: dict[str, Any] = {"sensitive": data.sensitive}
-    return make_pipeline(TableEncoder(**told), LFRClassifier(**told))
+    return make_pipeline(TableEncoder(**told), LFRClassifier(**told, discrete=False))
 
 
 def _lfr_leak(data: Dataset, asked: Inquiry) -> Any:
