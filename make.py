@@ -13,6 +13,7 @@ python make.py calibrate   measure false alarms and power in long simulations
 python make.py policies    test the rules that close a gap against Fairlearn and known truths
 python make.py worlds      count the false claims of a report in worlds whose truth is known
 python make.py audits      measure how often the audits' intervals hold the truth
+python make.py clusters    count the false alarms where people were sampled in clusters
 python make.py comparable  measure the coverage, time and memory of explain_gap
 python make.py hiding      measure LFR and its certificate by the full protocol
 python make.py bench       time fairnotes beside its peers, in .venv-peers
@@ -59,6 +60,7 @@ TASKS = {  # each step is a module or a script, with its arguments
     "policies": [["benchmarks.policies"]],
     "worlds": [["benchmarks.worlds"]],
     "audits": [["benchmarks.audits"]],
+    "clusters": [["benchmarks.clusters"]],
     "comparable": [["benchmarks.comparable"]],
     "bench": [["benchmarks.speed"]],
     "waiting": [["benchmarks.waiting"]],

@@ -93,7 +93,9 @@ class World:
         if self.missing:
             table["y"] = table["y"].mask(lost[self.missing] & (table.index % 25 > 0))
         table = table.drop(columns=["side", "chance", "guess"])
-        with patch("fairnotes.data._read_table.doubts", return_value=[]):  # slow, and no claim
+        with patch(
+            "fairnotes.data._read_table.doubts_from", return_value=[]
+        ):  # slow, and no claim
             return fn.read_table(table, **roles, favourable=True)
 
 

@@ -11,6 +11,7 @@ __all__ = [
     "median_cell",
     "quarter_shares",
     "AmountAudit",
+    "median_cells",
     "audit_amounts",
     "amount_audit",
 ]
@@ -26,13 +27,14 @@ import pandas as pd
 from ._base.checks import check_aligned
 from ._base.display import Displayed
 from ._base.errors import UnsuitableData
-from ._base.factors import as_amounts, as_column, as_strata
+from ._base.factors import MISSING, as_amounts, as_column, as_strata
 from ._base.frames import plain_frame
-from ._base.types import Floats
-from ._base.weights import people_who_count
+from ._base.types import Floats, Ints
+from ._base.weights import cluster_codes, people_who_count
 from ._base.words import group_name, named
 from .controls import reference_for_amounts
 from .groups import Groups, find_groups
+from .inference import clustered_means
 from .strata import least_gap, paired_cells, relative_gaps, strata_of
 
 # %% ../nbs/09_amounts.ipynb #93d31029
@@ -57,9 +59,9 @@ def level_at(y: Floats, weights: Floats, share: float) -> float:
     return float((y[order[below]] + y[order[above]]) / 2)
 
 
-def median_cell(y: Floats, weights: Floats) -> dict[str, float]:
+def median_cell(y: Floats, weights: Floats, design_effect: float = 1.0) -> dict[str, float]:
     """Return a median as a row of `cell_table`, so that it can be compared like a mean."""
-    worth = weights.sum() ** 2 / (weights**2).sum()
+    worth = weights.sum() ** 2 / (weights**2).sum() / design_effect
     median = level_at(y, weights, 0.5)
     low = level_at(y, weights, 0.5 - 1 / worth**0.5)
     high = level_at(y, weights, 0.5 + 1 / worth**0.5)
@@ -144,15 +146,43 @@ def _describe_group(y: Floats, weights: Floats) -> dict[str, Any]:
     }
 
 
+def median_cells(
+    y: Floats, weights: Floats, groups: Groups, base: int, clusters: Ints | None
+) -> pd.DataFrame:
+    """Return each group's `median_cell`. Clusters count by who lies on which side of the median."""
+    members = [groups.codes == code for code in range(len(groups.labels))]
+    cells = pd.DataFrame([median_cell(y[rows], weights[rows]) for rows in members])
+    if clusters is None:
+        return cells
+    sides = np.sign(y - cells["mean"].to_numpy()[groups.codes])
+    means = clustered_means(sides, weights, groups.codes, len(members), clusters)
+    effects = np.fmax(means.design_effect, 1)
+    cells = pd.DataFrame(
+        median_cell(y[rows], weights[rows], effect)
+        for rows, effect in zip(members, effects, strict=True)
+    )
+    cells["variance"] = cells["variance"].where(means.n_clusters > 1 + 1e-9)
+    cells["freedom"] = np.maximum(means.n_clusters - 1, 1)
+    cells["correlation"] = means.correlation(np.arange(len(cells)), np.full(len(cells), base))
+    return cells
+
+
+# %% ../nbs/09_amounts.ipynb #9635bac4
 def audit_amounts(
-    y: Floats, weights: Floats, groups: Groups, base: int, within: Any = None
+    y: Floats,
+    weights: Floats,
+    groups: Groups,
+    base: int,
+    within: Any = None,
+    clusters: Ints | None = None,
 ) -> AmountAudit:
     """Return the audit of checked input. The reference is group number `base`."""
     labels = groups.labels.tolist()
     least = least_gap(y)
 
     def mean_gaps(strata: Any) -> pd.DataFrame:
-        cells = paired_cells(y, weights, groups, base, strata_of(strata, len(y)))
+        places = strata_of(strata, len(y))
+        cells = paired_cells(y, weights, groups, base, places, clusters=clusters)
         return relative_gaps(*cells, least=least)
 
     means = mean_gaps(None).droplevel("stratum")
@@ -164,15 +194,17 @@ def audit_amounts(
     categories = mean_gaps(within).reset_index()
     if within is None:
         categories = categories.iloc[:0]
+    is_known = categories["stratum"] != MISSING  # those people share no category
+    categories = categories[is_known].reset_index(drop=True)
 
-    members = [groups.codes == code for code in range(len(labels))]
-    cells = pd.DataFrame([median_cell(y[rows], weights[rows]) for rows in members])
+    cells = median_cells(y, weights, groups, base, clusters)
     ours = cells.drop(index=base).set_axis(means.index)
     theirs = cells.iloc[[base] * len(means)].set_axis(means.index)
     medians = relative_gaps(ours, theirs, least=least)
     medians.columns = medians.columns.str.replace("mean", "median")
 
     quarters = quarter_shares(y, weights, groups)
+    members = [groups.codes == code for code in range(len(labels))]
     described = [_describe_group(y[rows], weights[rows]) for rows in members]
     by_group = pd.DataFrame(described, index=quarters.index)
     return AmountAudit(means, medians, quarters, categories, labels[base], groups=by_group)
@@ -186,6 +218,7 @@ def amount_audit(
     within: Any = None,
     reference: Hashable = None,
     sample_weight: Any = None,
+    clusters: Any = None,
 ) -> AmountAudit:
     """The gaps in the mean and the median of an amount, and who is in each quarter of it.
 
@@ -204,6 +237,8 @@ def amount_audit(
         Else it is the one of two groups with the higher mean, or the largest of more.
     sample_weight : array-like, optional
         Survey weights.
+    clusters : array-like, optional
+        The cluster in which each person was sampled. Intervals and verdicts allow for these.
 
     Returns
     -------
@@ -219,10 +254,15 @@ def amount_audit(
     """
     y = as_amounts(as_column(amounts, "amounts"), "amounts")
     groups = find_groups(sensitive_features, at_least=2)
-    more = {} if within is None else {"within": within}
-    check_aligned(amounts=amounts, sensitive_features=sensitive_features, **more)
-    columns = [y, *(as_strata(pd.Series(plain_frame(one))) for one in more.values())]
-    weights, groups, y, *strata = people_who_count(amounts, sample_weight, groups, *columns)
+    check_aligned(amounts=amounts, sensitive_features=sensitive_features)
+    strata = None
+    if within is not None:
+        check_aligned(amounts=amounts, within=within)
+        strata = as_strata(pd.Series(plain_frame(within)))
+    columns = [y, strata, cluster_codes(amounts, clusters)]
+    weights, groups, y, strata, codes = people_who_count(
+        amounts, sample_weight, groups, *columns
+    )
     weights = np.ones(len(y)) if weights is None else weights
     base = reference_for_amounts(y, weights, groups, reference)
-    return audit_amounts(y, weights, groups, base, *strata)
+    return audit_amounts(y, weights, groups, base, strata, codes)

@@ -11,6 +11,7 @@ __all__ = [
     "telling_column",
     "reference_for_amounts",
     "people_to_compare",
+    "further_column",
     "GapExplanation",
     "explanation",
     "explain_gap",
@@ -29,10 +30,10 @@ from fairnotes._base.factors import (
     as_amounts,
     check_can_multiply,
     check_width,
-    means_men,
-    missing_notes,
+    men_among,
     named_columns,
     rows_that_count,
+    rows_to_compare,
 )
 from fairnotes.decomposition import (
     Compared,
@@ -45,7 +46,6 @@ from fairnotes.decomposition import (
     indicators,
     poisson_fit,
     what_remains,
-    with_interval,
 )
 from fairnotes.strata import (
     gap_between,
@@ -64,7 +64,7 @@ from ._base.errors import UnsuitableData
 from ._base.frames import as_numbers, is_nominal
 from ._base.labels import usual_positive
 from ._base.types import Floats, Sensitive
-from ._base.weights import checked_weights, with_mean_of_one
+from ._base.weights import checked_weights, cluster_codes, with_mean_of_one
 from ._base.words import group_name
 from .groups import Groups, binary_labels, find_groups
 from .inference import holm, verdict_on
@@ -138,7 +138,13 @@ def raw_gaps(people: Compared, strata: Any = None) -> pd.DataFrame:
     """Each group's plain gap to the reference, overall or in each of some strata."""
     places = strata_of(strata, len(people.y))
     cells = paired_cells(
-        people.y, people.weights, people.groups, people.base, places, binary=people.binary
+        people.y,
+        people.weights,
+        people.groups,
+        people.base,
+        places,
+        binary=people.binary,
+        clusters=people.clusters,
     )
     if people.unit == "share":
         return relative_gaps(*cells, least=-1).reset_index()
@@ -156,7 +162,7 @@ def telling_column(people: Compared) -> tuple[Any, Hashable] | None:
                 LeastSquares(alone.blocks, pair.y, pair.weights), alone
             )
             pulls[: len(pair.y)] -= gap_pulls(pair.shares, pair.y) / 2
-            pvalue = with_interval(remaining - row["gap"] / 2, pulls)["pvalue"]
+            pvalue = pair.interval(remaining - row["gap"] / 2, pulls)["pvalue"]
             clear = (removed := 1 - remaining / row["gap"]) > most and pvalue * tries <= 0.05
             if clear and overlap_of(alone, comparable(alone), 1 / (says @ says))["enough"]:
                 best, most = (name, row["group"]), removed
@@ -168,14 +174,21 @@ def reference_for_amounts(y: Floats, weights: Floats, groups: Groups, named: Has
     """Return the code of the named group, or of the men, the better paid of two, or the largest."""
     if named is not None:
         return groups.reference(named)
-    labels = groups.labels.tolist()
-    for code in np.argsort(-groups.sizes, kind="stable"):
-        if means_men(labels[code]):
-            return int(code)
-    if len(labels) > 2:
+    if men := men_among(groups.labels.tolist()):
+        return max(men, key=lambda code: groups.sizes[code])
+    if len(groups.labels) > 2:
         return groups.reference(None)
     means = np.bincount(groups.codes, weights * y) / np.bincount(groups.codes, weights)
     return int(means.argmax())
+
+
+def _outcome_and_unit(column: pd.Series, *, amount: bool, log: bool) -> tuple[Floats, str]:
+    """Return the outcome as numbers, and their unit. One that reads as yes and no is a rate."""
+    if log:
+        return as_amounts(column, "outcome", log=True), "log"
+    if amount or usual_positive(column.unique()[:3].tolist()) is None:
+        return as_amounts(column, "outcome"), "amount"
+    return binary_labels(outcome=column)[0].astype(float), "rate"
 
 
 # %% ../nbs/08_controls.ipynb #28344f89
@@ -190,31 +203,69 @@ def people_to_compare(
     log: bool = False,
     sample_weight: Any = None,
     counts: Any = None,
+    clusters: Any = None,
     amount: bool = False,
     relative: bool = False,
 ) -> Compared:
-    """The checked input. An outcome is taken for a decision if it reads as yes and no."""
+    """The checked input. It has only the people who can be compared."""
     chosen, factors, column = named_columns(X, outcome, sensitive, controls, within)
-    amount = amount or log or relative
-    binary = not amount and usual_positive(column.unique()[:3].tolist()) is not None
-    given = (
-        binary_labels(outcome=column)[0] if binary else as_amounts(column, "outcome", log=log)
-    )
-    weights = checked_weights(X, sample_weight)
-    rows = rows_that_count(X, weights, counts)
-    groups = find_groups(chosen.iloc[rows], at_least=2)
-    weights = np.ones(len(rows)) if weights is None else with_mean_of_one(weights[rows])
-    y = given[rows].astype(float)
-    if binary:
-        return Compared(
-            y, weights, groups, groups.reference(reference), factors.iloc[rows], "rate"
-        )
-    unit = "log" if log else "amount"
+    y, unit = _outcome_and_unit(column, amount=amount or relative, log=log)
+    given = checked_weights(X, sample_weight)
+    weights = np.ones(len(y)) if given is None else given
+
+    rows = rows_that_count(X, given, counts)
+    everyone = find_groups(chosen.iloc[rows], at_least=2)
+    if unit == "rate":
+        base = everyone.reference(reference)
+    else:
+        amounts = np.exp(y[rows]) if log else y[rows]
+        base = reference_for_amounts(amounts, weights[rows], everyone, reference)
+
+    kept, left_out = rows_to_compare(factors.iloc[rows], everyone, base)
+    rows = rows[kept]
+    groups = find_groups(chosen.iloc[rows])
+    base = groups.reference(everyone.labels.tolist()[base])
     if relative:
-        check_can_multiply(y, groups.codes, log=log)
+        check_can_multiply(y[rows], groups.codes, log=log)
         unit = "share"
-    base = reference_for_amounts(np.exp(y) if log else y, weights, groups, reference)
-    return Compared(y, weights, groups, base, factors.iloc[rows], unit)
+    codes = cluster_codes(X, clusters)
+    people = Compared(
+        y[rows], with_mean_of_one(weights[rows]), groups, base, factors.iloc[rows], unit
+    )
+    return replace(
+        people,
+        clusters=None if codes is None else codes[rows],
+        positions=rows,
+        left_out=left_out,
+    )
+
+
+# %% ../nbs/08_controls.ipynb #00b377d3
+def further_column(people: Compared, columns: pd.DataFrame) -> dict[str, Any] | None:
+    """Return the ``column`` that removes over half of what the factors leave of a ``group``'s gap.
+
+    ``removes_all`` says whether no clear gap in that direction is left after it.
+    """
+    fit_of = poisson_fit if people.unit == "share" else LeastSquares
+    blocks = [factor_columns(factor) for _, factor in people.factors.items()]
+    n_groups = len(people.groups.labels)
+    fit = fit_of([indicators(people.groups.codes), *blocks], people.y, people.weights)
+    accounted = fit.columns[:, n_groups:] @ fit.coefficients[n_groups:]
+    accounted -= accounted.mean()
+    rest = people.y / np.exp(accounted) if people.unit == "share" else people.y - accounted
+    found = telling_column(replace(people, y=rest, factors=columns, unit="amount"))
+    if found is None:
+        return None
+
+    name, group = found
+    with_it = replace(people, factors=people.factors.assign(**{name: columns[name].array}))
+    pair = dict(with_it.pairs())[people.groups.reference(group)]
+    before, _, _ = what_remains(fit_of(pair.blocks[:-1], pair.y, pair.weights), pair)
+    after, _, pulls = what_remains(fit_of(pair.blocks, pair.y, pair.weights), pair)
+    if before == 0 or not after / before < 0.5:
+        return None
+    is_gone = pair.interval(after, pulls)["pvalue"] > 0.05 or after / before < 0.05
+    return {"column": name, "group": group, "removes_all": bool(is_gone)}
 
 
 # %% ../nbs/08_controls.ipynb #9b887d7b
@@ -244,6 +295,9 @@ def _gap_table(people: Compared, last: pd.DataFrame, overlaps: list[Any]) -> pd.
 def _strata_tests(people: Compared, strata: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for group, own in strata.groupby("group", sort=False):
+        if people.clusters is not None:  # both tests take the strata to be independent
+            rows.append({"group": group, "pvalue_differ": np.nan})
+            continue
         rows.append({"group": group, "pvalue_differ": strata_differ(own)})
         if people.binary and np.ptp(people.weights) == 0:
             rows[-1]["odds_ratio"], rows[-1]["pvalue_odds"] = mantel_haenszel(own)
@@ -277,13 +331,14 @@ class GapExplanation(Displayed):
         The plain ``gap`` in each ``stratum`` of ``within``, with its sizes, means and interval.
     strata_tests : DataFrame
         For each group, ``pvalue_differ`` tests that its gap is the same in all strata. Decisions
-        without weights also get Mantel and Haenszel's ``odds_ratio`` and ``pvalue_odds``.
+        without weights also get Mantel and Haenszel's ``odds_ratio`` and ``pvalue_odds``. With
+        clusters, neither test is made.
     settings : mapping
         The ``reference``, the ``factors``, ``within``, and the ``unit`` of the gaps: "rate",
         "amount", "log" or "share". A share is of the reference's mean if the ``average`` is
         "mean". After `as_shares` on logarithms, it is of the geometric mean.
     notes : tuple of str
-        Which values were missing, and how their rows were treated.
+        Who was left out of the comparison, and why.
 
     Examples
     --------
@@ -385,12 +440,13 @@ def _check_some_comparable(steps: pd.DataFrame, n_groups: int) -> None:
         )
 
 
+# %% ../nbs/08_controls.ipynb #8f8a6246
 def explanation(people: Compared, found: Iterable[Estimate], *, within: bool) -> GapExplanation:
     """Gather the estimates into tables. With `within`, the first factor holds the strata."""
     labels, names = people.groups.labels.tolist(), people.factors.columns.tolist()
     rows = pd.DataFrame(
         {"kind": one.kind, "group": labels[one.code], "factor": one.factor, "gap": one.value}
-        | with_interval(one.value, one.pulls)
+        | one.pair.interval(one.value, one.pulls)
         | {"worth": 1 / (one.says @ one.says + 1e-300)}
         for one in found
     )
@@ -406,6 +462,8 @@ def explanation(people: Compared, found: Iterable[Estimate], *, within: bool) ->
         matched[people.rows(code)] |= own
     strata = raw_gaps(people, people.factors.iloc[:, 0]) if within else raw.iloc[:0, :-1]
     settings = {"reference": labels[people.base], "factors": names, "unit": people.unit}
+    if people.left_out:
+        settings["some_are_left_out"] = True
     table = _gap_table(people, last, overlaps)
     parts = parts[columns].rename(columns={"gap": "explained"}).reset_index(drop=True)
     if people.unit == "share":
@@ -419,7 +477,7 @@ def explanation(people: Compared, found: Iterable[Estimate], *, within: bool) ->
         strata,
         _strata_tests(people, strata) if within else pd.DataFrame(),
         settings | {"within": names[0] if within else None},
-        tuple(missing_notes(people.factors)),
+        people.left_out,
         _cases(people, matched),
     )
 
@@ -438,6 +496,7 @@ def explain_gap(
     log: bool = False,
     sample_weight: Any = None,
     counts: Any = None,
+    clusters: Any = None,
 ) -> GapExplanation:
     """The gap between groups, what each factor explains of it, and what remains.
 
@@ -454,7 +513,7 @@ def explain_gap(
     sensitive : str or list of str
     controls : str or list of str
         Columns in which comparable people are alike. A number gets a curve, and text or a
-        categorical column gets a level for each value. To be missing is a level too.
+        categorical column gets a level for each value. Whoever lacks a factor is left out.
     within : str, optional
         A column of strata, such as departments. It is the first factor, and each of its values
         gets a gap of its own.
@@ -471,6 +530,8 @@ def explain_gap(
         Survey weights. A row of weight 0 is nobody.
     counts : array-like, optional
         For how many people each row stands.
+    clusters : array-like, optional
+        The cluster in which each person was sampled. Intervals and verdicts allow for these.
 
     Returns
     -------
@@ -479,7 +540,7 @@ def explain_gap(
     Raises
     ------
     UnsuitableData
-        If the factors give the group away, or have more than 2,000 categories in all.
+        If the factors give the group away, or if the groups share more than 2,000 categories.
 
     Examples
     --------
@@ -499,5 +560,6 @@ def explain_gap(
         log=log,
         sample_weight=sample_weight,
         counts=counts,
+        clusters=clusters,
     )
     return explanation(people, estimates(people), within=within is not None)

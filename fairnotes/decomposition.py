@@ -118,6 +118,15 @@ class LeastSquares:
         """Each person's say in a sum of coefficients, which is the sum of say times outcome."""
         return np.asarray(self.weighted @ (self.inverse @ contrast))
 
+    def pulls(self, says: Floats, clusters: Ints | None) -> Floats:
+        """Each person's say times their surprise. A cluster draws the fit to itself as a whole."""
+        if clusters is None:
+            return says * self.surprises
+        drawn = leverage(indicators(clusters, says).T.tocsr() @ self.columns, self.inverse)
+        whole = np.bincount(clusters, says**2 / self.weights)
+        free = (1 - drawn / whole.clip(min=1e-300))[clusters]
+        return np.asarray(says * self.residuals / np.sqrt(free.clip(1e-7)))
+
     @cached_property
     def surprises(self) -> Floats:
         """The residuals, enlarged by as much as each person has drawn the fit to themselves."""
@@ -128,10 +137,16 @@ class LeastSquares:
 
 
 # %% ../nbs/07_decomposition.ipynb #6941bbea
-def with_interval(value: float, pulls: Floats) -> dict[str, float]:
+def with_interval(
+    value: float, pulls: Floats, clusters: Ints | None = None, most_degrees: float = np.inf
+) -> dict[str, float]:
     """The ends of a value's interval, and its p-value against 0, from each person's pull on it."""
+    if clusters is not None:  # any pulls past the last person's are those of made-up people
+        n_people = len(clusters)
+        pulls = np.append(np.bincount(clusters, pulls[:n_people]), pulls[n_people:])
     squares = pulls**2
-    error, degrees = np.sqrt(squares.sum()), freedom(squares.sum(), squares @ squares)
+    degrees = np.minimum(freedom(squares.sum(), squares @ squares), most_degrees)
+    error = np.sqrt(squares.sum())
     error = max(error, 1e-9 * abs(value), 1e-12)  # a perfect fit still has errors of rounding
     low, high = fitted_interval(value, error, degrees)
     return {"low": low, "high": high, "pvalue": 2 * stats.t.sf(abs(value) / error, degrees)}
@@ -148,6 +163,7 @@ class Pair:
     factors: pd.DataFrame
     binary: bool
     multiplies: bool = False  # whether the factors multiply the outcome, and do not add to it
+    clusters: Ints | None = None
 
     @cached_property
     def shares(self) -> list[Floats]:
@@ -162,6 +178,16 @@ class Pair:
         check_width(self.factors.columns, [block.shape[1] for block in blocks])
         return [indicators(self.member.astype(int)), *blocks]
 
+    def interval(self, value: float, pulls: Floats) -> dict[str, float]:
+        """Return `with_interval`. The side with fewer clusters limits it, and one gives none."""
+        if self.clusters is None:
+            return with_interval(value, pulls)
+        n_clusters = min(
+            1 / (np.bincount(self.clusters, side) ** 2).sum() for side in self.shares
+        )
+        degrees = max(n_clusters - 1, 1) if n_clusters > 1 + 1e-9 else np.nan
+        return with_interval(value, pulls, self.clusters, degrees)
+
 
 def gap_pulls(shares: list[Floats], values: Floats) -> Floats:
     """Return each person's pull on the gap between two groups' means of these values."""
@@ -175,18 +201,18 @@ def what_remains(fit: LeastSquares, pair: Pair) -> tuple[float, Floats, Floats]:
     contrast[:2] = -1, 1
     says = fit.says(contrast)
     made_up = [pair.binary * says[side] @ says[side] for side in (pair.member, ~pair.member)]
-    return fit.value(contrast), says, np.append(says * fit.surprises, made_up)
+    return fit.value(contrast), says, np.append(fit.pulls(says, pair.clusters), made_up)
 
 
 # %% ../nbs/07_decomposition.ipynb #91b64d50
 def what_explains(
-    fit: LeastSquares, shares: list[Floats], own: Any
+    fit: LeastSquares, shares: list[Floats], own: Any, clusters: Ints | None = None
 ) -> tuple[float, Floats, Floats]:
     """Return the part of the gap that the columns marked in `own` explain, with says and pulls."""
     contrast = own * (fit.columns.T @ (shares[0] - shares[1]))
     says = fit.says(contrast)
     added = fit.columns @ (own * fit.coefficients)
-    return fit.value(contrast), says, says * fit.surprises + gap_pulls(shares, added)
+    return fit.value(contrast), says, fit.pulls(says, clusters) + gap_pulls(shares, added)
 
 
 # %% ../nbs/07_decomposition.ipynb #45c15deb
@@ -232,6 +258,9 @@ class Compared:
     base: int
     factors: pd.DataFrame
     unit: str
+    clusters: Ints | None = None
+    positions: Ints | None = None  # of these people among the rows that were given
+    left_out: tuple[str, ...] = ()  # a sentence on each kind of row that is not among them
 
     @property
     def binary(self) -> bool:
@@ -246,7 +275,9 @@ class Compared:
             if code != self.base:
                 rows = self.rows(code)
                 parts = self.y[rows], self.weights[rows], self.groups.codes[rows] == code
-                yield code, Pair(*parts, self.factors[rows], self.binary, self.unit == "share")
+                clusters = None if self.clusters is None else self.clusters[rows]
+                multiplies = self.unit == "share"
+                yield code, Pair(*parts, self.factors[rows], self.binary, multiplies, clusters)
 
 
 # %% ../nbs/07_decomposition.ipynb #9a0fe933
@@ -280,6 +311,7 @@ class Estimate(NamedTuple):
     value: float
     says: Floats
     pulls: Floats
+    pair: Pair
 
 
 def estimates(people: Compared) -> Iterator[Estimate]:
@@ -290,12 +322,12 @@ def estimates(people: Compared) -> Iterator[Estimate]:
         fit_of = poisson_fit if pair.multiplies else LeastSquares
         for step in range(first_step, len(names)):
             fit = fit_of(pair.blocks[: step + 1], pair.y, pair.weights)
-            yield Estimate("gap", code, names[step], fit, *what_remains(fit, pair))
+            yield Estimate("gap", code, names[step], fit, *what_remains(fit, pair), pair)
         shares = tilted_shares(fit, pair) if pair.multiplies else pair.shares
         owner = np.repeat(np.arange(len(names)), [block.shape[1] for block in pair.blocks])
         for factors in untangled(fit, shares, owner):
             name = names[factors[0]]
             if len(factors) > 1:
                 name = " + ".join(str(names[factor]) for factor in factors)
-            part = what_explains(fit, shares, np.isin(owner, factors))
-            yield Estimate("explained", code, name, fit, *part)
+            part = what_explains(fit, shares, np.isin(owner, factors), pair.clusters)
+            yield Estimate("explained", code, name, fit, *part, pair)

@@ -17,6 +17,10 @@ __all__ = [
     "fitted_interval",
     "estimate",
     "effective_size",
+    "ClusteredMeans",
+    "clustered_means",
+    "size_in_clusters",
+    "spread_of_gap",
     "enough_resamples",
     "patient_pvalue",
     "GroupTestResult",
@@ -33,7 +37,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import sparse, stats
 
 from ._base.checks import check_whole
 from ._base.display import Displayed
@@ -179,6 +183,66 @@ def effective_size(hits: Floats, n: Floats, hit_squares: Floats, squares: Floats
             np.abs(rate - 0.5) < 0.5 - 1e-12, rate * (1 - rate) / variance, np.inf
         )
         return np.where(n > 0, np.minimum(n**2 / squares, by_pull), 0)
+
+
+# %% ../nbs/02_inference.ipynb #7ff0535d
+@dataclass(frozen=True, eq=False)
+class ClusteredMeans:
+    """How certain the mean of each cell is, where people were sampled in clusters."""
+
+    pulls: Any  # a sparse table, with a row for each cell and a column for each cluster
+    variance: Floats
+    design_effect: Floats  # NaN for a cell that lies in one cluster, or in which all are alike
+    n_clusters: Floats  # as clusters of equal weight, by Kish's formula
+
+    def correlation(self, cells: Ints, others: Ints) -> Floats:
+        """Return, pair by pair, how far the means of two cells move together."""
+        covariance = (self.pulls[cells] * self.pulls[others]).sum(axis=1)
+        scale = np.sqrt(self.variance[cells] * self.variance[others])
+        return np.asarray(covariance / np.where(scale > 0, scale, np.inf))
+
+
+def clustered_means(
+    y: Floats, weights: Floats, cells: Ints, n_cells: int, clusters: Any
+) -> ClusteredMeans:
+    """Return the variance of each cell's mean, and what follows from it."""
+    totals = np.bincount(cells, weights, n_cells)
+    shares = weights / totals[cells].clip(min=1e-300)
+    means = np.bincount(cells, shares * y, n_cells)
+    pulls = shares * (y - means[cells])
+    independent = np.bincount(cells, pulls**2 / (1 - shares).clip(min=1e-12), n_cells)
+
+    people = pd.DataFrame({"cell": cells, "cluster": pd.factorize(clusters)[0]})
+    sums = (
+        people.assign(share=shares, pull=pulls)
+        .groupby(["cell", "cluster"], as_index=False)
+        .sum()
+    )
+    enlarged = sums["pull"] / np.sqrt((1 - sums["share"]).clip(lower=1e-12))
+    variance = np.bincount(sums["cell"], enlarged**2, n_cells).astype(float)
+    n_clusters = (totals > 0) / np.bincount(sums["cell"], sums["share"] ** 2, n_cells).clip(
+        1e-12
+    )
+
+    is_known = (n_clusters > 1 + 1e-9) & (independent > 1e-24 * means**2)
+    design_effect = variance / np.where(is_known, independent, np.nan)
+    shape = (n_cells, sums["cluster"].max() + 1)
+    by_cluster = sparse.csr_array((enlarged, (sums["cell"], sums["cluster"])), shape=shape)
+    return ClusteredMeans(by_cluster, variance, design_effect, n_clusters)
+
+
+# %% ../nbs/02_inference.ipynb #6ac5d30d
+def size_in_clusters(size: Floats, design_effect: Floats, n_clusters: Floats) -> Floats:
+    """Return how many strangers would give as good a rate as `size` people in these clusters."""
+    widening = stats.t.isf(0.025, np.maximum(n_clusters - 1, 1)) / stats.norm.isf(0.025)
+    shrunk = size / np.maximum(design_effect, 1e-12) / widening**2
+    return np.asarray(np.minimum(size, np.fmax(shrunk, n_clusters)))
+
+
+def spread_of_gap(variance: Any, other_variance: Any, correlation: Any) -> Any:
+    """Return the variance of a gap, as a multiple of the sum of its two sides' variances."""
+    total = np.maximum(variance + other_variance, 1e-300)
+    return np.maximum(1 - 2 * correlation * np.sqrt(variance * other_variance) / total, 0)
 
 
 # %% ../nbs/02_inference.ipynb #32883afb

@@ -9,6 +9,7 @@ __all__ = [
     "RATES",
     "CRITERIA",
     "AUDIT_LEVEL",
+    "NEAREST",
     "count_table",
     "fraction",
     "rate_table",
@@ -20,6 +21,7 @@ __all__ = [
     "measure_table",
     "within_groups",
     "survey_table",
+    "clustered_table",
     "accuracy_of",
     "parity_gap",
     "group_rates",
@@ -28,6 +30,9 @@ __all__ = [
     "rate_intervals",
     "gap_table",
     "Audit",
+    "shares_differ",
+    "filled_in",
+    "check_outcomes_were_seen",
     "audit",
     "make_fairness_scorer",
 ]
@@ -50,19 +55,25 @@ from fairnotes._base.checks import (
     check_whole,
 )
 from fairnotes.inference import (
+    clustered_means,
     effective_size,
+    exact_pvalue,
     gap_interval,
     permutation_pvalue,
+    size_in_clusters,
+    spread_of_gap,
+    verdict_on,
     widest_gap,
     wilson,
 )
 
 from ._base.display import Displayed
+from ._base.errors import UnsuitableData
 from ._base.frames import separate
 from ._base.labels import has_symmetric_gaps
 from ._base.seeds import Seed, generator
 from ._base.types import Floats, Ints, Sensitive
-from ._base.weights import people_who_count
+from ._base.weights import cluster_codes, people_who_count
 from ._base.words import group_name
 from .groups import Groups, binary_labels, find_groups
 
@@ -103,11 +114,11 @@ def _total(counts: pd.DataFrame, kinds: list[str]) -> Any:
     return np.sum([counts[kind].to_numpy() for kind in kinds], axis=0)
 
 
-def fraction(counts: pd.DataFrame, rate: str) -> tuple[Ints, Ints]:
-    """A rate's numerator and denominator in each group; with weights, what they are worth."""
+def fraction(counts: pd.DataFrame, rate: str, *, for_gaps: bool = False) -> tuple[Ints, Ints]:
+    """A rate's numerator and denominator in each group; in a survey, what they are worth."""
     top, bottom, _ = RATES[rate]
     if "tp_squares" in counts:  # a survey
-        return _weighted_fraction(counts, top, bottom)
+        return _weighted_fraction(counts, rate, for_gaps)
     return _total(counts, top), _total(counts, bottom)
 
 
@@ -119,7 +130,7 @@ def rate_table(counts: pd.DataFrame) -> pd.DataFrame:
         hits, among = fraction(counts, rate)
         columns[rate] = hits / np.where(among > 0, among, np.nan)
     if "tp_squares" in counts:  # a survey
-        columns |= {**counts.filter(regex="squares|weight"), "n": n.round().astype(int)}
+        columns |= {**counts.filter(regex="squares|weight|_size$"), "n": n.round().astype(int)}
     return pd.DataFrame(columns, index=counts.index)
 
 
@@ -200,7 +211,9 @@ def shuffled_measure(
     counts = counts.sort_values(KINDS)  # so that the groups' names cannot matter
     rates = []
     for rate in CRITERIA[criterion].rates:
-        hits, among = (np.rint(part).astype(int) for part in fraction(counts, rate))
+        hits, among = (
+            np.rint(part).astype(int) for part in fraction(counts, rate, for_gaps=True)
+        )
         dealt = rng.multivariate_hypergeometric(among, hits.sum(), size=n_resamples)
         rates.append(dealt / among)
     return worst_pair(np.stack(rates, axis=-1))
@@ -248,13 +261,45 @@ def survey_table(
 
 
 # %% ../nbs/03_metrics.ipynb #f244061b
-def _weighted_fraction(
-    counts: pd.DataFrame, top: list[str], bottom: list[str]
-) -> tuple[Any, Any]:
-    hits, among = _total(counts, top), _total(counts, bottom)
-    squares = [_total(counts, [f"{kind}_squares" for kind in part]) for part in (top, bottom)]
-    worth = effective_size(hits, among, *squares)
-    return worth * np.minimum(hits / np.where(among > 0, among, 1), 1), worth
+def _weighted_fraction(counts: pd.DataFrame, rate: str, for_gaps: bool) -> tuple[Any, Any]:
+    top, bottom, _ = RATES[rate]
+    hits = _total(counts, top)
+    among = _total(counts, bottom)
+    in_clusters = f"{rate}_gap_size" if for_gaps else f"{rate}_size"
+    if in_clusters in counts:
+        size = counts[in_clusters].to_numpy(dtype=float)
+    else:
+        hit_squares = _total(counts, [f"{kind}_squares" for kind in top])
+        squares = _total(counts, [f"{kind}_squares" for kind in bottom])
+        size = effective_size(hits, among, hit_squares, squares)
+    return size * np.minimum(hits / np.where(among > 0, among, 1), 1), size
+
+
+# %% ../nbs/03_metrics.ipynb #65b56042
+def clustered_table(
+    y_true: Ints, y_pred: Ints, groups: Groups, weights: Floats | None, clusters: Ints | None
+) -> pd.DataFrame:
+    """Return the `survey_table`; with `clusters`, also what each rate's people are worth."""
+    if clusters is None:
+        return survey_table(y_true, y_pred, groups, weights)
+    weights = np.ones(len(y_true)) if weights is None else weights
+    counts = survey_table(y_true, y_pred, groups, weights)
+    kinds = np.array([["tn", "fp"], ["fn", "tp"]])[y_true, y_pred]
+    n_groups = len(groups.labels)
+    group, other = np.nonzero(~np.eye(n_groups, dtype=bool))
+    sizes = {}
+    for rate, (top, bottom, _) in RATES.items():
+        is_hit = np.isin(kinds, top).astype(float)
+        counted = weights * np.isin(kinds, bottom)
+        means = clustered_means(is_hit, counted, groups.codes, n_groups, clusters)
+        correlation = means.correlation(group, other)
+        spreads = spread_of_gap(means.variance[group], means.variance[other], correlation)
+        widest = spreads.reshape(n_groups, -1).max(axis=1, initial=0)
+        alone = fraction(counts, rate)[1].astype(float)
+        effect = means.design_effect
+        sizes[f"{rate}_size"] = size_in_clusters(alone, effect, means.n_clusters)
+        sizes[f"{rate}_gap_size"] = size_in_clusters(alone, effect * widest, means.n_clusters)
+    return counts.assign(**sizes)
 
 
 # %% ../nbs/03_metrics.ipynb #2717f4e7
@@ -272,14 +317,22 @@ def parity_gap(values: Ints | Floats, groups: Groups) -> float:
 
 # %% ../nbs/03_metrics.ipynb #2b0fcdff
 def _counts(
-    y_true: Any, y_pred: Any, values: Any, weights: Any, *, at_least: int = 2, **options: Any
+    y_true: Any,
+    y_pred: Any,
+    values: Any,
+    weights: Any,
+    *,
+    clusters: Any = None,
+    at_least: int = 2,
+    **options: Any,
 ) -> tuple[pd.DataFrame, Groups]:
     """The count table of checked inputs, and the groups. `options` go to `binary_labels`."""
     groups = find_groups(values, at_least=at_least)
     truth, decided = binary_labels(y_true=y_true, y_pred=y_pred, **options)
     check_aligned(y_true=y_true, y_pred=y_pred, sensitive_features=values)
-    weights, groups, truth, decided = people_who_count(y_pred, weights, groups, truth, decided)
-    return survey_table(truth, decided, groups, weights), groups
+    columns = [truth, decided, cluster_codes(y_pred, clusters)]
+    weights, groups, truth, decided, codes = people_who_count(y_pred, weights, groups, *columns)
+    return clustered_table(truth, decided, groups, weights, codes), groups
 
 
 def group_rates(
@@ -415,7 +468,7 @@ def gap_table(counts: pd.DataFrame, reference: int, confidence: float) -> pd.Dat
     """Each group's rates minus those of the group in row `reference`."""
     labels, rows = counts.index.tolist(), []
     for rate in RATES:
-        hits, n = fraction(counts, rate)
+        hits, n = fraction(counts, rate, for_gaps=True)
         for one in np.delete(np.arange(len(labels)), reference):
             gap = gap_interval(hits[one], n[one], hits[reference], n[reference], confidence)
             rows.append((labels[one], labels[reference], rate, *gap))
@@ -478,7 +531,8 @@ class Audit(Displayed):
         rates = [rate for rate in RATES if rate != "base_rate"]
         level, rows = (1 - self.confidence) / len(rates), {}
         for rate in rates:
-            if found := widest_gap(*fraction(self.counts, rate), reference, level):
+            hits, n = fraction(self.counts, rate, for_gaps=True)
+            if found := widest_gap(hits, n, reference, level):
                 rows[rate] = found | {side: labels[found[side]] for side in ["group", "other"]}
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("rate")
 
@@ -501,6 +555,57 @@ class Audit(Displayed):
         }
 
 
+# %% ../nbs/03_metrics.ipynb #eb1dbd5a
+NEAREST = 50  # the people on each side of a cut-off who show whether outcomes stop dead there
+
+
+def shares_differ(first: Any, second: Any) -> bool:
+    """Return whether two shares of True clearly differ, by over a twentieth of the larger."""
+    if not len(first) or not len(second):
+        return False
+    level = 0.001  # a false alarm costs a table its error rates, so it has to be rare
+    counts = first.sum(), len(first), second.sum(), len(second)
+    _, low, high = gap_interval(*counts, 1 - level)
+    margin = max(first.mean(), second.mean()) / 20
+    is_sure = exact_pvalue(*counts) <= level
+    return verdict_on(low, high, margin=margin, confirmed=is_sure) == "detected"
+
+
+def filled_in(y: Ints, decisions: Ints, scores: Any = None) -> str:
+    """Return a sentence on the side of the decision whose outcomes seem filled in; or nothing."""
+    margin = 0.05 if 0.2 <= y.mean() <= 0.8 else 0.02
+    signs = ["negative", "positive"]
+    for decision, outcome in [(0, 1), (1, 0), (0, 0), (1, 1)]:
+        is_here = decisions == decision
+        has_it = y == outcome
+        found = (is_here & has_it).sum()
+        n = min(is_here.sum(), has_it.sum())
+        low, high = map(float, wilson(found, n))
+        if found > 0.01 * n or verdict_on(low, high, margin=margin) != "negligible":
+            continue
+        if scores is not None and np.unique(scores).size > NEAREST:
+            order = np.argsort(np.asarray(scores) * (-1 if decision else 1), kind="stable")
+            inside = has_it[order[is_here[order]]]
+            outside = has_it[order[~is_here[order]]]
+            if not shares_differ(inside[-NEAREST:], outside[:NEAREST]):
+                continue
+        return (
+            f"Practically nobody with a {signs[decision]} decision has the {signs[outcome]} "
+            "outcome. It seems that their outcome was never seen and was filled in, as when people "
+            "who were refused a loan are recorded as not repaying it."
+        )
+    return ""
+
+
+def check_outcomes_were_seen(y: Ints, decisions: Ints, scores: Any = None) -> None:
+    """Refuse outcomes that seem filled in. Decisions that are all right mislead nobody."""
+    if (sign := filled_in(y, decisions, scores)) and not np.array_equal(y, decisions):
+        raise UnsuitableData(
+            f"{sign} Error rates would then be wrong. selection_audit needs only the decisions. "
+            "If every outcome really was seen, pass outcomes_are_real=True."
+        )
+
+
 # %% ../nbs/03_metrics.ipynb #8f241cc5
 def audit(
     y_true: Any,
@@ -509,6 +614,8 @@ def audit(
     sensitive_features: Any,
     pos_label: Any = None,
     sample_weight: Any = None,
+    clusters: Any = None,
+    outcomes_are_real: bool = False,
     reference: Hashable = None,
     criteria: Sequence[str] | None = None,
     confidence: float = 0.95,
@@ -527,7 +634,12 @@ def audit(
         The positive label. Not needed for 0/1, -1/1, yes/no or true/false.
     sample_weight : array-like, optional
         Survey weights. Intervals and noise floors then rest on each rate's effective number of
-        people, which is the ``n`` of ``rates``. Strata and clusters are not allowed for.
+        people, which is the ``n`` of ``rates``.
+    clusters : array-like, optional
+        The cluster in which each person was sampled. That number then allows for these too.
+    outcomes_are_real : bool
+        The audit is refused if practically nobody on one side of the decision has one of the
+        outcomes, as when those were never seen and were filled in. Pass True if they were seen.
     reference : optional
         The group that gaps are measured from. By default, the largest.
     criteria : list of str, optional
@@ -554,8 +666,17 @@ def audit(
     check_share("confidence", confidence)
     check_whole("n_resamples", n_resamples, least=1)
     counts, groups = _counts(
-        y_true, y_pred, sensitive_features, sample_weight, pos_label=pos_label
+        y_true,
+        y_pred,
+        sensitive_features,
+        sample_weight,
+        clusters=clusters,
+        pos_label=pos_label,
     )
+    if not outcomes_are_real:
+        check_outcomes_were_seen(
+            *binary_labels(y_true=y_true, y_pred=y_pred, pos_label=pos_label)
+        )
     return Audit(
         counts=rate_table(counts),
         rates=rate_intervals(counts, confidence),

@@ -31,11 +31,11 @@ from ._base.checks import check_aligned, check_share
 from ._base.display import Displayed
 from ._base.errors import UnsuitableData
 from ._base.types import Floats, Ints
-from ._base.weights import people_who_count
+from ._base.weights import cluster_codes, people_who_count
 from ._base.words import group_name
 from .groups import Groups, binary_labels, find_groups
-from .inference import exact_pvalue, verdict_on, wilson
-from .metrics import fraction, survey_table
+from .inference import clustered_means, exact_pvalue, verdict_on, wilson
+from .metrics import clustered_table, fraction
 
 
 # %% ../nbs/04_selection.ipynb #9aa00417
@@ -137,18 +137,31 @@ def ratio_columns(
 
 # %% ../nbs/04_selection.ipynb #4361dde4
 def selection_rates(
-    picked: Ints, groups: Groups, weights: Floats | None, confidence: float
+    picked: Ints,
+    groups: Groups,
+    weights: Floats | None,
+    confidence: float,
+    clusters: Ints | None = None,
 ) -> tuple[pd.DataFrame, Floats, Floats]:
-    """A table of each group's rate, and the `hits` and `n` on which its interval rests."""
-    counts = survey_table(picked, picked, groups, weights)
-    hits, n = (part.astype(float) for part in fraction(counts, "selection_rate"))
-    yes, no = (counts.get(f"{cell}_squares", counts[cell]).to_numpy() for cell in ("tp", "tn"))
-    table, rate = pd.DataFrame({"n": groups.sizes}, index=groups.labels), hits / n
+    """Return a table of each group's rate, and the `hits` and `n` by which rates are compared."""
+    counts = clustered_table(picked, picked, groups, weights, clusters)
+    hits, n = fraction(counts, "selection_rate")
+    rate = hits / n
+    yes = counts.get("tp_squares", counts["tp"]).to_numpy()
+    no = counts.get("tn_squares", counts["tn"]).to_numpy()
+    table = pd.DataFrame({"n": groups.sizes}, index=groups.labels)
     table["selected"] = np.bincount(groups.codes, picked).astype(int)
     table["selection_rate"] = rate
     table["std_error"] = np.sqrt(yes * (1 - rate) ** 2 + no * rate**2) / groups.sizes
+    if clusters is not None:
+        weights = np.ones(len(picked)) if weights is None else weights
+        means = clustered_means(picked.astype(float), weights, groups.codes, len(n), clusters)
+        table["std_error"] = np.where(
+            means.n_clusters > 1 + 1e-9, np.sqrt(means.variance), np.nan
+        )
     table["rate_low"], table["rate_high"] = wilson(hits, n, confidence)
-    return table, hits, n
+    hits, n = fraction(counts, "selection_rate", for_gaps=True)
+    return table, hits.astype(float), n.astype(float)
 
 
 # %% ../nbs/04_selection.ipynb #c5799b1b
@@ -202,6 +215,7 @@ def selection_audit(
     *,
     sensitive_features: Any,
     sample_weight: Any = None,
+    clusters: Any = None,
     reference: Hashable = None,
     pos_label: Any = None,
     favourable: bool = True,
@@ -219,6 +233,8 @@ def selection_audit(
         Each person's group. Several columns give their intersections.
     sample_weight : array-like, optional
         Survey weights. Intervals and tests then rest on each group's effective number of people.
+    clusters : array-like, optional
+        The cluster in which each person was sampled. That number then allows for these too.
     reference : optional
         The group by whose rate the others are divided. By default it is the one with the highest
         rate, of those that are not ``set_aside``, and the intervals allow for that choice.
@@ -247,8 +263,11 @@ def selection_audit(
     (picked,) = binary_labels(y_pred=y_pred, pos_label=pos_label)
     check_aligned(y_pred=y_pred, sensitive_features=sensitive_features)
     picked = picked if favourable else 1 - picked
-    weights, groups, picked = people_who_count(y_pred, sample_weight, groups, picked)
-    table, hits, n = selection_rates(picked, groups, weights, confidence)
+    codes = cluster_codes(y_pred, clusters)
+    weights, groups, picked, codes = people_who_count(
+        y_pred, sample_weight, groups, picked, codes
+    )
+    table, hits, n = selection_rates(picked, groups, weights, confidence, codes)
     named = reference is not None
     aside = set_aside(np.asarray(groups.sizes))
     highest = np.lexsort([n, hits / n, ~aside & (hits > 0)])[-1]

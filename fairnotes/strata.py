@@ -26,10 +26,14 @@ from scipy import stats
 
 from fairnotes.inference import (
     MARGIN,
+    ClusteredMeans,
+    clustered_means,
     effective_size,
     fitted_interval,
     gap_interval,
     rate_margin,
+    size_in_clusters,
+    spread_of_gap,
     verdict_on,
 )
 
@@ -73,6 +77,24 @@ def strata_of(column: Any, n: int) -> Groups:
     return Groups(column.codes.astype(np.intp), column.categories)
 
 
+def _in_clusters(
+    cells: pd.DataFrame, means: ClusteredMeans, others: Ints
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the cells and those numbered in `others`, as certain as their clusters leave them."""
+    correlation = means.correlation(np.arange(len(cells)), others)
+    spread = spread_of_gap(means.variance, means.variance[others], correlation)
+    sides = []
+    for rows in (np.arange(len(cells)), others):
+        side = cells.iloc[rows].set_axis(cells.index)
+        n_clusters = means.n_clusters[rows]
+        effect = means.design_effect[rows] * spread
+        side["worth"] = size_in_clusters(side["worth"].to_numpy(), effect, n_clusters)
+        side["variance"] = np.where(n_clusters > 1 + 1e-9, means.variance[rows], np.nan)
+        side["freedom"] = np.minimum(side["freedom"], np.maximum(n_clusters - 1, 1))
+        sides.append(side.assign(correlation=correlation))
+    return sides[0], sides[1]
+
+
 def paired_cells(
     y: Floats,
     weights: Floats,
@@ -81,6 +103,7 @@ def paired_cells(
     strata: Groups,
     *,
     binary: bool = False,
+    clusters: Ints | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The cells of each group but number `base`; and, row for row, that group's own cells."""
     k, n_groups = len(strata.labels), len(groups.labels)
@@ -90,6 +113,11 @@ def paired_cells(
     cells.index = pd.MultiIndex.from_arrays(names, names=["group", "stratum"])
     theirs = cells.iloc[k * base + stratum].set_axis(cells.index)
     kept = (group != base) & (cells["n"] + theirs["n"] > 0)
+    if clusters is not None:
+        means = clustered_means(
+            y, weights, k * groups.codes + strata.codes, len(cells), clusters
+        )
+        cells, theirs = _in_clusters(cells, means, k * base + stratum)
     return cells[kept], theirs[kept]
 
 
@@ -101,6 +129,9 @@ def _ends(a: pd.DataFrame, b: pd.DataFrame, confidence: float, binary: bool) -> 
     variance = a["variance"] + b["variance"]
     parts = sum((one["variance"] / variance) ** 2 / one["freedom"] for one in (a, b))
     degrees = np.where(variance > 0, 1 / parts, np.inf)
+    if "correlation" in a:  # the two sides may rest on the same clusters
+        variance = variance * spread_of_gap(a["variance"], b["variance"], a["correlation"])
+        degrees = np.minimum(degrees, np.maximum(a["freedom"], b["freedom"]))
     return fitted_interval(
         a["mean"] - b["mean"], np.sqrt(variance), degrees, confidence=confidence
     )

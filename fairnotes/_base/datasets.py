@@ -2,9 +2,11 @@
 
 import inspect
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import wraps
 from typing import Any, ParamSpec, Protocol, TypeVar, cast, overload, runtime_checkable
+
+import numpy as np
 
 from .errors import UnsuitableData
 
@@ -23,6 +25,9 @@ class DatasetLike(Protocol):
     @property
     def _selected(self) -> str: ...
 
+    @property
+    def _is_filled_in(self) -> bool: ...
+
     def _as_arguments(self) -> dict[str, Any]: ...
 
     def _gap_arguments(self) -> dict[str, Any]: ...
@@ -39,6 +44,41 @@ class _Analysis(Protocol[_Arguments, _Result]):
     def __call__(self, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result: ...
 
 
+def unused_design(weights: Any, clusters: Any, takes: Collection[str]) -> str:
+    """Return the part of a survey's design for which an analysis that `takes` these has no use."""
+    if clusters is not None and "clusters" not in takes:
+        return "clusters"
+    if weights is not None and "sample_weight" not in takes and np.ptp(np.asarray(weights)) > 0:
+        return "weights"
+    return ""
+
+
+def _supply(data: DatasetLike, name: str, call: inspect.BoundArguments) -> None:
+    """Give a call of the function `name` the Dataset's fields that it takes and lacks."""
+    takes = call.signature.parameters
+    offered = data._as_arguments()
+    call.arguments["X"] = offered["X"]
+    if offered["decisions"] is None or "decisions" in call.arguments:
+        del offered["scores"]
+    for parameter in takes.keys() & offered.keys():
+        call.arguments.setdefault(parameter, offered[parameter])
+    if "y" in takes and takes["y"].default is not None and call.arguments["y"] is None:
+        raise UnsuitableData(
+            f"{name} needs an outcome, and this Dataset has none. selection_audit needs only "
+            "decisions."
+        )
+    if part := unused_design(offered["sample_weight"], offered["clusters"], takes):
+        raise UnsuitableData(
+            f"{name} cannot allow for this Dataset's {part}, so its result would not hold for the "
+            f"population. To describe the rows alone, pass dataclasses.replace(data, {part}=None)."
+        )
+    if data._selected and "y" in takes:
+        prices_others = "decisions" in takes
+        if prices_others or data._is_filled_in:
+            raise UnsuitableData(data._selected)
+        warnings.warn(f"{name}: {SEEN_FOR_SOME}", stacklevel=3)
+
+
 def takes_dataset(function: Callable[_Arguments, _Result]) -> _Analysis[_Arguments, _Result]:
     """If `X` is a Dataset, it supplies those of its fields that the function takes and lacks."""
     signature = inspect.signature(function)
@@ -53,33 +93,7 @@ def takes_dataset(function: Callable[_Arguments, _Result]) -> _Analysis[_Argumen
             offered = data._gap_arguments()
             return cast(Any, function)(**offered | call.arguments | {"X": offered["X"]})
         if isinstance(data, DatasetLike):
-            offered = data._as_arguments()
-            call.arguments["X"] = offered["X"]
-            if offered["decisions"] is None or "decisions" in call.arguments:
-                del offered["scores"]
-            for name in signature.parameters.keys() & offered.keys():
-                call.arguments.setdefault(name, offered[name])
-            required = (
-                "y" in signature.parameters and signature.parameters["y"].default is not None
-            )
-            if required and call.arguments["y"] is None:
-                raise UnsuitableData(
-                    f"{function.__name__} needs an outcome, and this Dataset has none. "
-                    "selection_audit needs only decisions."
-                )
-            if data._selected and "y" in signature.parameters:
-                if "decisions" in signature.parameters:  # it prices what others would bring
-                    raise UnsuitableData(data._selected)
-                warnings.warn(f"{function.__name__}: {SEEN_FOR_SOME}", stacklevel=2)
-            if (
-                offered["sample_weight"] is not None
-                and "sample_weight" not in signature.parameters
-            ):
-                warnings.warn(
-                    f"{function.__name__} cannot use weights, so it describes the sample and not "
-                    "the population.",
-                    stacklevel=2,
-                )
+            _supply(data, function.__name__, call)
         return function(*call.args, **call.kwargs)
 
     return cast(Any, analysis)  # type: ignore[no-any-return]

@@ -8,15 +8,45 @@ import pandas as pd
 
 from .checks import check_aligned
 from .errors import UnsuitableData
-from .frames import as_table, column_names, column_positions, plain_frame
+from .frames import as_table, column_names, column_positions, is_nominal, plain_frame
 from .labels import sorted_labels
 from .types import Floats, Ints
 from .words import count, listing, quoted
 
 MISSING = "(missing)"
 MOST_COLUMNS = 2_000
+_LEAVES_OUT = "The comparison of people who are alike leaves out"
 MOST_PEOPLE = 5_000_000
-_MEN = {"m", "man", "men", "male", "males"}
+_MEN = {
+    *["man", "men", "male", "males", "boys", "mann", "männer", "männlich", "mannen", "homme"],
+    *[
+        "hommes",
+        "masculin",
+        "hombre",
+        "hombres",
+        "varón",
+        "masculino",
+        "homem",
+        "homens",
+        "uomo",
+    ],
+    *[
+        "uomini",
+        "maschio",
+        "män",
+        "mand",
+        "mænd",
+        "menn",
+        "mies",
+        "mężczyzna",
+        "mężczyźni",
+        "muž",
+    ],
+    *["мужчина", "мужчины", "мужской", "男", "男性"],
+}
+# A letter for men, and the letters for women beside which it can mean nothing else.
+_LETTERS_FOR_MEN = {"m": set("fwvknž") | {"female", "woman", "women"}, "h": {"f"}, "м": {"ж"}}
+UNCLEAR_LETTERS = "The groups H and M could be hombre and mujer, but M often stands for men."
 
 
 def as_column(values: Any, name: str) -> pd.Series:
@@ -116,20 +146,70 @@ def check_width(names: Sequence[Any] | pd.Index, widths: Sequence[int]) -> None:
         )
 
 
-def missing_notes(factors: pd.DataFrame) -> list[str]:
-    blank = {name: int((one.isna() | one.eq(MISSING)).sum()) for name, one in factors.items()}
-    return [
-        f"{quoted(name)} is missing in {count(n, 'row')}. These people are kept, and count as "
-        "alike in it."
-        for name, n in blank.items()
-        if n
-    ]
+def _in_categories_of_one_group(factor: pd.Series, codes: Ints) -> Any:
+    categories = pd.factorize(factor)[0]
+    return pd.Series(codes).groupby(categories).transform("nunique").to_numpy() == 1
 
 
-def means_men(label: object) -> bool:
-    """Return whether a group's label, or a part of an intersection's label, stands for men."""
+def rows_to_compare(
+    factors: pd.DataFrame, groups: Any, base: int
+) -> tuple[Any, tuple[str, ...]]:
+    """Return which people can be compared, and a sentence on each kind of those who cannot.
+
+    Whoever lacks a factor is like nobody in it. A category that only one group holds says nothing
+    of what remains, so its people make room where the categories are too many.
+    """
+    kept = np.ones(len(factors), dtype=bool)
+    left_out = []
+    for name, factor in factors.items():
+        lacks_it = (factor.isna() | factor.astype(object).eq(MISSING)).to_numpy() & kept
+        if lacks_it.any():
+            who = count(lacks_it.sum(), "row")
+            left_out.append(f"{_LEAVES_OUT} {who} with no value for {quoted(name)}.")
+            kept &= ~lacks_it
+    nominal = [name for name, factor in factors.items() if is_nominal(factor)]
+    if factors[nominal].nunique().sum() > MOST_COLUMNS:
+        for name in nominal:
+            is_alone = _in_categories_of_one_group(factors[name], groups.codes) & kept
+            if is_alone.any():
+                who = count(is_alone.sum(), "row")
+                left_out.append(
+                    f"{_LEAVES_OUT} {who} whose {quoted(name)} no other group shares."
+                )
+                kept &= ~is_alone
+    left = np.unique(groups.codes[kept])
+    if len(left) < 2 or base not in left:
+        raise UnsuitableData(
+            f"{' '.join(left_out)} So nobody is left to compare with the reference group. Leave a "
+            "factor out, or merge some of its values."
+        )
+    return kept, tuple(left_out)
+
+
+def _parts(label: object) -> tuple[str, ...]:
     parts = label if isinstance(label, tuple) else (label,)
-    return any(str(part).casefold() in _MEN for part in parts)
+    return tuple(str(part).casefold() for part in parts)
+
+
+def men_are_unclear(labels: Sequence[object]) -> bool:
+    """Return whether a sensitive column holds the letters H and M, and little else."""
+    columns = [set(values) for values in zip(*map(_parts, labels), strict=True)]
+    return any(
+        {"h", "m"} <= values and len(values) <= 3 and "l" not in values for values in columns
+    )
+
+
+def men_among(labels: Sequence[object]) -> list[int]:
+    """Return the places of the groups whose label, or a part of it, stands for men."""
+    if men_are_unclear(labels):
+        raise ValueError(
+            f"{UNCLEAR_LETTERS} Pay is measured against men's, so name the reference."
+        )
+    found = set()
+    for values in zip(*map(_parts, labels), strict=True):
+        letters = {men for men, women in _LETTERS_FOR_MEN.items() if women & set(values)}
+        found |= {place for place, value in enumerate(values) if value in _MEN | letters}
+    return sorted(found)
 
 
 def can_multiply(amounts: Floats, codes: Ints) -> bool:

@@ -37,7 +37,7 @@ def _check_discrete(column: pd.Series) -> None:
         raise ValueError(
             f"Sensitive column {column.name!r} looks continuous: it has {len(values):,} "
             "different numbers. Cut it with a rule, as in "
-            f"--protected '<={column.median():g}' or the same argument of read_table. If each "
+            f'--protected "<={column.median():g}" or the same argument of read_table. If each '
             "number really is a group, declare the column categorical."
         )
 

@@ -141,7 +141,7 @@ def checked_words(name: str, text: object) -> str | None:
         return None
     words = in_a_sentence(text) if isinstance(text, str) else ""
     if not 0 < len(words) <= MOST_LETTERS:
-        example = "'applicants'" if name == "people" else "'approved'"
+        example = '"applicants"' if name == "people" else '"approved"'
         raise ValueError(
             f"{name} must be a few words such as {example}, of at most {MOST_LETTERS} letters, "
             f"not {text!r:.80}."

@@ -1,4 +1,4 @@
-"""Survey weights: their checks, and their scale."""
+"""A survey's weights and clusters: their checks, and the scale of the weights."""
 
 from inspect import signature
 from typing import Any
@@ -11,8 +11,28 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import MetadataRequest
 
 from .checks import check_aligned
-from .types import Floats
+from .errors import UnsuitableData
+from .factors import as_column
+from .types import Floats, Ints
 from .words import count, group_name, listing
+
+FEWEST_CLUSTERS = 5  # fewer say next to nothing of how much clusters differ
+
+
+def cluster_codes(like: Any, clusters: Any) -> Ints | None:
+    """Return a number for the cluster of each row of `like`, or None without clusters."""
+    if clusters is None:
+        return None
+    column = as_column(clusters, "clusters")
+    check_aligned(rows=like, clusters=clusters)
+    codes, names = pd.factorize(column)
+    if len(names) < FEWEST_CLUSTERS:
+        raise UnsuitableData(
+            f"With {count(len(names), 'cluster')}, nothing shows how much they differ by chance. "
+            f"That takes {FEWEST_CLUSTERS}. If they are numbered anew in each stratum, give each "
+            "a name of its own. If they are the firm's only sites, compare within them instead."
+        )
+    return np.asarray(codes, dtype=np.intp)
 
 
 def checked_weights(X: Any, sample_weight: Any) -> Floats | None:
@@ -101,5 +121,8 @@ def people_who_count(like: Any, sample_weight: Any, groups: Any, *columns: Any) 
     if weights is None or weights.all():
         return [weights, groups, *columns]
     kept = weights > 0
-    rest = [groups.take(kept), *(column[kept] for column in columns)]
+    rest = [
+        groups.take(kept),
+        *(None if column is None else column[kept] for column in columns),
+    ]
     return [weights[kept] if np.ptp(weights[kept]) else None, *rest]

@@ -35,6 +35,24 @@ def suggest(word: object, choices: Iterable[object]) -> str:
     return f" Did you mean {' or '.join(repr(known[key]) for key in near)}?" if near else ""
 
 
+def shell_word(value: object) -> str:
+    """Return a value in double quotes, which every shell reads.
+
+    Within those, a shell would still run or expand some text. Such text gets single quotes.
+    """
+    text = str(value)
+    if re.search(r'["$`\\!]|%.*%', text):
+        return "'" + text.replace("'", "'\"'\"'") + "'"
+    return f'"{text}"'
+
+
+def flag(name: str, value: object) -> str:
+    """Return a flag as a user can type it, such as ``--weights "finalwgt"``."""
+    if str(value).startswith("-"):  # after a space, it would be read as another flag
+        return f"--{name}={shell_word(value)}"
+    return f"--{name} {shell_word(value)}"
+
+
 def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
