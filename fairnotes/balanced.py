@@ -10,6 +10,7 @@ __all__ = [
     "exact_offsets",
     "balance",
     "twins_unbalance",
+    "seed_that_balances",
     "Places",
     "BalancedCodes",
 ]
@@ -29,6 +30,7 @@ from sklearn.decomposition import PCA
 from ._base.codes import CodeEstimator
 from ._base.fitting import SharedScores
 from ._base.frames import sensitive_part, separate
+from ._base.lottery import BY_INDEX, even_seed
 from ._base.seeds import Seed, row_draws, seeds
 from ._base.types import Floats, Ints, Sensitive
 from ._base.workers import one_thread
@@ -126,6 +128,18 @@ def twins_unbalance(shares: Floats, draws: Floats, groups: Ints) -> bool:
     return len(moved) > 1 and bool(max(moved) > 0.02)
 
 
+# %% ../nbs/29_balanced.ipynb #7f9c6f4e
+def seed_that_balances(
+    table: pd.DataFrame, shares: Floats, groups: Ints, weights: Floats | None, seed: int
+) -> int:
+    """Return a seed that keeps each group's codes within 2 points, with no help from labels."""
+    counted = np.eye(groups.max() + 1)[groups]
+    if weights is not None:
+        counted = counted * weights[:, None]
+    remedy = "Or add a column that tells more people apart."
+    return even_seed(table, shares, counted / counted.sum(axis=0), 0.02, seed, remedy)
+
+
 # %% ../nbs/29_balanced.ipynb #b4223f0e
 class Places:
     """A person's score and, with a `weight`, what other tasks may want to know about them."""
@@ -193,6 +207,8 @@ class BalancedCodes(CodeEstimator):
         It scores each person out of fold, and sees the group. Small boosted trees by default.
     random_state, n_jobs : int, optional
         The seed of the folds, the prototypes and the lottery; and the processes that fit the folds.
+    draw_by_index : bool
+        As in `FairThresholdClassifier`: whether the lottery may part rows by their index labels.
 
     Attributes
     ----------
@@ -212,7 +228,7 @@ class BalancedCodes(CodeEstimator):
     >>> import fairnotes as fn
     >>> data = fn.load_dataset("compas")
     >>> model = fn.BalancedCodes(sensitive="race", random_state=0).fit(data.X[:4000], data.y[:4000])
-    >>> found = fn.certify(model, data.X[4000:], sensitive="race", y=data.y[4000:], new_rows=True)
+    >>> found = fn.certify(model, data.X[4000:], sensitive="race", y=data.y[4000:])
     >>> found.accuracy > 0.64 and found.bound < 0.12
     True
     """
@@ -223,6 +239,7 @@ class BalancedCodes(CodeEstimator):
     estimator: Any = None
     random_state: Seed = None
     n_jobs: int | None = None
+    draw_by_index: bool = False
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from a table that holds the features and the sensitive columns."""
@@ -247,11 +264,11 @@ class BalancedCodes(CodeEstimator):
         self.code_shares_ = np.average(shares, axis=0, weights=weights)
         with_outcome = np.average(shares * y[:, None], axis=0, weights=weights)
         self.code_scores_ = (with_outcome + 1e-12 * y.mean()) / (self.code_shares_ + 1e-12)
-        self._by_index = twins_unbalance(shares, draws[order], groups)
-        self.notes_ = (
-            "Many rows are identical, and have to be parted to balance the codes. A row's code "
-            "then also depends on its index label, so give each person a label of their own.",
-        ) * self._by_index
+        has_twins = twins_unbalance(shares, draws[order], groups)
+        self._by_index = has_twins and self.draw_by_index
+        self.notes_ = (BY_INDEX,) if self._by_index else ()
+        if has_twins and not self.draw_by_index:
+            self._seed = seed_that_balances(table, shares, groups, weights, self._seed)
         return self
 
     def _shares(self, places: Floats, groups: Ints) -> Floats:

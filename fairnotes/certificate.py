@@ -106,7 +106,7 @@ class Certificate:
     >>> data = fn.make_example("boundary", random_state=0)
     >>> model = fn.LFRClassifier(sensitive="group", discrete=True, random_state=0)
     >>> model = model.fit(data.X[:200], data.y[:200])
-    >>> found = fn.certify(model, data.X[200:], sensitive="group", new_rows=True)
+    >>> found = fn.certify(model, data.X[200:], sensitive="group")
     >>> found.n, found.observed < found.bound
     (200, True)
     """
@@ -155,8 +155,8 @@ def certify(
         The sensitive column of `X`, or several.
     new_rows : bool
         Pass True to say that nobody in `X` was used to fit or to choose any step of the model.
-        There is no bound without it. Rows that are recognised as training rows are refused all
-        the same, but rows that were changed since may not be.
+        Our own models, and `fitted_on`, show that by their record of the training rows. Without
+        such a record there is no bound until you say so. Rows that it holds are always refused.
     confidence : float
     y : array-like, optional
         The outcomes of these rows. The result then has the accuracy of this same model.
@@ -177,13 +177,13 @@ def certify(
     >>> old, new = (fn.make_example("boundary", n_samples=4000, random_state=s) for s in (0, 1))
     >>> model = fn.LFRClassifier(sensitive="group", n_prototypes=2, discrete=True, random_state=0)
     >>> model = model.fit(old.X, old.y)
-    >>> fn.certify(model, new.X, sensitive="group", new_rows=True).bound < 0.1
+    >>> fn.certify(model, new.X, sensitive="group").bound < 0.1
     True
     """
     check_share("confidence", confidence)
     check_choice("method", method, ["hoeffding", "exact"])
     groups = find_groups(separate(X, sensitive)[1], at_least=2)
-    released = released_codes(fitted, X, groups.labels, fitted_on, new_rows)
+    released = released_codes(fitted, X, sensitive, groups.labels, fitted_on, new_rows)
     counts = np.eye(len(groups.labels))[groups.codes].T @ released
     observed, bound = gap_bound(counts, confidence, method == "exact")
     accuracies = [] if y is None else _accuracies(fitted, X, y)

@@ -70,8 +70,8 @@ def _parser() -> argparse.ArgumentParser:
         "build a report website",
         description="Build a report website. With nothing named, build every section of "
         "./settings.ini or, without that file, the bundled data.",
-        epilog="A RULE is a value (yes), a comparison ('>=10'), a range with both ends (25..65), "
-        "several of these with commas, or 'not' before any. --protected 'A vs B' keeps only "
+        epilog='A RULE is a value (yes), a comparison (">=10"), a range with both ends (25..65), '
+        'several of these with commas, or "not" before any. --protected "A vs B" keeps only '
         "those two groups.",
     )
     add = report.add_argument

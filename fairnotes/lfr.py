@@ -22,11 +22,11 @@ from ._base.arrays import moments, slices
 from ._base.checks import as_rates, check_weight, check_whole
 from ._base.errors import warn_if_constant
 from ._base.estimators import as_points, checked_table, checked_target, two_classes
-from ._base.frames import separate
+from ._base.frames import sensitive_part, separate
 from ._base.labels import positive_label
 from ._base.optimiser import Search, converged, flatten, minimise, unflatten
 from ._base.released_codes import check_release_is_chosen
-from ._base.seeds import Seed, generator, row_hashes, row_kinds, seeds
+from ._base.seeds import Seed, generator, order_of_groups, row_hashes, row_kinds, seeds
 from ._base.types import Floats, Ints, Sensitive
 from ._base.workers import run_all
 from .encoding import TableEncoder
@@ -153,6 +153,7 @@ class GroupClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._names, points = names.tolist(), self._points(features)
         self._fit(points, labels, groups)
         self._seen_rows, self._seen_kinds = np.unique(row_hashes(table)), row_kinds(table)
+        self._seen_order = order_of_groups(sensitive_part(table, self.sensitive))
         warn_if_constant(self, self._scores(points, groups.codes) > 0.5)
         return self
 

@@ -50,6 +50,14 @@ from fairnotes.cutoffs import (
     shown_to_exceed,
     worth,
 )
+from fairnotes.thresholds import (
+    left_alone,
+    lottery_notes,
+    pooled,
+    settle_lottery,
+    share_note,
+    with_margin,
+)
 
 from ._base.checks import as_decisions, as_scores
 from ._base.errors import GoalWarning
@@ -65,7 +73,6 @@ from .groups import fitted_groups
 from .inference import fitted_interval, rate_margin, verdict_on
 from .learner import DefaultLearner, better_guide, fold_models, folds, out_of_fold
 from .scores import band_starts
-from .thresholds import left_alone, lottery_notes, pooled, share_note, twins_matter
 
 
 # %% ../nbs/21_policies.ipynb #68ee48fc
@@ -291,6 +298,7 @@ def fit_final(rule: Any, model: Any, table: pd.DataFrame, people: People, seed: 
     y, weights = people.y, people.sample_weight
     rule.estimator_ = fit_copy(model, table, y, weights, seed)
     scores = chances_of(rule.estimator_, table, 2)[:, 1]
+    own = replace(people, scores=scores)
     if rule.estimator is not None:
         splits = parts(people, 3, seed)
         unseen = out_of_fold(fold_models(model, table, y, splits, weights), table, splits)
@@ -299,13 +307,13 @@ def fit_final(rule: Any, model: Any, table: pd.DataFrame, people: People, seed: 
     rule._rule = left_alone(people, rule.goal)
     chances = rule._rule.chances(people)
     rule.share_by_lot_ = float(people.weights @ ((chances > 0) & (chances < 1)))
-    rule._by_index = twins_matter(table[rule.kept_], chances, people.codes)
+    settle_lottery(rule, table[rule.kept_], own, rule.goal)
     missed = (
         "The search found no step that reaches the goal, and took the nearest.",
         GoalWarning,
     )
     return [
-        *[missed] * rule.falls_short_,
+        *([missed] if rule.falls_short_ else []),
         *share_note(people, chances, rule.goal),
         *lottery_notes(rule),
     ]
@@ -327,6 +335,7 @@ class FewerColumns(RuleEstimator):
     trace: bool = True
     pos_label: Any = None
     random_state: int = 0
+    draw_by_index: bool = False
     aware, cv = False, 3
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -338,9 +347,11 @@ class FewerColumns(RuleEstimator):
         narrow, aside = Narrowing(self.estimator, features), parts(people, 3, seed)[0]
         rows = generator(seed).permutation(np.flatnonzero(aside.train))[:8000]
         features = features[narrow.read_by(model, features.iloc[rows], y[rows], seed)]
-        order, n, met = search(
-            model, narrow, features.iloc[rows], people.take(rows), goal, seed
-        )
+        sample = features.iloc[rows], people.take(rows)
+        aim = with_margin(people.take(rows), goal)
+        order, n, met = search(model, narrow, *sample, aim, seed)
+        if not met and aim != goal:  # the goal itself may still be within reach
+            order, n, met = search(model, narrow, *sample, goal, seed)
         if self.trace:
             steps = (narrow(features, order[:k]) for k in range(len(order) + 1))
             path = path_of(model, steps, people, aside, goal)

@@ -4,6 +4,7 @@
 
 # %% auto #0
 __all__ = [
+    "HIGHEST_AIM",
     "Penalties",
     "longer_menu",
     "next_prices",
@@ -11,12 +12,15 @@ __all__ = [
     "blind_rule",
     "left_alone",
     "pooled",
+    "ratio_to_aim_at",
+    "with_margin",
     "choose_rule",
     "fit_scorer",
     "guess_target",
     "fit_guesser",
     "scored",
     "twins_matter",
+    "settle_lottery",
     "nobody_favoured",
     "falls_short",
     "gap_under",
@@ -35,6 +39,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from fairnotes.cutoffs import (
     Cutoffs,
@@ -67,6 +72,7 @@ from fairnotes.learner import (
 from ._base.errors import GoalWarning, LeftAloneWarning
 from ._base.fitting import fit_copy, of_rows_that_count, shared_scores
 from ._base.frames import sensitive_part
+from ._base.lottery import BY_INDEX, even_seed
 from ._base.rules import RuleEstimator
 from ._base.seeds import Seed, row_draws, seeded, seeds
 from ._base.splits import given_splits
@@ -214,6 +220,32 @@ def pooled(people: People, chances: Floats, criterion: str) -> People:
     )
 
 
+# %% ../nbs/20_thresholds.ipynb #5319779c
+HIGHEST_AIM = 0.98  # a ratio of exactly 1 leaves a rule no room at all
+
+
+def ratio_to_aim_at(people: People, goal: Goal) -> float:
+    """Return the ratio on these people at which new people seldom fall under the goal's."""
+    assert goal.min_ratio is not None
+    chances = left_alone(people, goal).chances(people)
+    favoured = people.weights @ (chances if goal.favourable else 1 - chances)
+    favoured = np.clip(favoured, 0.01, 0.99)
+    sizes = np.sort(counts_of(people, chances, "independence")[1].ravel())
+    sizes = sizes[sizes > 0]
+    if len(sizes) < 2:
+        return goal.min_ratio
+    error = np.sqrt((1 / sizes[:2]).sum() * (1 - favoured) / favoured)
+    return float(goal.min_ratio * np.exp(stats.norm.isf(0.05 / (len(sizes) - 1)) * error))
+
+
+def with_margin(people: People, goal: Goal) -> Goal:
+    """Return the goal that a rule is set for. A gap has no margin, as none could be that small."""
+    if goal.min_ratio is None:
+        return goal
+    aim = min(ratio_to_aim_at(people, goal), HIGHEST_AIM)
+    return replace(goal, min_ratio=max(goal.min_ratio, aim))
+
+
 # %% ../nbs/20_thresholds.ipynb #79686e15
 def choose_rule(
     people: People, goal: Goal, *, aware: bool, shown: bool | None = None
@@ -221,12 +253,13 @@ def choose_rule(
     """The rule to use. `shown` says whether the gap is beyond chance, if the caller knows."""
     alone = left_alone(people, goal)
     before = alone.chances(people)
+    aim = with_margin(people, goal)
     people = people if aware else pooled(people, before, goal.criterion)
-    if excess_of(people, goal, before @ people.cells) <= 1e-9:
+    if excess_of(people, aim, before @ people.cells) <= 1e-9:
         return alone
     if aware:
-        return aware_rule(people, goal)
-    rule = blind_rule(people, goal)
+        return aware_rule(people, aim)
+    rule = blind_rule(people, aim)
     shown = shown_to_exceed(people, before, goal) if shown is None else shown
     cheap = worth(people, goal, before - rule.chances(people)) <= 2.5 * slight(goal)
     return rule if shown or cheap else alone
@@ -303,6 +336,22 @@ def twins_matter(table: pd.DataFrame, chances: Floats, codes: Ints) -> bool:
     return bool((np.sqrt(extra) > 0.005 * np.bincount(codes)[extra.index]).any())
 
 
+# %% ../nbs/20_thresholds.ipynb #8a703e0d
+def settle_lottery(model: Any, table: pd.DataFrame, people: People, goal: Goal) -> None:
+    """Choose what a fitted rule draws its lottery from. `people` are the rows of the `table`."""
+    chances = model._rule.chances(people)
+    is_only_a_trial = shared_scores(model.estimator)  # which reads chances, and draws nothing
+    has_twins = not is_only_a_trial and twins_matter(table, chances, people.codes)
+    model._by_index = has_twins and model.draw_by_index
+    if has_twins and not model.draw_by_index:
+        among = np.kron(np.eye(people.n_groups), among_of(goal.criterion).T)
+        counted = people.cells @ among  # a column for each rate of each group
+        counted = counted / counted.sum(axis=0).clip(min=1e-300)
+        shares = np.column_stack([chances, 1 - chances])
+        remedy = "Or pass lottery=False, so that identical rows get one decision."
+        model._seed = even_seed(table, shares, counted, 0.005, model._seed, remedy)
+
+
 # %% ../nbs/20_thresholds.ipynb #5be0a110
 def nobody_favoured(people: People, chances: Floats, goal: Goal, labels: pd.Index) -> str:
     """A sentence on the groups of which nobody gets the favourable decision, if there are any."""
@@ -344,7 +393,8 @@ def measure_rule(model: Any, people: People, goal: Goal) -> None:
     unchanged = isinstance(model._rule, Penalties) and model._rule.prices.shape[1] == 1
     model._was_left_alone = is_open and unchanged
     tried = is_open and not unchanged and not model.lottery
-    model.falls_short_ = tried and falls_short(people, chances, goal, aware=model.aware)
+    found_no_rule = tried and falls_short(people, chances, goal, aware=model.aware)
+    model.falls_short_ = found_no_rule or model._was_left_alone
 
 
 # %% ../nbs/20_thresholds.ipynb #436cd076
@@ -363,6 +413,9 @@ def goal_notes(model: Any, people: People, goal: Goal) -> Iterator[tuple[str, An
         yield f"{text}{has}.", GoalWarning
     elif excess_of(people, goal, chances @ people.cells) > 1e-5:
         text = "Groups whose rates differ only by chance were pooled, and only pools keep the goal."
+        yield text, None
+    if goal.min_ratio is not None and ratio_to_aim_at(people, goal) > 1:
+        text = "The groups are too small for a full margin, so new people may fall under the ratio."
         yield text, None
     if text := nobody_favoured(people, chances, goal, model.groups_):
         yield text, GoalWarning
@@ -383,13 +436,7 @@ def lottery_notes(model: Any) -> Iterator[tuple[str, Any]]:
     if model.share_by_lot_:
         yield f"A seeded lottery decides for {percent(model.share_by_lot_)} of people.", None
     if model._by_index:
-        text = (
-            "Many rows are identical, so the lottery also depends on a row's index label. Give "
-        )
-        yield (
-            f"{text}each person a label of their own, also when you predict for one at a time.",
-            None,
-        )
+        yield BY_INDEX, None
 
 
 def notes_on(model: Any, people: People, own: People, goal: Goal) -> Iterator[tuple[str, Any]]:
@@ -434,7 +481,8 @@ class FairThresholdClassifier(RuleEstimator):
         The most that the criterion's measure may be: 0.02 is two percentage points.
     min_ratio : float, optional
         It replaces `max_gap`: each group gets the favourable decision at least this many times as
-        often as any other, as in 0.8. It goes with the criterion "independence".
+        often as any other, as in 0.8. It goes with the criterion "independence". The rule aims
+        above it by a margin for chance, so that new people seldom fall under it.
     favourable : bool
         Pass False if the positive decision harms. The ratio is then that of being spared it.
     lottery : bool
@@ -458,6 +506,10 @@ class FairThresholdClassifier(RuleEstimator):
         is no ``ratio_`` or `chance_of_positive`.
     random_state, n_jobs : int, optional
         The seed of the folds, the models and the lottery; and the processes that fit the folds.
+    draw_by_index : bool
+        Whether the lottery may part identical rows by their index labels. Each person then needs
+        a label of their own, also when you predict for one at a time. Without it, `fit` refuses
+        a rule that identical rows would undo.
 
     Attributes
     ----------
@@ -468,7 +520,7 @@ class FairThresholdClassifier(RuleEstimator):
         The gap, the lowest impact ratio, and the share of people for whom a lottery decides, by
         the scores out of fold.
     falls_short_ : bool
-        Whether the goal is missed for want of a lottery.
+        Whether the goal is missed: for want of a lottery, or as a blind rule left the model alone.
     notes_ : tuple of str
     estimator_, groups_, classes_
 
@@ -497,6 +549,7 @@ class FairThresholdClassifier(RuleEstimator):
     pos_label: Any = None
     random_state: Seed = None
     n_jobs: int | None = None
+    draw_by_index: bool = False
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Learn from the features and the sensitive columns. `groups` is for the splitter `cv`."""
@@ -514,14 +567,12 @@ class FairThresholdClassifier(RuleEstimator):
         people = own = replace(scored(self, seen), codes=codes, y=y, sample_weight=weights)
         if unseen is not None:  # a splitter of the user's may not hold out everyone
             known = ~np.isnan(guide := better_guide(y, own.scores, unseen))
-            people, seen = replace(own, scores=guide).take(known), seen[known]
+            people = replace(own, scores=guide).take(known)
         shown = shared.gap_is_shown if shared else None
         self._rule = choose_rule(people, goal, aware=self.aware, shown=shown)
         self.thresholds_ = self._rule.table(self.groups_) if self.aware else None
         measure_rule(self, people, goal)
-        self._by_index = not shared and twins_matter(
-            seen, self._rule.chances(people), people.codes
-        )
+        settle_lottery(self, seen, own, goal)
         self._tell(notes_on(self, people, own, goal))
         return self
 

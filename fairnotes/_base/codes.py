@@ -11,8 +11,8 @@ from sklearn.utils.validation import check_is_fitted
 from .checks import check_weight, check_whole
 from .estimators import checked_table, two_classes
 from .fitting import ReadsAnyTable, rows_that_count, shared_scores
-from .frames import column_positions
-from .seeds import row_draws, row_hashes, row_kinds
+from .frames import column_positions, sensitive_part
+from .seeds import order_of_groups, row_draws, row_hashes, row_kinds
 from .types import Floats, Ints
 
 _MOST_CODES = 256
@@ -38,6 +38,7 @@ class CodeEstimator(ReadsAnyTable, ClassifierMixin, TransformerMixin, BaseEstima
             raise ValueError("X has no column besides the sensitive attribute.")
         if not shared_scores(self.estimator):  # a fold's codes are never certified
             self._seen_rows, self._seen_kinds = np.unique(row_hashes(table)), row_kinds(table)
+            self._seen_order = order_of_groups(sensitive_part(table, self.sensitive))
         return table, labels, weights
 
     def _code(self, X: Any) -> Ints:

@@ -7,8 +7,8 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from .errors import UnsuitableData
-from .frames import as_table, column_names
-from .seeds import row_hashes, row_kinds
+from .frames import as_table, column_names, sensitive_part
+from .seeds import order_of_groups, row_hashes, row_kinds
 from .types import Floats
 from .words import group_name, listing
 
@@ -30,7 +30,7 @@ def check_release_is_chosen(model: Any) -> None:
 
 
 def released_codes(
-    fitted: Any, X: Any, groups: pd.Index, fitted_on: Any, new_rows: bool
+    fitted: Any, X: Any, sensitive: Any, groups: pd.Index, fitted_on: Any, new_rows: bool
 ) -> Floats:
     """The one-hot code of each row. The rows must be new to the model, and have all its groups."""
     steps = [step for _, step in fitted.steps] if isinstance(fitted, Pipeline) else [fitted]
@@ -42,24 +42,37 @@ def released_codes(
     one_hot = np.isin(codes, [0, 1]).all() and (codes.sum(axis=1) == 1).all()
     if not one_hot:
         raise ValueError(_NOT_A_CODE)
+    are_known_to_be_new = False
     if fitted_on is not None:
-        table, known = as_table(X), as_table(fitted_on)
+        table = as_table(X)
+        known = as_table(fitted_on)
         if set(known) != set(table):
             raise ValueError(
                 "fitted_on must be the training table, with the same columns as X."
             )
         known = known[table.columns]
         _check_fresh(row_hashes(known), row_kinds(known), table)
+        are_known_to_be_new = _order(known, sensitive) != _order(table, sensitive)
     if hasattr(model, "_seen_rows"):
-        _check_fresh(model._seen_rows, getattr(model, "_seen_kinds", None), as_table(rows))
-    if not isinstance(new_rows, bool | np.bool_) or not new_rows:
+        table = as_table(rows)
+        _check_fresh(model._seen_rows, getattr(model, "_seen_kinds", None), table)
+        in_training_order = getattr(model, "_seen_order", None) == _order(
+            table, model.sensitive
+        )
+        are_known_to_be_new = not in_training_order
+    if not are_known_to_be_new and new_rows is not True:
         raise ValueError(
             "The bound holds only on rows that were used neither to fit the model nor to choose "
-            "it, and is too low on any others. certify cannot tell that from the rows, since a "
-            "training row may have been changed. If all these people are new, pass new_rows=True."
+            "it, and is too low on any others. Nothing shows that these rows are new: the model "
+            "keeps no record of its own, or their groups come in the same order as those did. If "
+            "all these people are new, pass new_rows=True."
         )
     _check_complete(getattr(model, "groups_", groups).tolist(), groups.tolist())
     return np.asarray(codes)
+
+
+def _order(table: pd.DataFrame, sensitive: Any) -> bytes:
+    return order_of_groups(sensitive_part(table, sensitive))
 
 
 def _reused(seen: Any, table: pd.DataFrame, *, exact: bool) -> int:

@@ -1,5 +1,6 @@
 """Randomness that can be repeated: seeds, and draws that come from a person's own row."""
 
+import hashlib
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -61,8 +62,8 @@ def _rounded(values: Floats) -> Floats:
     return np.asarray(np.rint(values * scale) / scale)
 
 
-def row_draws(table: pd.DataFrame, seed: int, *, by_index: bool, exact: bool = False) -> Floats:
-    """A number from 0 to 1 for each row. It depends on the values, and not on their types.
+def row_marks(table: pd.DataFrame, *, by_index: bool, exact: bool = False) -> Any:
+    """A hash of each row. It depends on the values, and not on their types.
 
     Estimators that were pickled by 0.2.0 draw from the `exact` numbers, and keep their decisions.
     """
@@ -76,7 +77,17 @@ def row_draws(table: pd.DataFrame, seed: int, *, by_index: bool, exact: bool = F
 
     plain = {place: plain_column(column) for place, (_, column) in enumerate(table.items())}
     marks = pd.util.hash_pandas_object(pd.DataFrame(plain, index=table.index), index=by_index)
-    return np.asarray(pd.util.hash_array(marks.to_numpy() ^ np.uint64(seed)) / 2.0**64)
+    return marks.to_numpy()
+
+
+def draws_from(marks: Any, seed: int) -> Floats:
+    """A number from 0 to 1 for each of these `row_marks`."""
+    return np.asarray(pd.util.hash_array(marks ^ np.uint64(seed)) / 2.0**64)
+
+
+def row_draws(table: pd.DataFrame, seed: int, *, by_index: bool, exact: bool = False) -> Floats:
+    """A number from 0 to 1 for each row, which is the same whenever the row is."""
+    return draws_from(row_marks(table, by_index=by_index, exact=exact), seed)
 
 
 _Rows = NDArray[np.uint64]
@@ -110,3 +121,9 @@ def row_kinds(table: pd.DataFrame, *, exact: bool = False) -> tuple[Any, Any]:
         marks = _single_precision_hashes(table)
     kinds, counts = np.unique(marks, return_counts=True)
     return kinds, counts
+
+
+def order_of_groups(groups: pd.DataFrame) -> bytes:
+    """A hash of who shares a group among the first hundred rows, which no rounding changes."""
+    patterns = [pd.factorize(column)[0] for _, column in groups.iloc[:100].items()]
+    return hashlib.sha256(np.array(patterns, dtype="<i8").tobytes()).digest()
