@@ -13,10 +13,10 @@ import pandas as pd
 from .._base.errors import UnsuitableData
 from .._base.frames import column_names, is_nominal, sensitive_part
 from ..groups import find_groups
+from ._checks import checked
 from ._dataset import Dataset
-from ._doubts import doubts
 from ._notes import FEWEST_PEOPLE, Note, warning
-from ._selected_outcomes import with_selection_noted
+from ._selected_outcomes import with_rarity_noted, with_selection_noted
 
 RARE = "(rare)"
 _TOO_FEW_OUTCOMES = (
@@ -40,7 +40,7 @@ class Admitted:
         column is known and common enough, whatever the other columns say.
     people : DataFrame
         A row for every person, by number: their ``weights``, and any ``y``, ``decisions``,
-        ``scores`` and ``amount``.
+        ``scores``, ``amount`` and ``clusters``.
     is_known : DataFrame
         A row for every person, which says of each sensitive column whether it is known.
     n_read : int
@@ -96,6 +96,8 @@ def _everyone(parts: list[Dataset]) -> pd.DataFrame:
         names = [name for name in ["y", "decisions", "scores", "amount"] if part._has([name])]
         table = pd.DataFrame({name: np.asarray(getattr(part, name), float) for name in names})
         table["weights"] = 1.0 if part.weights is None else np.asarray(part.weights, float)
+        if part.clusters is not None:
+            table["clusters"] = np.asarray(part.clusters, dtype=object)
         tables.append(table)
     return pd.concat(tables, ignore_index=True)
 
@@ -124,15 +126,15 @@ def _audited(groups: pd.DataFrame, people: pd.DataFrame, *, weighted: bool) -> D
         groups.columns.tolist(),
         decisions=own["decisions"].astype(int),
         weights=own["weights"] if weighted else None,
+        clusters=own.get("clusters"),
         _person=pd.Series(groups.index, index=groups.index),
     )
 
 
-def _too_few(data: Dataset) -> UnsuitableData:
-    hints = [f" {note}" for note in data.notes if note.kind == "looks_counted"]
+def _too_few() -> UnsuitableData:
     return UnsuitableData(
         f"No group has {FEWEST_PEOPLE} people, and a report says nothing about fewer. Merge some "
-        f"groups, or collect more rows.{''.join(hints)}"
+        "groups, or collect more rows."
     )
 
 
@@ -146,10 +148,7 @@ def _groups_in(parts: list[Dataset], kind: Any = None) -> pd.DataFrame:
 
 def admit(data: Dataset) -> Admitted:
     """Return the table without its small groups, and with no name for any rare category."""
-    if all(note.kind == "text" for note in data.notes):  # it is not from `read_table`
-        more = [doubt for doubt in doubts(data) if doubt not in data.notes]
-        data = replace(data, notes=(*data.notes, *more))
-    data = with_selection_noted(data)
+    data = with_selection_noted(with_rarity_noted(checked(data)))
     ungrouped = [] if data._ungrouped is None else [data._ungrouped]
     everyone = _with_numbers([data, *data._incomplete, *ungrouped])
     parts = everyone[: 1 + len(data._incomplete)]
@@ -171,14 +170,14 @@ def admit(data: Dataset) -> Admitted:
             if alone := _audited(all_groups[[name]], people, weighted=weighted):
                 by_column[str(name)] = alone
     if not large.any() or ("decisions" in people and audited is None):
-        raise _too_few(data)
+        raise _too_few()
 
     notes = list(data.notes)
     if not _in_large_groups(groups[: len(data.X)]).any():  # too few rows are complete
         if audited is None:
-            raise _too_few(data)
+            raise _too_few()
         whole = replace(parts[0], _incomplete=tuple(parts[1:]))._having(data._audited)
-        parts = [replace(whole, y=None, _selected="")]
+        parts = [replace(whole, y=None, _selected="", _is_filled_in=False)]
         if data.y is not None:
             notes.append(warning("too_few_outcomes", _TOO_FEW_OUTCOMES))
     masks = [large[np.asarray(part._person)] for part in parts]

@@ -7,20 +7,20 @@ import pandas as pd
 
 from .._base.labels import usual_positive
 from .._base.nouns import MOST_LETTERS, action_in_words
-from .._base.words import count, listing, quoted
+from .._base.words import count, flag, listing, quoted
 from ..groups import find_groups
+from ._amounts import per_hour, read_amount, with_known_hours
 from ._dataset import Dataset
 from ._decisions import read_decisions
 from ._limits import MOST_GROUPS
 from ._notes import FEWEST_PEOPLE, Note, Redactable, Values, note, rows_dropped, warning
-from ._placeholders import placeholders, warn_of_placeholders
-from ._repeated_people import one_row_each
+from ._repeated_people import one_amount_each, one_row_each
 from ._rules import Selection, rule_text, select, sides, value_key
 from ._scores_and_weights import (
+    check_numbers,
     check_scores,
     picked_by,
     positive_weights,
-    read_amount,
     rising,
 )
 
@@ -44,26 +44,34 @@ def assemble(
     amount: str | None = None,
     controls: Sequence[str] = (),
     within: str | None = None,
+    hours: str | None = None,
+    clusters: str | None = None,
 ) -> Dataset:
     """Apply the rules, to columns that are named exactly and typed already."""
     sensitive = [sensitive] if isinstance(sensitive, str) else list(sensitive)
     outcomes = [name for name in (target, decisions, scores, amount) if name]
     notes: list[Note] = []
     n_read = len(table)
+    if amount is not None:
+        check_numbers(table[amount], "amounts")
+    if hours is not None:
+        check_numbers(table[hours], "hours")
     table = _drop_empty(table, outcomes, notes)
     table, unknown = _split_off_unknown(table, sensitive, decisions or scores, notes)
     if weights is not None:
         table = positive_weights(table, weights, notes).reset_index(drop=True)
     all_rules = _group_rules(protected, sensitive)
     rules, raw = dict(all_rules), table
-    for column in [*outcomes, *sensitive]:
-        notes += warn_of_placeholders(_known(table[column]), or_zero=column == scores)
     for column, rule in list(rules.items()):
         if picks := sides(table[column], rule):
             table = _only(table, column, picks, notes)
             del rules[column]
-    if id is not None:
+    if id is not None and amount is not None:
+        table = one_amount_each(table, id, amount, hours, notes)
+    elif id is not None:
         table = one_row_each(table, id, notes)
+    if hours is not None:
+        table = with_known_hours(table, hours, notes)
     _note_gaps(table, outcomes, notes)
     y, words, aliases = None, "a positive outcome", {}
     if target is not None:
@@ -73,7 +81,7 @@ def assemble(
         notes.append(_rule_note("outcome_rule", seen, positive, outcome))
         y = outcome.mask.astype(int)
         words = f"“{target}: {_name_of_outcome(outcome, positive)}”"
-    X = table.drop(columns=[*outcomes, *[weights] * bool(weights)])
+    X = table.drop(columns=[name for name in (*outcomes, weights, hours, clusters) if name])
     for column, rule in rules.items():
         cut = _cut(table[column], rule)
         X[column] = cut.mask.map({True: cut.inside, False: cut.outside})
@@ -86,11 +94,13 @@ def assemble(
         )
 
     def system(rows: pd.DataFrame, told: list[Note]) -> dict[str, Any]:
-        """The fields of a Dataset that speak of an existing system, and the weights.
+        """The fields of a Dataset that speak of an existing system, and the survey's design.
 
         Each has only the rows for which it is known.
         """
         parts = {"weights": rows[weights]} if weights else {}
+        if clusters:
+            parts["clusters"] = rows[clusters]
         if scores:
             parts["scores"] = _known(rows[scores])
             check_scores(parts["scores"], None)
@@ -125,7 +135,11 @@ def assemble(
         ungrouped = Dataset("", groups.reset_index(drop=True), None, sensitive, **rest)
     parts |= {} if y is None else {"y": y}
     if amount is not None:
-        parts["amount"], words = read_amount(table[amount], notes), quoted(amount)
+        amounts = table[amount]
+        words = quoted(amount)
+        if hours is not None:
+            amounts, words = per_hour(amounts, table[hours], notes)
+        parts["amount"] = read_amount(amounts, notes)
     if controls:
         parts["controls"] = table[list(controls)]
     if within is not None:
@@ -142,6 +156,7 @@ def assemble(
         _incomplete=tuple(Dataset("", sensitive=named, **one) for one in incomplete),
         _aliases=aliases,
         _n_read=n_read,
+        _is_checked=True,
         action=_action(table, decisions, decision_rule, parts),
         **complete,
     )
@@ -359,19 +374,15 @@ def _obvious_positive(column: pd.Series) -> object:
     if positive is None and column.dtype.kind in "iuf" and len(values) > 10:
         raise ValueError(
             f"Target {column.name!r} has {count(len(values), 'value')}. If it is an amount, such "
-            f"as pay, pass --amount {column.name!r} in place of --target. To cut it into yes and "
-            f"no, give a rule, as in --positive '>={column.median():g}'."
+            f"as pay, pass {flag('amount', column.name)} in place of --target. To cut it into yes "
+            f"and no, give a rule, as in {flag('positive', f'>={column.median():g}')}."
         )
     if positive is None:
         shown = sorted(map(str, values))
-        odd = [
-            f" If {one} stands for a missing value, pass --missing={one}."
-            for one in placeholders(column)
-        ]
+        example = next((value for value in shown if not value.startswith("-")), shown[0])
         raise ValueError(
             f"Target {column.name!r} has {count(len(values), 'value')} ({listing(shown)}). "
-            f"Name the positive one, as in --positive {shown[-1 if odd else 0]!r}, or a rule "
-            f"such as '>=10'.{''.join(odd[:1])}"
+            f'Name the positive one, as in {flag("positive", example)}, or a rule such as ">=10".'
         )
     return positive
 
@@ -442,7 +453,7 @@ def _group_rules(
         if len(sensitive) > 1:
             raise ValueError(
                 "With several sensitive columns, say which one the rule cuts, as in "
-                f"--protected '{sensitive[0]}: {protected}'."
+                f"{flag('protected', f'{sensitive[0]}: {protected}')}."
             )
         return {sensitive[0]: protected}
     if strays := [column for column in protected if column not in sensitive]:

@@ -2,23 +2,30 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._base.words import count, listing, quoted
+from .._base.words import listing, quoted
 from ._header import clean_text
-from ._notes import Note, Redactable, note
+from ._notes import Note, Private, Redactable, Values, note
 from ._numbers import PLAIN, Reading, decimal_marks, read_number
 
 # "None" is not among them, because it is often a real answer.
 MISSING = {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "-", "--", "—", "–", "."}
 MISSING |= {"#n/a", "#value!", "#div/0!", "#ref!", "#null!", "#num!", "#name?", "\\n"}
 _NO_NUMBER = {"none", "unknown", "missing"}
+_LARGEST = 1e30  # the squares and sums of larger numbers overflow
+_BAND = re.compile(
+    r"(?i)([<>≤≥]=?|under|over|up to|less than|more than) ?\W?\d.*"
+    r"|\W?\d[\d.,]*%? ?((-|–|to) ?<?\W?\d.*|\+|or (more|less|over|older)|and (over|up|older))"
+)
+_MOST_STEPS = 50  # a column with more different numbers than this is no scale of bands
 _POSTAL = re.compile(r"(?i)^([a-z]+[\W_])?((zip|postal)[\W_]?(code)?|post[\W_]?code|plz)$")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _MONTH_YEAR = r"(?:0[1-9]|1[0-2])[./](?:19|20)\d\d"
@@ -29,10 +36,6 @@ _DATE = re.compile(
     rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})"
     rf"(?:[t ,]+{_TIME})?|{_TIME}|{_MONTH_YEAR}"
 )
-
-
-class UnclearDecimalMark(ValueError):
-    """Only the user can say whether 1,234 has a decimal mark or a thousands separator."""
 
 
 @dataclass(eq=False)
@@ -77,9 +80,9 @@ class _Cells:
         )
         marks = {i: self.values[i] for i in np.flatnonzero(gone) if self.values[i]}
         if marks:
-            notes.append(
-                read_as_missing(self.name, marks.values(), self.rows[list(marks)].sum())
-            )
+            n = self.rows[list(marks)].sum()
+            holds_na = "NA" in marks.values()
+            notes.append(read_as_missing(self.name, marks.values(), n, holds_na=holds_na))
         self.codes = np.append(np.where(gone, -1, np.cumsum(~gone) - 1), -1)[self.codes]
         self.values = [self.values[i] for i in np.flatnonzero(~gone)]
         self.readings = [self.readings[i] for i in np.flatnonzero(~gone)]
@@ -88,12 +91,11 @@ class _Cells:
         return pd.Series(np.append(np.array(values, dtype=dtype), np.nan)[self.codes])
 
 
-def read_as_missing(name: object, marks: Iterable[object], n: int) -> Note:
+def read_as_missing(name: object, marks: Iterable[object], n: int, **values: Any) -> Note:
     shown = listing(sorted(set(map(quoted, marks))))
     text = "Read {marks} as missing in {n} of {column!r}."
-    return note(
-        "read_as_missing", text, marks=shown, n=Redactable.count(n, "cell"), column=name
-    )
+    cells = Redactable.count(n, "cell")
+    return note("read_as_missing", text, marks=shown, n=cells, column=name, **values)
 
 
 def read_as_codes(name: object, cause: str = "because of its name") -> Note:
@@ -126,8 +128,13 @@ def type_columns(
     decimal: str | None,
     separator: str,
     notes: list[Note],
+    factors: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """The table with typed columns. `codes` are categories, even where they look like numbers."""
+    """Return the table with typed columns. `codes` are categories, even if they look like numbers.
+
+    A column whose numbers cannot be read is an error if it is `needed` or one of the `factors`.
+    Any other is emptied, with a note.
+    """
     typed = [name for name in table if table[name].dtype.kind in "biufmM" and name not in codes]
     ordered = [name for name in table if _is_clean_scale(table[name])]
     cells = {
@@ -137,22 +144,55 @@ def type_columns(
     }
     categories = {name for name in table if _is_categorical(table[name])}
     numeric = {
-        name: [one for one in found.readings if one]
+        name: [reading for reading in found.readings if reading]
         for name, found in cells.items()
         if name not in {*codes, *categories} and _holds_numbers(found, notes)
     }
     proven = set().union(*map(decimal_marks, numeric.values()))
-    columns = {}
-    for name in table:
+
+    def read(name: str) -> pd.Series:
         if name in numeric:
-            mark = _decimal_mark(cells[name], numeric[name], decimal, proven, separator)
-            columns[name] = _numbers(cells[name], numeric[name], mark, notes)
+            mark = _decimal_mark(cells[name], numeric[name], decimal, proven, separator, notes)
+            column = _numbers(cells[name], numeric[name], mark, notes)
+        elif name in cells:
+            column = _texts(cells[name], notes)
         else:
-            columns[name] = _texts(cells[name], notes) if name in cells else table[name]
-        if _POSTAL.search(str(name)) and columns[name].dtype.kind in "iuf":
+            column = table[name].reset_index(drop=True)
+        if _POSTAL.search(str(name)) and column.dtype.kind in "iuf":
             notes.append(read_as_codes(name))
-            columns[name] = _texts(_Cells.of(columns[name], notes), notes)
-    return pd.DataFrame(columns)
+            return _texts(_Cells.of(column, notes), notes)
+        _check_finite(column, name)
+        return column
+
+    columns = {}
+    for name in map(str, table):
+        try:
+            columns[name] = read(name)
+        except ValueError as error:
+            if name in needed or name in factors:
+                raise
+            template = "Left out {column!r}: its numbers cannot be read."
+            notes.append(
+                note("column_unreadable", template, column=name, cause=Private(str(error)))
+            )
+            columns[name] = pd.Series(np.nan, range(len(table)))
+    return pd.DataFrame(columns, index=range(len(table))).set_axis(table.index)
+
+
+def _check_finite(column: pd.Series, name: str) -> None:
+    if column.dtype.kind == "f" and (largest := column.abs().max()) > _LARGEST:
+        raise ValueError(
+            f"Column {name!r} holds {largest:g}, which is too large to compute with. Empty these "
+            "cells."
+        )
+
+
+def emptied(column: pd.Series, gone: Any) -> pd.Series:
+    """Return the column with these cells missing, and without any category that they leave."""
+    column = column.mask(gone)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.remove_unused_categories()
+    return column
 
 
 def _is_categorical(column: pd.Series) -> bool:
@@ -171,7 +211,7 @@ def _is_clean_scale(column: pd.Series) -> bool:
 
 
 def _holds_numbers(cells: _Cells, notes: list[Note]) -> bool:
-    """Whether a column is one of numbers. A few words among many numbers are an error."""
+    """Whether a column is one of numbers. A few words among many numbers are emptied."""
     is_number = np.array([one is not None for one in cells.readings], dtype=bool)
     if not is_number.any() or all(re.fullmatch(_MONTH_YEAR, str(v)) for v in cells.values):
         return False
@@ -186,14 +226,14 @@ def _holds_numbers(cells: _Cells, notes: list[Note]) -> bool:
     if is_number.sum() > 10 and {word.casefold() for word in words} <= _NO_NUMBER:
         cells.blank(_NO_NUMBER, notes)
         return True
-    if is_number.sum() > 10 and is_number.mean() > 0.7:
-        commonest = max(words, key=words.__getitem__)
-        raise ValueError(
-            f"Column {cells.name!r} holds numbers, but also text in "
-            f"{count(sum(words.values()), 'row')}: {listing(map(repr, words), most=4)}. "
-            f"If that stands for a missing value, pass --missing {commonest!r}. "
-            f"Otherwise correct these cells, or pass --drop {cells.name!r}."
-        )
+    has_bands = is_number.sum() <= _MOST_STEPS and any(map(_BAND.fullmatch, words))
+    if is_number.sum() > 10 and is_number.mean() > 0.7 and not has_bands:
+        text = "Read {words} as missing, in {n} of {column!r}, which otherwise holds numbers."
+        n = Redactable.count(sum(words.values()), "row")
+        found = Values(words, most=4)
+        notes.append(note("words_as_missing", text, words=found, n=n, column=cells.name))
+        cells.blank({word.casefold() for word in words}, [])
+        return True
     if is_number.mean() > 0.5:
         text = "Read {column!r} as categories, because it mixes numbers and words."
         notes.append(note("read_as_categories", text, column=cells.name))
@@ -201,32 +241,54 @@ def _holds_numbers(cells: _Cells, notes: list[Note]) -> bool:
 
 
 def _decimal_mark(
-    cells: _Cells, readings: list[Reading], asked: str | None, proven: set[str], separator: str
+    cells: _Cells,
+    readings: list[Reading],
+    asked: str | None,
+    proven: set[str],
+    separator: str,
+    notes: list[Note],
 ) -> str:
-    """The mark that a column uses: by its own evidence, the user's word, or the other columns'."""
-    own, pairs = decimal_marks(readings), list(zip(cells.values, readings, strict=True))
+    """Return a column's mark: by its own evidence, the user's word, or the other columns'."""
+    own = decimal_marks(readings)
+    pairs = list(zip(cells.values, readings, strict=True))
     if len(own) == 2:
-        a = next(value for value, one in pairs if one.comma is None)
-        b = next(value for value, one in pairs if one.point is None)
+        with_point = next(value for value, reading in pairs if reading.comma is None)
+        with_comma = next(value for value, reading in pairs if reading.point is None)
         raise ValueError(
-            f"Column {cells.name!r} mixes decimal points and commas, as in {a!r} and {b!r}. "
-            "Write its numbers in one way."
+            f"Column {cells.name!r} mixes decimal points and commas, as in {with_point!r} and "
+            f"{with_comma!r}. Write its numbers in one way."
         )
-    # Among semicolons, a point elsewhere may be a month or a version, and proves too little.
-    hint = set() if separator == ";" and proven == {"."} else proven
-    for marks in (own, {asked} if asked else set(), hint):
-        if len(marks) == 1:
-            return next(iter(marks))
-    doubtful = [value for value, one in pairs if one.point != one.comma]
-    has_comma = any("," in str(value) for value in doubtful)
-    if has_comma and {one.unit for one in readings} <= {"$", "£"} and not proven:
-        return "."  # dollars and pounds do not come with three decimals
-    if doubtful and (proven or separator == ";" or (has_comma and separator != ",")):
-        raise UnclearDecimalMark(
-            f"In column {cells.name!r}, {doubtful[0]!r} could have a decimal mark or a thousands "
-            "separator. Say which is the decimal mark, with --decimal point or --decimal comma."
-        )
+    if own:
+        return own.pop()
+    if asked:
+        return asked
+    doubtful = [str(value) for value, reading in pairs if reading.point != reading.comma]
+    if proven == {","} or not doubtful:
+        return "," if proven == {","} else "."
+    if any("," in value for value in doubtful):
+        # Dollars and pounds do not come with three decimals.
+        is_money = {reading.unit for reading in readings} <= {"$", "£"}
+        is_clear = (is_money and not proven) or (separator == "," and not proven)
+        is_clear |= proven == {"."} and separator != ";"
+    else:
+        # Among semicolons, a point elsewhere may be a month or a version, and proves too little.
+        is_clear = separator != ";" and len(proven) < 2 and not _points_mark_thousands(readings)
+    if not is_clear:
+        template = "Read {column!r} with a decimal point, though it could have thousands."
+        example = Private(repr(doubtful[0]))
+        notes.append(note("decimal_assumed", template, column=cells.name, example=example))
     return "."
+
+
+def _points_mark_thousands(readings: list[Reading]) -> bool:
+    """Return whether 1.234 stands beside a currency, or beside numbers such as 987."""
+    if any(reading.unit not in ("", "%", "$", "£") for reading in readings):
+        return True
+    with_point = [abs(found.point or 0) for found in readings if found.point != found.comma]
+    without = [
+        abs(found.point) for found in readings if found.point and found.point == found.comma
+    ]
+    return bool(without and np.median(without) > 5 * np.median(with_point))
 
 
 def _numbers(cells: _Cells, readings: list[Reading], mark: str, notes: list[Note]) -> pd.Series:

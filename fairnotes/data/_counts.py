@@ -1,30 +1,34 @@
 """Tables in which a row stands for several people."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from .._base.words import count, listing
-from ._column_types import UnclearDecimalMark, type_columns
+from .._base.words import count, flag, listing
+from ._column_types import type_columns
+from ._doubts import Doubt, Evidence
 from ._ids_and_codes import whole_numbers
 from ._limits import MOST_CELLS, MOST_ROWS
-from ._notes import FEWEST_PEOPLE, Note, Redactable, note, warning
+from ._notes import FEWEST_PEOPLE, Note, Redactable, note
 
-_COUNT_NAME = re.compile(r"(?i)(^|[\W_])(n|num|number|counts?|freq\w*|total|people)($|[\W_])")
-_TOTAL = re.compile(r"(?i)\s*(all|both|overall|sum|(grand |sub-?)?totals?)\s*")
+_COUNT_NAME = re.compile(
+    r"(?i)(^|[\W_])(n|counts?|freq\w*|total|people)($|[\W_])|^num(ber)?($|[\W_])"
+)
 
 
-def read_counts(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series:
-    """The column as numbers; or as it is, if it holds words. Their usual remedies do not apply."""
+def read_counts(
+    cells: pd.Series, decimal: str | None, separator: str, notes: list[Note]
+) -> pd.Series:
+    """Return the column as numbers; or as it is, if it holds words, which cannot be missing."""
     name = str(cells.name)
-    try:
-        return type_columns(cells.to_frame(), [], [], decimal, separator, [])[name]
-    except UnclearDecimalMark:
-        raise
-    except ValueError:
+    found: list[Note] = []
+    counts = type_columns(cells.to_frame(), [], [], decimal, separator, found)[name]
+    notes += [told for told in found if told.kind == "decimal_assumed"]
+    if any(told.kind in ("words_as_missing", "column_unreadable") for told in found):
         return cells
+    return counts
 
 
 def expanded(table: pd.DataFrame, counts: pd.Series, notes: list[Note]) -> pd.DataFrame:
@@ -36,7 +40,6 @@ def expanded(table: pd.DataFrame, counts: pd.Series, notes: list[Note]) -> pd.Da
     )
     total = Redactable(f": {repeats.sum():,} in all", "")
     notes.append(note("counts_expanded", text, column=counts.name, total=total))
-    notes += _warn_of_totals(table, repeats)
     return table.iloc[np.repeat(np.arange(len(table)), repeats)].reset_index(drop=True)
 
 
@@ -82,55 +85,75 @@ def _checked(counts: pd.Series, most: int) -> np.ndarray:
     return values.astype(np.int64)
 
 
-def _warn_of_totals(table: pd.DataFrame, repeats: np.ndarray) -> list[Note]:
-    """Published tables often have rows of totals, whose people would count twice."""
-    found: list[Note] = []
-    for name, column in table.items():
-        totals = column.astype(str).str.fullmatch(_TOTAL).to_numpy(dtype=bool, na_value=False)
-        if 2 * repeats[totals].sum() == repeats.sum():
-            text = (
-                "The rows in which {column!r} is “{value}” count as many people as all the "
-                "others. If they are totals, everyone is counted twice: remove these rows."
-            )
-            value = column[totals].iloc[0]
-            found.append(warning("looks_like_totals", text, column=name, value=value))
-    return found
+def forgotten_counts(evidence: Evidence) -> Iterator[Doubt]:
+    """Among people, some would match in every column that has few values. Among counts, none do.
 
-
-def warn_of_counts(
-    table: pd.DataFrame, roles: Sequence[str], free: Sequence[str]
-) -> list[Note]:
-    """A warning if one of the `free` columns seems to count people. `roles` describe people.
-
-    Among people, some would match in every column that has few values. In a table of counts, no
-    two rows do. A name such as "count" only lowers the evidence that this takes.
+    A name such as "count" only lowers the evidence that this takes.
     """
-    n, levels = len(table), {name: one.nunique(dropna=False) for name, one in table.items()}
-    numbers = [name for name in free if _could_count(table[name])]
-    kinds = [name for name in table if name in roles or levels[name] <= n / 2]
-    if n < 4 or not numbers or table.duplicated(kinds).any():
-        return []
-    alike = {
-        name: (table[name].value_counts(normalize=True, dropna=False) ** 2).sum()
-        for name in kinds
-    }
-    for name in sorted(numbers, key=lambda name: not _COUNT_NAME.search(name)):
-        others = [one for one in kinds if one != name]
-        pairs = n**2 / 2 * np.prod([alike[one] for one in others])  # that chance would match
-        every_kind = np.prod([1 / levels[one] for one in others]) * n > 0.999
-        enough = every_kind or pairs >= (1 if _COUNT_NAME.search(name) else 7)
-        if enough and not table.duplicated(others).any():
-            text = (
-                "The table seems to have a row for each kind of person, with their number in "
-                "{column!r}. But each row was read as one person. If it is a table of counts, "
-                "every figure is wrong: pass --counts {column!r}."
+    roles = evidence.roles
+    if roles.counts is not None or roles.id is not None:
+        return
+    table = evidence.rows
+    n_rows = len(table)
+    unnamed = [name for name in map(str, table) if name not in [*roles.in_use, *roles.drop]]
+    suspects = [
+        name for name in [*unnamed, *roles.named("weights")] if _could_count(table[name])
+    ]
+    if n_rows < 4 or not suspects:
+        return
+    levels = table.nunique(dropna=False)
+    described = [*roles.sensitive, *roles.named("target", "decisions", "scores")]
+    kinds = [
+        name for name in map(str, table) if name in described or levels[name] <= n_rows / 2
+    ]
+    most_repeats = n_rows // 20  # a published table may list a kind of person twice
+    if table.duplicated(kinds).sum() > most_repeats:
+        return
+    chance_to_match = {name: _chance_to_match(table[name]) for name in kinds}
+    for name in sorted(suspects, key=lambda name: not _COUNT_NAME.search(name)):
+        others = [kind for kind in kinds if kind != name]
+        expected_pairs = n_rows**2 / 2 * np.prod([chance_to_match[kind] for kind in others])
+        has_every_kind = (
+            len(others) > 1 and np.prod([1 / levels[kind] for kind in others]) * n_rows > 0.999
+        )
+        if expected_pairs < 1 and not has_every_kind:  # then no match would show anything
+            continue
+        n_repeats = table.duplicated(others).sum()
+        if _COUNT_NAME.search(name):
+            is_clear = n_repeats <= most_repeats and expected_pairs >= 1 + 7 * n_repeats
+        else:
+            is_clear = n_repeats == 0 and expected_pairs >= 7
+        if is_clear or (has_every_kind and n_repeats == 0):
+            yield Doubt(
+                "forgotten_counts",
+                name,
+                seen="The table seems to have a row for each kind of person, with their number in "
+                f"{name!r}.",
+                remedy=f"If so, pass {flag('counts', name)}.",
+                suspicion="it looks like a count of people, and each row counts as one",
+                otherwise="If each row is one person",
             )
-            return [warning("looks_counted", text, column=name)]
-    return []
+            return
+
+
+def _chance_to_match(column: pd.Series) -> float:
+    """Return the chance that two different rows hold the same value."""
+    sizes = column.value_counts(dropna=False).to_numpy(dtype=float)
+    return float((sizes * (sizes - 1)).sum() / (len(column) * (len(column) - 1)))
 
 
 def _could_count(column: pd.Series) -> bool:
-    if (values := whole_numbers(column)) is None or values.min() < 0:
+    """Return whether a column's numbers could be counts, which differ far more than ages do."""
+    is_named = bool(_COUNT_NAME.search(str(column.name)))
+    if is_named:  # small counts are often withheld, as "<5"
+        column = pd.to_numeric(column.astype(object), errors="coerce")
+    values = whole_numbers(column)
+    if (
+        values is None
+        or values.min() < 0
+        or values.max() <= 1
+        or values.sum() < 2 * FEWEST_PEOPLE
+    ):
         return False
     numbers_the_rows = values.is_unique and np.ptp(values) == len(values) - 1
-    return bool(values.max() > 1 and values.sum() >= 2 * FEWEST_PEOPLE and not numbers_the_rows)
+    return not numbers_the_rows and bool(is_named or values.std() > 0.35 * values.mean())

@@ -14,6 +14,7 @@ from .._base.frames import as_table, column_names, column_positions, separate
 from .._base.nouns import Nouns, attribute_in_words, checked_words, outcome_in_words
 from .._base.weights import checked_weights
 from ._notes import Note, as_note
+from ._roles import as_list
 
 # A field that has a value for each person says so. Checks, `take` and `sha256` then include it.
 _PER_ROW = {"per_row": True}
@@ -67,6 +68,10 @@ class Dataset:
         The columns in which comparable people are alike, with all their categories.
     within : Series or None
         Strata, such as departments, within which people are compared.
+    clusters : Series or None
+        The cluster in which each person was sampled.
+    accepted : tuple of str
+        The columns that are what they seem, whatever doubt a check may raise about them.
     people : str or None
         Who the rows are, such as "applicants".
     action : str or None
@@ -98,6 +103,8 @@ class Dataset:
     amount: pd.Series | None = field(default=None, metadata=_PER_ROW, kw_only=True)
     controls: pd.DataFrame | None = field(default=None, metadata=_PER_ROW, kw_only=True)
     within: pd.Series | None = field(default=None, metadata=_PER_ROW, kw_only=True)
+    clusters: pd.Series | None = field(default=None, metadata=_PER_ROW, kw_only=True)
+    accepted: Sequence[str] = field(default=(), kw_only=True)
     people: str | None = field(default=None, kw_only=True)
     action: str | None = field(default=None, kw_only=True)
     # People of whom a sensitive column is unknown. They count in the audit of each other column.
@@ -105,6 +112,9 @@ class Dataset:
     # People who lack the outcome, the decision or the score: a table for each way of doing so.
     _incomplete: "tuple[Dataset, ...]" = ()
     _selected: str = ""  # why nothing may be priced, if the decisions selected the outcomes
+    _is_filled_in: bool = field(default=False, kw_only=True)  # if so, no outcome can be trusted
+    # The user's word that every outcome was seen, even if one side of the decision has none.
+    _outcomes_are_real: bool = field(default=False, kw_only=True)
     _aliases: Mapping[str, Mapping[str, str]] | None = None  # codes and rules that name groups
     # What to call any group whose label would not do.
     _group_words: Mapping[str, str] | None = field(default=None, kw_only=True)
@@ -113,6 +123,8 @@ class Dataset:
     # The people in the table as it was read. Each is in X, `_incomplete` or `_ungrouped`, or else
     # is counted by one note of the kind "rows_dropped". None if that is not known.
     _n_read: int | None = field(default=None, kw_only=True)
+    # Whether it has passed the checks that raise doubts, as a table from `read_table` has.
+    _is_checked: bool = field(default=False, kw_only=True)
     # In an analysis, each person's number, by which the gate knows them in every step.
     _person: pd.Series | None = field(default=None, metadata=_PER_ROW, kw_only=True)
 
@@ -123,6 +135,7 @@ class Dataset:
     def __post_init__(self) -> None:
         object.__setattr__(self, "notes", tuple(map(as_note, self.notes)))
         object.__setattr__(self, "favourable", yes_or_no(self.favourable))
+        object.__setattr__(self, "accepted", tuple(as_list(self.accepted)))
         for name in ("people", "action"):
             object.__setattr__(self, name, checked_words(name, getattr(self, name)))
         column_positions(self.X, self.sensitive)
@@ -140,6 +153,8 @@ class Dataset:
             )
         if self.amount is not None:
             as_amounts(as_column(self.amount, "amount"), "amount")
+        if self.clusters is not None:
+            as_column(self.clusters, "clusters")
         if self.scores is not None:
             as_scores(self.scores)
         if self.weights is not None and not np.all(checked_weights(self.X, self.weights)):
@@ -152,6 +167,7 @@ class Dataset:
         def fits(other: Dataset) -> bool:
             same = column_names(other.sensitive) == column_names(self.sensitive)
             same &= other.y is None or set(self.X) <= set(other.X)
+            same &= (other.clusters is None) == (self.clusters is None)
             return same and (other.weights is None) == (self.weights is None)
 
         n_before = self._n_held
@@ -229,8 +245,21 @@ class Dataset:
 
     def _as_arguments(self) -> dict[str, Any]:
         """Its parts, under the names by which functions take them."""
-        names = ["X", "y", "sensitive", "holdout", "decisions", "scores", "favourable"]
-        return {name: getattr(self, name) for name in names} | {"sample_weight": self.weights}
+        names = [
+            "X",
+            "y",
+            "sensitive",
+            "holdout",
+            "decisions",
+            "scores",
+            "favourable",
+            "clusters",
+        ]
+        arguments = {name: getattr(self, name) for name in names}
+        return arguments | {
+            "sample_weight": self.weights,
+            "outcomes_are_real": self._outcomes_are_real,
+        }
 
     @property
     def _explained(self) -> str:
@@ -248,7 +277,8 @@ class Dataset:
             found["within"] = getattr(data.within, "name", None) or "stratum"
             X[found["within"]] = pd.Series(data.within).array
         found |= {"X": X, "outcome": getattr(data, self._explained)}
-        return found | {"sensitive": data.sensitive, "sample_weight": data.weights}
+        found |= {"sample_weight": data.weights, "clusters": data.clusters}
+        return found | {"sensitive": data.sensitive}
 
     def _handed_out(self) -> Self:
         """Return it without the people's numbers, so that a user is free to replace its rows."""

@@ -1,12 +1,25 @@
 """Read the decisions of an existing system."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from .._base.labels import usual_positive
-from .._base.words import listing
-from ._notes import FEWEST_PEOPLE, Note, Redactable, Values, note, warning
+from .._base.words import flag, listing
+from ._doubts import Doubt, Evidence
+from ._notes import FEWEST_PEOPLE, Note, Redactable, Values, note
 from ._rules import rule_text, select, value_key
+
+_HARMS = {"denied", "rejected", "refused", "declined", "fired", "terminated", "dismissed"}
+_HARMS |= {"arrested", "detained", "searched", "frisked", "evicted", "suspended", "expelled"}
+_HARMS |= {"deny", "denial", "reject", "rejection"}
+
+
+def is_a_harm(action: str | None) -> bool:
+    """Return whether the words for a positive decision leave no doubt that nobody wants it."""
+    words = (action or "").lower().removeprefix("marked yes for ").split()
+    return bool(words) and words[0] in _HARMS
 
 
 def is_blank(cells: pd.Series) -> pd.Series:
@@ -39,6 +52,18 @@ def with_blanks_as_no(
     )
 
 
+def _coded_like(
+    column: pd.Series, target: pd.Series | None, positive: object
+) -> pd.Series | None:
+    """Return which decisions are positive, if all their values are values of the target."""
+    if target is None:
+        return None
+    meaning = select(target, positive).mask.groupby(target, observed=True).first()
+    known = {str(value).casefold(): is_positive for value, is_positive in meaning.items()}
+    selected = column.astype(str).str.casefold().map(known)
+    return None if selected.hasnans else selected.astype(bool)
+
+
 def read_decisions(
     column: pd.Series,
     rule: str | None,
@@ -46,51 +71,65 @@ def read_decisions(
     positive: object,
     notes: list[Note],
 ) -> pd.Series:
-    """Decisions as 0 and 1: by their own rule, or coded like the target, or as yes and no."""
-    values, doubt = column.drop_duplicates().tolist(), ""
-    outcome, known = None, {}
-    if target is not None:
-        outcome = select(target, positive).mask
-        meaning = outcome.groupby(target, observed=True).first()
-        known = {str(value).casefold(): picked for value, picked in meaning.items()}
-    alike = all(str(value).casefold() in known for value in values)
-    usual = usual_positive(values)
+    """Return the decisions as 0 and 1: by their own rule, as yes and no, or like the target.
+
+    Yes means yes, whichever outcome is the positive one.
+    """
+    values = column.drop_duplicates().tolist()
+    first_as_rule = flag("decisions", f"{column.name}: {values[0]}")
+    selected: pd.Series | None
     if rule is not None:
-        picked = select(column, rule).mask
-    elif alike and (usual is None or len(known) == 2):
-        picked = column.astype(str).str.casefold().map(known).astype(bool)
-        if usual is not None and (picked != column.eq(usual)).any():
-            doubt = "They were read like the target, which may be wrong."
-    elif usual is not None:
-        picked = column.eq(usual)
+        selected = select(column, rule).mask
+    elif (yes := usual_positive(values)) is not None:
+        selected = column.eq(yes)
     else:
+        selected = _coded_like(column, target, positive)
+    if selected is None:
         how = "not" if target is None else f"neither like the target {target.name!r} nor"
         raise ValueError(
             f"The decisions in {column.name!r} ({listing(values)}) are coded {how} as yes/no or "
-            f"0/1. Say which decision is positive, as in --decisions '{column.name}: {values[0]}'."
+            f"0/1. Say which decision is positive, as in {first_as_rule}."
         )
-    if outcome is None and picked.nunique() == 1:
+    if target is None and selected.nunique() == 1:
         raise ValueError(
-            f"{'Everybody' if picked.any() else 'Nobody'} is selected in {column.name!r}, which "
+            f"{'Everybody' if selected.any() else 'Nobody'} is selected in {column.name!r}, which "
             f"holds {listing(values)}. So there are no rates to compare. If an empty cell is a "
-            f"no, write --decisions '{column.name}: {values[0]}'."
+            f"no, write {first_as_rule}."
         )
-    if outcome is not None and runs_backwards(picked, outcome):
-        doubt = (
-            "They do far worse than a coin at predicting the outcome, so they are probably read "
-            "backwards: a positive decision is one that predicts the positive outcome."
-        )
-    which = f"the rule “{rule}”" if rule else Values.of(column[picked], most=3)
+    which = f"the rule “{rule}”" if rule else Values.of(column[selected], most=3)
     text = "Existing decisions: {n} of {column!r} count as positive"
     text += " ({which})." if str(which) else "."
-    told = {"n": Redactable.count(picked.sum(), "row"), "column": column.name, "which": which}
-    if doubt:
-        text += " {doubt} To turn them, pass --decisions '{column}: {turned}'."
-        turned = _turned(column[~picked], rule)
-        notes.append(warning("decisions_backwards", text, doubt=doubt, turned=turned, **told))
-    else:
-        notes.append(note("decisions_read", text, **told))
-    return picked.astype(int)
+    n = Redactable.count(selected.sum(), "row")
+    turned = _turned(column[~selected], rule)
+    notes.append(
+        note("decisions_read", text, n=n, column=column.name, which=which, turned=turned)
+    )
+    return selected.astype(int)
+
+
+def backwards_decisions(evidence: Evidence) -> Iterator[Doubt]:
+    """An approval beside the outcome "defaulted" would make the favoured group look harmed."""
+    data = evidence.data
+    if data is None or not data._has(["y", "decisions"]) or evidence.roles.decisions is None:
+        return
+    both = data._having("y", "decisions")
+    if not runs_backwards(pd.Series(np.asarray(both.decisions)), pd.Series(np.asarray(both.y))):
+        return
+    name = evidence.roles.decisions
+    remedy = "Name the other outcome with --positive"
+    for found in evidence.noted("decisions_read"):
+        if "turned" in found:
+            turned = f"{name}: {found['turned']}"
+            remedy += f", or turn the decisions with {flag('decisions', turned)}"
+    yield Doubt(
+        "backwards_decisions",
+        name,
+        seen=f"The decisions in {name!r} run backwards: they do far worse than a coin. A positive "
+        "decision has to be one that predicts the positive outcome.",
+        remedy=f"{remedy}. Then check --favourable.",
+        suspicion="its decisions do far worse than a coin, as if they were read backwards",
+        otherwise="If they really are that bad",
+    )
 
 
 def runs_backwards(values: pd.Series, outcome: pd.Series) -> bool:

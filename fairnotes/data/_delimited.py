@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from . import _limits
-from ._encodings import decode as decode  # settings files are read through this name
+from ._encodings import decode
 from ._header import TOP_ROWS, below_header, header_row, names_found
 from ._notes import Note
 

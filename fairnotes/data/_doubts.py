@@ -1,118 +1,153 @@
-"""Warnings about what a table seems to say, each from how its columns behave."""
+"""A doubt is a sign that an answer would be wrong, which the table itself cannot settle.
 
-import re
-from collections.abc import Iterable, Iterator
+`_checks.py` lists the checks that raise one. Reading then stops, unless the user accepts it.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._base.frames import separate
-from .._base.words import joined, percent
+from .._base.frames import sensitive_part
+from .._base.types import Floats, Ints
+from .._base.words import count, flag, joined, quoted
 from ..groups import find_groups
+from ..inference import MARGIN
 from ._dataset import Dataset
-from ._leaks import leaking_together, share_given_away
-from ._notes import FEWEST_PEOPLE, Note, Redactable, Values, warning
-
-_UNKNOWN = re.compile(
-    r"(?i)unknown|undisclosed|unspecified|decline.*|(prefer )?not (to \w+|\w+ed|given|known)"
-)
+from ._notes import FEWEST_PEOPLE, Note, note, warning
+from ._roles import Roles
 
 
-def doubts(data: Dataset, *, counted: bool = False) -> list[Note]:
-    """Whatever would make an answer from this table wrong, with no sign of it in the answer.
+@dataclass(frozen=True)
+class Doubt:
+    """What was `seen` in a `column`, and the `remedy` that settles it.
 
-    If it was `counted`, we made the copies of its rows ourselves.
+    `suspicion` follows "although" where a report records that the doubt was accepted, so it
+    holds no value from the table. `otherwise` says when to accept it; if it is empty, only the
+    remedy will do. Accepting any of the `also` columns counts too.
     """
-    data = data._having(data._audited if data.y is None else "y")
-    features, chosen = separate(data.X, data.sensitive)
-    if data.y is None:
-        return list(_unknown_groups(chosen))
-    y = pd.Series(np.asarray(data.y, dtype=int), features.index)
-    if np.bincount(y, minlength=2).min() < FEWEST_PEOPLE:
-        few = Redactable(f"Fewer than ten of the {len(y):,} people", "Very few of the people")
-        text = (
-            "{few} have the rarer outcome. That is too few to tell how the groups differ, or "
-            "what a model would do."
-        )
-        if len(y) < 100:
-            return []
-        return [warning("rare_outcome", text, few=few)]
-    copies = list(_copies(pd.DataFrame(data.X), y))
-    groups = pd.Series(find_groups(chosen).codes.astype(str), features.index)
-    found = [*copies * (not counted), *_leaks(features, y, alone=bool(copies))]
-    if share := share_given_away(groups, y):
-        text = (
-            "The group gives the target away in {share} of the rows. Check that {names} "
-            "is not a copy of the target."
-        )
-        names = _names(chosen.columns)
-        found.append(warning("group_leaks", text, share=_share(share), names=names))
-    return found
 
+    kind: str
+    column: str
+    seen: str
+    remedy: str
+    suspicion: str = ""
+    otherwise: str = ""
+    also: tuple[str, ...] = ()
 
-def _unknown_groups(chosen: pd.DataFrame) -> Iterator[Note]:
-    """In an audit of selection, such a group could be the one that all others are held to."""
-    for name, column in chosen.items():
-        counts = column.value_counts().items()
-        if held := {one: n for one, n in counts if _UNKNOWN.fullmatch(str(one))}:
-            text = (
-                "{values} of {column!r} counts as a group of its own. To count these people as "
-                "unknown instead, declare it with --missing."
-            )
-            yield warning("unknown_as_group", text, values=Values(held), column=name)
+    def is_accepted(self, accepted: Sequence[str]) -> bool:
+        return bool(self.otherwise) and bool({self.column, *self.also} & set(accepted))
 
-
-def _share(share: float) -> Redactable:
-    return Redactable(percent(share), "nearly all")
-
-
-def _names(columns: Iterable[object]) -> str:
-    return joined([repr(name) for name in columns])
-
-
-def _leaks(features: pd.DataFrame, y: pd.Series, *, alone: bool) -> Iterator[Note]:
-    """With `alone`, no model is tried: it would find the copies of people, and blame a column."""
-    shares = {name: share_given_away(column, y) for name, column in features.items()}
-    named = [name for name, share in shares.items() if share]
-    for name in named:
-        text = (
-            "{column!r} alone gives the target away in {share} of the rows. If it copies the "
-            "target or is known only afterwards, drop it."
-        )
-        yield warning("column_leaks", text, column=name, share=_share(shares[name]))
-    if not alone and (found := leaking_together(features.drop(columns=named), y)):
-        names, share = found
-        yield warning(
-            "columns_leak",
-            "From {names}, a model gets the target right in {share} of the rows, which "
-            "is rare for an outcome that is not yet known. If the target was worked out from "
-            "{these}, or {one} is known only afterwards, drop {it}.",
-            names=_names(names),
-            share=Redactable(f"{share:.0%}", "nearly all"),
-            these="these columns" if len(names) > 1 else "this column",
-            one="one of them" if len(names) > 1 else "it",
-            it="one" if len(names) > 1 else "it",
+    def __str__(self) -> str:
+        if not self.otherwise:
+            return f"{self.seen} {self.remedy}"
+        return (
+            f"{self.seen} {self.remedy} {self.otherwise}, pass {flag('accept', self.column)}."
         )
 
 
-def _copies(X: pd.DataFrame, y: pd.Series) -> Iterator[Note]:
-    """Different people may match in every column. But then their outcomes often differ."""
-    marks = pd.util.hash_pandas_object(X, index=False).to_numpy()
-    n_alike = int(pd.Series(marks).duplicated().sum())
-    if n_alike < max(10, 0.02 * len(y)):
-        return
-    n_same = int(pd.DataFrame({"X": marks, "y": y.to_numpy()}).duplicated().sum())
-    shares = (column.value_counts(normalize=True, dropna=False) for _, column in X.items())
-    by_chance = len(y) ** 2 / 2 * np.prod([(one**2).sum() for one in shares])
-    sizes = pd.Series(marks).value_counts()
-    mixed = n_alike - n_same  # the sets of matching rows that hold both outcomes
-    expected = (1 - y.mean() ** sizes - (1 - y.mean()) ** sizes).sum()
-    twice_the_pairs = (sizes * (sizes - 1)).sum()
-    if expected >= 4 and mixed <= 0.03 * expected and twice_the_pairs > 20 * by_chance:
-        yield warning(
-            "copied_rows",
-            "The table holds exact copies of other rows, in {n}. If people appear "
-            "several times, models look too accurate and chance looks like a difference. Remove "
-            "the copies, or name each person's id with --id.",
-            n=Redactable.count(n_same, "row"),
-        )
+class DoubtfulTable(ValueError):
+    """Its message lists all the `doubts`. `data` is the table as it was read, if it could be."""
+
+    def __init__(
+        self, doubts: Sequence[Doubt], ending: str = "", data: Dataset | None = None
+    ) -> None:
+        super().__init__(doubts, ending)
+        self.doubts = tuple(doubts)
+        self.ending = ending
+        self.data = data
+
+    def __str__(self) -> str:
+        lines = [f"The answer could be wrong. Settle {count(len(self.doubts), 'doubt')} first:"]
+        lines += [f"- {doubt}" for doubt in self.doubts]
+        if self.ending:
+            lines.append(self.ending)
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """All that a check may look at.
+
+    Attributes
+    ----------
+    rows : DataFrame
+        The table's rows before anyone is dropped or any count is expanded, by their numbers.
+    roles : Roles
+    notes : list of Note
+        What reading has done so far.
+    data : Dataset or None
+        The people, still with every column. None if the rules could not be applied.
+    features : list of str
+        The columns that models will learn from.
+    hidden_rows : list of int
+        The numbers of the rows that a workbook hides.
+    labels : mapping
+        For each column with codes, the label of each.
+    unfiltered : DataFrame or None
+        The `rows` with those that `where` has left out.
+    """
+
+    rows: pd.DataFrame
+    roles: Roles
+    notes: Sequence[Note] = ()
+    data: Dataset | None = None
+    features: Sequence[str] = ()
+    hidden_rows: Sequence[int] = ()
+    labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    unfiltered: pd.DataFrame | None = None
+
+    def noted(self, kind: str) -> list[Mapping[str, Any]]:
+        """Return the values of each note of this kind."""
+        return [found.values for found in self.notes if found.kind == kind]
+
+    @cached_property
+    def people(self) -> Dataset:
+        """Everyone who has the amount, decision, score or outcome whose gap is explained."""
+        assert self.data is not None
+        return self.data._having(self.data._explained)
+
+    @cached_property
+    def outcome(self) -> Floats:
+        return np.asarray(getattr(self.people, self.people._explained), dtype=float)
+
+    @cached_property
+    def groups(self) -> Ints:
+        return find_groups(sensitive_part(self.people.X, self.people.sensitive)).codes
+
+    @cached_property
+    def unnamed(self) -> pd.DataFrame:
+        """The `people`'s columns that have no role, and that the user has not dropped."""
+        named = [*self.roles.in_use, *self.roles.drop]
+        return self.people.X.loc[:, [str(name) not in named for name in self.people.X]]
+
+    def changes_the_answer(self, weights: Floats) -> bool:
+        """Return whether these weights would move a group's figure by more than is negligible."""
+        sizes = np.bincount(self.groups)
+        plain = np.bincount(self.groups, self.outcome) / sizes
+        totals = np.bincount(self.groups, weights).clip(min=1e-300)
+        weighted = np.bincount(self.groups, weights * self.outcome) / totals
+        shifts = weighted - plain
+        if self.people._explained in ("amount", "scores"):
+            shifts = shifts / np.abs(plain).clip(min=1e-300)
+        if (sizes >= FEWEST_PEOPLE).any():
+            shifts = shifts[sizes >= FEWEST_PEOPLE]
+        return bool(max(np.abs(shifts).max(), np.ptp(shifts)) >= MARGIN)
+
+
+def notes_on_accepted(doubts: Sequence[Doubt], accepted: Sequence[str]) -> list[Note]:
+    """Return a note for each accepted column, which a report's first page repeats."""
+    notes = []
+    for column in accepted:
+        suspicions = [doubt.suspicion for doubt in doubts if doubt.is_accepted([column])]
+        values = {"column": column, "name": quoted(column)}
+        if suspicions:
+            template = "The column {name} was accepted as it is, although {suspicion}."
+            suspicion = joined(list(dict.fromkeys(suspicions)))
+            notes.append(warning("accepted", template, suspicion=suspicion, **values))
+        else:
+            notes.append(note("accepted", "The column {name} was accepted as it is.", **values))
+    return notes

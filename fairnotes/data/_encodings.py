@@ -19,9 +19,9 @@ _CODE_PAGES += ["cp932", "cp949", "gb18030", "big5"]
 
 _WORD = re.compile(rb"[@-\xff]+")  # the bytes that can be part of a letter
 _SAMPLED_LINES = 10_000
-# Alone, the byte of "é" is as likely to be Greek or Hebrew. One English word tips such a tie
-# towards Windows-1252, and is outweighed by a few words of any other language.
-_TIE_BREAKER = b"the"
+# Alone, the byte of "ñ" is as likely to be Polish or Greek. Two Western words tip such a tie
+# towards Windows-1252, and are outweighed by a few words of any other language.
+_TIE_BREAKER = b"de la"
 
 
 def codec_name(encoding: str) -> str:

@@ -46,6 +46,7 @@ def make_example(kind: str, *, n_samples: int = 400, random_state: Seed = None) 
     X = pd.DataFrame(makers[kind](y, minority, rng), columns=["x1", "x2"])
     X["group"] = np.where(minority, "minority", "majority")
     made_up = note("made_up", "These rows are made up, by make_example({name!r}).", name=kind)
+    outcomes = pd.Series(y, name="y")
     return Dataset(
-        kind, X, pd.Series(y, name="y"), "group", notes=(made_up,), outcome="success"
+        kind, X, outcomes, "group", notes=(made_up,), outcome="success", _is_checked=True
     )

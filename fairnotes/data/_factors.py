@@ -1,16 +1,25 @@
 """The columns in which a table's people have to be alike to count as comparable."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import pandas as pd
 
 from .._base.frames import column_names
+from .._base.words import flag
+from ..decomposition import knots_of
 from ._dataset import Dataset
+from ._dates import is_unread_dates, read_dates
+from ._doubts import Doubt, Evidence
 from ._header import find_column
-from ._ids_and_codes import is_named_as_code
+from ._ids_and_codes import is_named_as_code, may_be_code, whole_numbers
 from ._notes import Note
-from ._screen import amounts_or_codes, check_finite
+from ._screen import amounts_or_codes
+
+_A_CATEGORY = re.compile(
+    r"(?i)^(occ|occupation|job|dept|department|industry|region|state|county|site|branch)\d*$"
+)
 
 
 def check_factors(
@@ -29,24 +38,21 @@ def as_factor(
     typed: pd.Series, written: pd.Series, notes: list[Note], *, strata: bool
 ) -> pd.Series:
     """A factor needs the dates and the codes that `screen` would set aside, or find too late."""
-    if typed.dtype.kind == "M" and not typed.count():  # dates in text are marked, and not read
-        texts = written.astype(object).map(
-            lambda one: str(one).strip() or None, na_action="ignore"
-        )
-        try:
-            dates = pd.to_datetime(texts, format="ISO8601", utc=True)
-        except ValueError:
-            if not strata:
-                raise ValueError(
-                    f"The factor {typed.name!r} holds dates that are not all written like "
-                    "2024-12-31. Write them so, or use a column of numbers, such as years."
-                ) from None
-        typed = (texts if strata else dates).set_axis(typed.index)
+    if is_unread_dates(typed):
+        typed = _dates_or_texts(written, strata=strata)
     if not typed.count():
         raise ValueError(f"The factor {typed.name!r} is empty in every row.")
-    check_finite(typed)
     coded = typed.dtype.kind in "iuf" and is_named_as_code(typed)
     return amounts_or_codes(typed, notes) if coded else typed
+
+
+def _dates_or_texts(written: pd.Series, *, strata: bool) -> pd.Series:
+    """Return the dates; but strata need only tell one from another, so they keep the texts."""
+    if not strata:
+        return read_dates(written)
+    return written.astype(object).map(
+        lambda cell: str(cell).strip() or None, na_action="ignore"
+    )
 
 
 def with_factors(
@@ -62,3 +68,23 @@ def with_factors(
         controls=data.X[names[len(strata) :]] if len(names) > len(strata) else None,
         within=data.X[strata[0]] if strata else None,
     )
+
+
+def codes_as_numbers(evidence: Evidence) -> Iterator[Doubt]:
+    """A curve through the codes of occupations would take unlike people to be alike."""
+    controls = evidence.people.controls
+    for name, column in [] if controls is None else controls.items():
+        if whole_numbers(column) is None:
+            continue
+        has_a_level_for_each = (
+            len(knots_of(column.dropna().to_numpy(float))) >= column.nunique()
+        )
+        if not has_a_level_for_each and (may_be_code(column) or _A_CATEGORY.search(str(name))):
+            yield Doubt(
+                "codes_as_numbers",
+                str(name),
+                seen=f"The factor {name!r} seems to hold codes, but a number gets a smooth curve.",
+                remedy=f"If they are codes, pass {flag('categorical', name)}.",
+                suspicion="it seems to hold codes, and was used as a quantity",
+                otherwise="If it is a quantity",
+            )

@@ -9,7 +9,7 @@ from pandas.api.types import is_numeric_dtype
 from ._notes import FEWEST_PEOPLE
 
 ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(u?u?id|key|unnamed|ssn|phone)($|[\W_])|^(index|row)$"
+    r"(?i:(^|[\W_])(u?u?id|key|unnamed|ssn|phone)($|[\W_])|^(index|row|row[\W_]?(names?|number|no))$"
     r"|(account|case|client|customer|employee|patient|person|student|user)[\W_]?(id|no|nr|number)$)"
     r"|[a-z]I[Dd]$"
 )

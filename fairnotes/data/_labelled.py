@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._base.words import flag
 from . import _limits
 from ._encodings import NAME_THE_ENCODING, codec_name, decode, notes_on_encoding
 from ._header import clean_text, names_found
@@ -251,8 +252,9 @@ def note_on_numbers(column: pd.Series, book: Codebook) -> list[Note]:
         return []
     text = (
         "Read {column!r} as numbers. The file has a label for {values}. If a value stands for a "
-        "missing answer, declare it, as in --missing '{column}: {last}'."
+        "missing answer, declare it, as in {remedy}."
     )
     values = Values({f"{key}: {book.names[key]}": held[key] for key in keys})
     last = ["CODE", *(key for key in keys if held[key] >= FEWEST_PEOPLE)][-1]
-    return [note("labelled_numbers", text, column=column.name, values=values, last=last)]
+    remedy = flag("missing", f"{column.name}: {last}")
+    return [note("labelled_numbers", text, column=column.name, values=values, remedy=remedy)]

@@ -9,6 +9,7 @@ import pandas as pd
 from .._base.words import listing
 from ._header import clean_text, find_column, split_at_column
 from ._labelled import Codebook, are_categories, note_on_numbers, note_on_scale, with_names
+from ._no_answer import without_labelled_refusals
 from ._notes import Note, Values, note
 from ._rules import value_key
 
@@ -43,8 +44,8 @@ def _parse(line: str, columns: list[str]) -> tuple[str, list[tuple[Any, Any]]]:
     items = [part.partition("=")[::2] for part in parts if part.strip()]
     if name is None or not items or not all(a.strip() and b.strip() for a, b in items):
         raise ValueError(
-            f"The labels {line!r} cannot be read. Write them as in 'sex: 1=men, 2=women', with "
-            "double quotes around a pair that holds a comma."
+            f"The labels {line!r} cannot be read. Write them as in "
+            '--labels "sex: 1=men, 2=women". Put a pair that holds a comma in double quotes too.'
         )
     return name, list(items)
 
@@ -85,7 +86,8 @@ def apply_codebooks(
             named[name] = with_names(table[name], book)
             notes += note_on_scale(named[name])
         else:
-            notes += note_on_numbers(table[name], book)
+            named[name] = without_labelled_refusals(table[name], book.names, notes)
+            notes += note_on_numbers(named[name], book)
     return table.assign(**named)
 
 

@@ -1,6 +1,7 @@
 """Find columns that predict the target too well to have been known beforehand."""
 
 import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,15 @@ from sklearn import config_context
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
+from .._base.frames import sensitive_part
+from .._base.words import flag, joined, percent
 from .._base.workers import one_thread
+from ..groups import find_groups
+from ._dataset import Dataset
+from ._doubts import Doubt, Evidence
+from ._notes import FEWEST_PEOPLE
+from ._repeated_people import has_copied_rows
+from ._screen import pool_rare
 
 # The mean of the two outcomes' error rates. The bundled tables' best models have 0.13 or more.
 _IMPLAUSIBLE = 0.07
@@ -40,6 +49,16 @@ def share_given_away(column: pd.Series, y: pd.Series) -> float:
         balanced <= _IMPLAUSIBLE and rarer >= max(20, 0 if by_cut else 2 * len(cells))
     )
     return 1 - wrong / len(y) if too_good else 0.0
+
+
+def follows_from_the_decision(column: pd.Series, decisions: pd.Series) -> bool:
+    """Return whether a column restates the decision, as a reason for refusal or a sum granted does.
+
+    A score that the decision follows is another matter, so of numbers only their absence counts.
+    """
+    if is_numeric_dtype(column) and column.nunique() > 2:
+        column = column.isna() | column.eq(0)
+    return bool(share_given_away(column.astype(str), decisions))
 
 
 def _as_numbers(column: pd.Series, y: Any, train: Any) -> Any:
@@ -93,3 +112,76 @@ def leaking_together(features: pd.DataFrame, y: pd.Series) -> tuple[list[Any], f
             names = features.columns[order[harm[order] >= harm.max() / 4]].tolist()
             return names, float(1 - rates @ np.bincount(outcome) / len(outcome))
     return None
+
+
+def _with_outcomes(evidence: Evidence) -> tuple[Dataset, pd.Series] | None:
+    """Return the people whom models would see, and their outcomes; None if either is too rare."""
+    if evidence.data is None or evidence.data.y is None:
+        return None
+    data = evidence.data._having("y")
+    y = pd.Series(np.asarray(data.y, dtype=int), data.X.index)
+    if np.bincount(y, minlength=2).min() < FEWEST_PEOPLE:
+        return None
+    return data, y
+
+
+def _leak(names: list[str], seen: str) -> Doubt:
+    drops = " ".join(flag("drop", name) for name in names)
+    what = (
+        "it copies the target or is" if len(names) == 1 else "they make up the target, or are"
+    )
+    return Doubt(
+        "leak",
+        names[0],
+        seen=seen,
+        remedy=f"If {what} known only afterwards, pass {drops}.",
+        suspicion="it gives the outcome away, which makes the models look too accurate",
+        otherwise="If a model may use it",
+        also=tuple(names[1:]),
+    )
+
+
+def leaking_columns(evidence: Evidence) -> Iterator[Doubt]:
+    """A model that is nearly always right has no price to speak of, and nobody could use it."""
+    if (found := _with_outcomes(evidence)) is None or not evidence.features:
+        return
+    data, y = found
+    columns = data.X.rename(columns=str)
+    features = pd.DataFrame(
+        {name: pool_rare(columns[name], []) for name in evidence.features}, index=y.index
+    )
+    innocent = []
+    for name in map(str, features):
+        if share := share_given_away(features[name], y):
+            seen = f"{name!r} alone gives the target away in {percent(share)} of the rows."
+            yield _leak([name], seen)
+        else:
+            innocent.append(name)
+    if has_copied_rows(columns[[*evidence.roles.sensitive, *evidence.features]], y):
+        return  # a model would find the copies of people, and blame a column
+    if together := leaking_together(features[innocent], y):
+        names, share = together
+        seen = (
+            f"From {joined([repr(name) for name in names])}, a model gets the target right in "
+            f"{share:.0%} of the rows, which is rare for an outcome that is not yet known."
+        )
+        yield _leak(names, seen)
+
+
+def leaking_group(evidence: Evidence) -> Iterator[Doubt]:
+    if (found := _with_outcomes(evidence)) is None:
+        return
+    data, y = found
+    groups = find_groups(sensitive_part(data.X, data.sensitive)).codes
+    if share := share_given_away(pd.Series(groups.astype(str), y.index), y):
+        names = evidence.roles.sensitive
+        yield Doubt(
+            "group_leaks",
+            names[0],
+            seen=f"The group gives the target away in {percent(share)} of the rows, as if "
+            f"{joined([repr(name) for name in names])} were a copy of it.",
+            remedy="Check the columns that --sensitive and --target name.",
+            suspicion="it gives the outcome away",
+            otherwise="If the groups really differ so much",
+            also=tuple(names[1:]),
+        )

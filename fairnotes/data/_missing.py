@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from .._base.words import listing
-from ._column_types import read_as_missing
+from ._column_types import emptied, read_as_missing
 from ._header import split_at_column
 from ._labels import Labels
-from ._notes import Note, note, warning
+from ._notes import Note, note
 from ._rules import COMPARISON, RANGE, coded, parts_of, select, value_key
 
 
@@ -93,7 +93,7 @@ class Missing:
             if used := [one for one in marks if picks[one].any()]:
                 rows = np.append(np.any([picks[one] for one in used], axis=0), False)[codes]
                 notes.append(read_as_missing(name, [one.text for one in used], int(rows.sum())))
-                changed[name], self._found = _emptied(column, rows), self._found | {*used}
+                changed[name], self._found = emptied(column, rows), self._found | {*used}
         return table.assign(**changed)
 
     def _picks(self, values: pd.Series, mark: _Mark) -> Any:
@@ -103,8 +103,8 @@ class Missing:
         keys, wanted = map(value_key, values), value_key(mark.text)
         return np.array([wanted in (key, value_key(names.get(key, key))) for key in keys], bool)
 
-    def doubts(self) -> Iterator[Note]:
-        """On each mark that has picked nothing, or that may have been meant for every column."""
+    def notes(self) -> Iterator[Note]:
+        """Yield a note on each mark that picked nothing, or may be meant for every column."""
         for before, one in zip([None, *self._marks], self._marks, strict=False):
             key = value_key(one.text)
             if one not in self._found:
@@ -114,12 +114,13 @@ class Missing:
                 name for name, held in self._held.items() if key in held and name != one.column
             ]
             if follows and others and re.search(r"[^\W\d]", key):
-                yield warning(
+                yield note(
                     "missing_mark_elsewhere",
                     "“{mark}” was declared missing only in {column!r}, and also stands in "
                     "{others}. For every column, put it first.",
                     mark=one.text,
                     column=one.column,
+                    columns=tuple(others),
                     others=listing(map(repr, others)),
                 )
 
@@ -132,11 +133,5 @@ def _note_on_unused(mark: _Mark) -> Note:
     template = "No cell holds “{mark}”, which was declared missing."
     key = value_key(mark.text)
     if COMPARISON.fullmatch(key) or RANGE.fullmatch(key):
-        template += " A comparison needs a column's name, as in 'age: >=98'."
+        template += ' A comparison needs the name of a column, as in --missing "age: >=98".'
     return note("missing_mark_unused", template, mark=mark.text)
-
-
-def _emptied(column: pd.Series, gone: Any) -> pd.Series:
-    column = column.mask(gone)
-    is_category = isinstance(column.dtype, pd.CategoricalDtype)
-    return column.cat.remove_unused_categories() if is_category else column

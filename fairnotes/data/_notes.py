@@ -33,6 +33,10 @@ class Redactable:
         return cls(count(n, noun), f"some {noun}s")
 
 
+class Private(str):
+    """Text for the table's owner alone, such as a cell as it was written. No report holds it."""
+
+
 @dataclass(frozen=True)
 class Values:
     """Values from the table, each with the number of people who hold it."""
@@ -87,6 +91,8 @@ class Note(str):
 
 def _public(value: Any, counts: bool) -> Any:
     """Return what a report may say in place of one of a note's values."""
+    if isinstance(value, Private):
+        return ""
     if isinstance(value, Values):
         return value.common()
     if isinstance(value, Redactable) and not counts:

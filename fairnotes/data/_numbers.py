@@ -10,6 +10,9 @@ _SHAPE = re.compile(
     r"(?P<digits>[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?\.?)(?P<power>[eE][-+]?[0-9]{1,3})?"
     rf" ?(?P<after>{_CURRENCY}|%)?(?(open)\)|(?P<trail>-)?)"
 )
+# A spreadsheet's accounting format writes 0 as "$ -", and -300 as "$ (300.00)".
+_ACCOUNTING_ZERO = re.compile(rf"(?P<before>{_CURRENCY}) ?[-–—]|[-–—] ?(?P<after>{_CURRENCY})")
+_ACCOUNTING_LOSS = re.compile(rf"^({_CURRENCY}) ?\(")
 PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 
 
@@ -32,6 +35,9 @@ class Reading:
 
 
 def read_number(text: str) -> Reading | None:
+    if nothing := _ACCOUNTING_ZERO.fullmatch(text):
+        return Reading(0.0, 0.0, nothing["before"] or nothing["after"])
+    text = _ACCOUNTING_LOSS.sub(r"(\1", text)
     if not (parts := _SHAPE.fullmatch(text)):
         return None
     negative = (

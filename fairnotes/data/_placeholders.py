@@ -1,61 +1,191 @@
 """Find codes such as -999, which stand for a missing value and would be taken at their word."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from ._notes import Note, Redactable, Values, warning
+from .._base.words import count, flag, listing, quoted
+from ..inference import MARGIN
+from ._amounts import may_be_nothing
+from ._doubts import Doubt, Evidence
+from ._roles import Roles
+from ._rules import value_key
 
 _CODE = re.compile(r"-?(9+[5-9]|9|7{2,}|8{2,})(\.9+)?|-[1-8]")
+_AGE = re.compile(r"(?i)(^|[\W_])(age|alter|edad|âge|leeftijd)($|[\W_])")
+_A_QUANTITY = re.compile(  # as in "89 or older", "none" and the ends of a rating
+    r"(?i)\d|^(none|nothing|zero|no (income|pay|wage|earn))"
+    r"|top.?cod|under|less|more|low|high|best|worst"
+)
+_FEWEST_IN_A_HEAP = 5
+_FEWEST_IN_A_FEATURE = 0.01  # a smaller share of one column does not change what models learn
+
+
+def _is_code(value: float) -> bool:
+    return bool(_CODE.fullmatch(f"{value:.15g}"))
 
 
 def _is_apart(value: float, rest: np.ndarray, n: int) -> bool:
-    """Whether a column's least or greatest value lies too far from the rest to be one of them."""
-    low, high = float(rest[0]), float(rest[-1])
-    gap, coded = max(low - value, value - high), bool(_CODE.fullmatch(f"{value:.15g}"))
-    if coded and value < 0 <= low:  # -1 may well be a step of a scale, or mean "never"
+    """Return whether a column's least or greatest value lies too far from the rest to be real."""
+    low = float(rest[0])
+    high = float(rest[-1])
+    gap = max(low - value, value - high)
+    if (
+        _is_code(value) and value < 0 <= low
+    ):  # -1 may well be a step of a scale, or mean "never"
         return value <= -7 or low > 1
-    if coded:
+    if _is_code(value):
         return gap > 2 * (high - low)
-    return n >= 5 and len(rest) > 10 and gap > 20 * (high - low) and value != 0
+    return n >= _FEWEST_IN_A_HEAP and len(rest) > 10 and gap > 20 * (high - low) and value != 0
 
 
-def placeholders(column: pd.Series) -> list[object]:
-    """The values of a column that behave like codes for "unknown"."""
+def _far_values(held: pd.Series) -> list[float]:
+    """Return the values at either end that lie apart. `held` counts each value, in order."""
+    found: list[float] = []
+    for side in (held, held[::-1]):
+        values = side.index.to_numpy(dtype=float)
+        for size in range(min(4, len(values) - 2), 0, -1):  # surveys use runs, such as 97 to 99
+            rest = np.sort(values[size:][~np.isin(values[size:], found)])
+            run = side.iloc[:size].items()
+            if len(rest) > 1 and all(_is_apart(float(value), rest, n) for value, n in run):  # type: ignore[arg-type]
+                found += values[:size].tolist()
+                break
+    return found
+
+
+def _heaped_codes(held: pd.Series) -> list[float]:
+    """Return codes from 97 up that stand out where they are: by their number, or by a gap."""
+    values = held.index.to_numpy(dtype=float)
+    counts = held.to_numpy()
+    shapes = np.abs(values)
+    is_code = np.zeros(len(values), dtype=bool)
+    for place in np.flatnonzero((shapes >= 97) & (counts >= 3)):
+        is_code[place] = _is_code(values[place])
+    real = np.flatnonzero(~is_code)
+    if len(real) <= 10:
+        return []
+    step = np.median(np.diff(values[real]))
+    found = []
+    for place in np.flatnonzero(is_code):
+        distances = np.abs(values[real] - values[place])
+        neighbours = real[np.argsort(distances)[:6]]
+        is_heap = counts[place] >= max(_FEWEST_IN_A_HEAP, 3 * counts[neighbours].max())
+        is_outside = not values[real[0]] < values[place] < values[real[-1]]
+        is_far = distances.min() > max(10 * step, np.ptp(values[real]) / 5)
+        if (is_heap and (is_outside or shapes[place] >= 999)) or (is_outside and is_far):
+            found.append(float(values[place]))
+    return found
+
+
+def _heap_at_the_top(held: pd.Series) -> list[float]:
+    """Return the greatest value, if it is many times the next, and is a code or many people's."""
+    if len(held) < 2:
+        return []
+    next_highest, highest = map(float, held.index[-2:])
+    is_code = _is_code(highest) and highest >= 97
+    is_heap = held.iloc[-1] >= _FEWEST_IN_A_HEAP and len(held) > 10
+    return [highest] if (is_code or is_heap) and highest > 4 * next_highest > 0 else []
+
+
+def _nothing_below_the_scale(
+    column: pd.Series, others: list[float], roles: Roles
+) -> list[float]:
+    """Return a 0 or a 1 that lies below a scale which starts far above it, as 300 to 850 does."""
+    values = column[~column.isin(others)].dropna()
+    lowest = [value for value in (0.0, 0.01, 1.0) if (values == value).any()]
+    rest = values[~values.isin(lowest)]
+    if not lowest or rest.nunique() <= 10:
+        return []
+    if column.name == roles.amount:
+        is_apart = not may_be_nothing(column) and rest.quantile(0.02) > max(
+            rest.median() / 5, 10
+        )
+    elif _AGE.search(str(column.name)):
+        is_apart = rest.min() >= 10
+    else:
+        is_a_scale = column.name in [*roles.sensitive, roles.scores]
+        is_apart = is_a_scale and rest.min() > max((rest.max() - rest.min()) / 2, 10)
+    return lowest if is_apart else []
+
+
+def _moves_a_mean(column: pd.Series, values: list[float], evidence: Evidence) -> bool:
+    groups = [evidence.rows[name] for name in evidence.roles.sensitive]
+    return bool(column.isin(values).groupby(groups, observed=True).mean().max() > MARGIN)
+
+
+def _suspects(column: pd.Series, evidence: Evidence) -> list[object]:
+    """Return the values of a column that behave like codes for "unknown"."""
     held = column.value_counts().sort_index()
     if column.dtype.kind not in "if":
-        nines = [one for one in held.index if re.fullmatch(r"-9+|9{3,}", str(one))]
-        return nines[: len(held) - 1]
-    values, counts = held.index.to_numpy(dtype=float), held.to_numpy()
-    found: list[float] = []
-    for side in (slice(None), slice(None, None, -1)):  # surveys use runs, such as 97, 98 and 99
-        ordered, n = values[side], counts[side]
-        for k in range(min(4, len(ordered) - 2), 0, -1):
-            rest = np.sort(ordered[k:][~np.isin(ordered[k:], found)])
-            if len(rest) > 1 and all(map(_is_apart, ordered[:k], [rest] * k, n[:k])):
-                found += ordered[:k].tolist()
-                break
-    return [int(one) if one == int(one) else one for one in found]
+        codes = [
+            value for value in held.index if re.fullmatch(r"-9+|([789])\1{2,}", str(value))
+        ]
+        return codes[: len(held) - 1]
+    roles = evidence.roles
+    found = _far_values(held)
+    if column.name == roles.weights:  # a stratum's people may well share one very large weight
+        found = [value for value in found if _is_code(value)]
+    elif column.name in roles.in_use:
+        found += _heaped_codes(held) + _heap_at_the_top(held)
+        lowest = _nothing_below_the_scale(column, found, roles)
+        if column.name != roles.amount or _moves_a_mean(column, lowest, evidence):
+            found += lowest
+    return [int(value) if value.is_integer() else value for value in sorted(set(found))]
 
 
-def _is_zero_apart(column: pd.Series) -> bool:
-    """Whether 0 lies below a scale that starts far above it, as one from 300 to 850 does."""
-    if column.dtype.kind not in "if" or not (column == 0).any():
-        return False
-    rest = column[(column != 0) & ~column.isin(placeholders(column))]
-    return bool(rest.nunique() > 10 and rest.min() > (rest.max() - rest.min()) / 2)
+def placeholders(evidence: Evidence) -> Iterator[Doubt]:
+    roles = evidence.roles
+    named = [
+        *roles.outcomes,
+        *roles.sensitive,
+        *roles.named("hours", "weights"),
+        *roles.factors,
+    ]
+    for name in dict.fromkeys([*named, *evidence.features]):
+        column = evidence.rows[name]
+        if column.dtype.kind not in "if" and name not in [*roles.outcomes, *roles.sensitive]:
+            continue  # as a category, a code does no harm to a model or a factor
+        suspects = _suspects(column, evidence)
+        n_rows = int(column.isin(suspects).sum())
+        if n_rows == 0 or (name not in named and n_rows < _FEWEST_IN_A_FEATURE * len(column)):
+            continue
+        values = listing(suspects)
+        remedy = flag("missing", f"{name}: {values}")
+        if name == roles.weights:  # a row cannot count without one
+            remedy = flag("where", f"{name}: not {values}")
+        yield Doubt(
+            "placeholder",
+            name,
+            seen=f"{name!r} is {values} in {count(n_rows, 'row')}, unlike its other values.",
+            remedy=f"If that stands for a missing value, pass {remedy}.",
+            suspicion="some of its values look like codes for a missing value",
+            otherwise="If it is real",
+        )
 
 
-def warn_of_placeholders(column: pd.Series, *, or_zero: bool = False) -> list[Note]:
-    """In most columns a lone 0 is real, as for those who earn nothing. In scores it is not."""
-    found = [*placeholders(column), *[0] * (or_zero and _is_zero_apart(column))]
-    held = {one: int((column == one).sum()) for one in found}
-    text = (
-        "{column!r} is {values} in {n}, far from its other values. If that stands for a missing "
-        "value, declare it with --missing."
-    )
-    n = Redactable.count(sum(held.values()), "row")
-    if not held:
-        return []
-    return [warning("placeholder", text, column=column.name, values=Values(held), n=n)]
+def labelled_values(evidence: Evidence) -> Iterator[Doubt]:
+    """Among numbers, a value that needs a word for a label is seldom the number that it seems."""
+    roles = evidence.roles
+    for name in roles.named("amount", "scores", "hours", "sensitive", "controls"):
+        labels = evidence.labels.get(name, {})
+        column = evidence.rows[name]
+        if not labels or column.dtype.kind not in "iuf":
+            continue
+        held = [value_key(value) for value in np.unique(column.dropna())]
+        worded = [
+            code for code in held if code in labels and not _A_QUANTITY.search(labels[code])
+        ]
+        if worded and 2 * len(worded) <= len(held):  # else all its values are codes
+            values = listing(worded)
+            yield Doubt(
+                "labelled_values",
+                name,
+                seen=f"{name!r} holds numbers, but {worded[0]} has the label "
+                f"{quoted(labels[worded[0]])}.",
+                remedy="If that stands for a missing value, pass "
+                f"{flag('missing', f'{name}: {values}')}.",
+                suspicion="some of its numbers have a label, as codes for a missing value do",
+                otherwise="If it is real",
+            )

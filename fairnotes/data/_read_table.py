@@ -1,4 +1,4 @@
-"""`read_table`: open, name, type, apply the rules, and screen the columns."""
+"""`read_table`: open a table, clean it, apply the rules, and stop at any doubt."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -6,35 +6,40 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from .._base.checks import check_choice
 from .._base.files import fingerprint
-from .._base.frames import column_names, plain_frame
+from .._base.weights import cluster_codes
+from ._amounts import comes_from_the_amount
 from ._assemble import assemble
-from ._column_types import type_columns
-from ._counts import expanded, read_counts, warn_of_counts
+from ._checks import doubts_from, unsettled
+from ._cleaning import Cleaned, Cleaner
 from ._dataset import Dataset, yes_or_no
-from ._decisions import is_blank, with_blanks_as_no
-from ._doubts import doubts
-from ._factors import as_factor, check_factors
-from ._files import read_file
-from ._header import find_column, name_columns, names_found, split_at_column
-from ._labelled import Codebook
-from ._labels import apply_codebooks, apply_labels, read_labels, with_codebooks
-from ._limits import check_shape
-from ._missing import Missing
+from ._decisions import is_a_harm
+from ._doubts import DoubtfulTable, Evidence, notes_on_accepted
+from ._factors import check_factors
+from ._header import find_column, names_found, split_at_column
+from ._ids_and_codes import looks_like_id
+from ._labels import read_labels
 from ._notes import Note, columns_left_out, note
-from ._repeated_people import as_ids
+from ._opening import open_table
+from ._roles import Roles, as_list
 from ._rules import coded
-from ._scores_and_weights import of_the_design, warn_of_weights
-from ._screen import check_finite, screen
-from ._selected_outcomes import with_selection_noted
+from ._screen import screened
+from ._selected_outcomes import with_rarity_noted, with_selection_noted
+from ._survey_design import of_the_design
+from ._where import as_conditions
 
 _DECIMALS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 # The kinds of note that say why a column is no feature.
-_LEFT_OUT = {"column_left_out", "columns_left_out", "column_repeated", "copies_target"}
+_LEFT_OUT = {
+    "column_left_out",
+    "columns_left_out",
+    "column_repeated",
+    "column_unreadable",
+    "copies_target",
+}
 
 
 def read_table(
@@ -51,6 +56,11 @@ def read_table(
     amount: str | None = None,
     controls: str | Sequence[str] = (),
     within: str | None = None,
+    where: str | Sequence[str] | Mapping[str, object] = (),
+    hours: str | None = None,
+    clusters: str | None = None,
+    encoding: str | None = None,
+    accept: str | Sequence[str] = (),
     drop: str | Sequence[str] = (),
     categorical: str | Sequence[str] = (),
     sheet: str | int | None = None,
@@ -68,8 +78,9 @@ def read_table(
     A rule is a value (``yes``), a comparison (``>=10``), an inclusive range (``25..65``), several
     of these with commas or in a list, or ``not`` before any of them. It may speak of codes or of
     their labels, and compare the steps of an ordered category. Every row that is dropped,
-    column that is left out and value that is recoded is counted in the dataset's ``notes``, and
-    so is every doubt about the table. Read them.
+    column that is left out and value that is recoded is counted in the dataset's ``notes``.
+    Where the table gives a sign that the answer would be wrong, such as a pay of -999 or weights
+    that were not named, reading stops with one message that lists every such doubt.
 
     Parameters
     ----------
@@ -88,7 +99,7 @@ def read_table(
         A rule that cuts the sensitive column in two, or a rule per column. Without one, each
         value is a group. ``"A vs B"`` keeps those two groups, and drops everyone else.
     decisions : str, optional
-        A column with an existing system's decisions, coded like the target or as yes/no or 0/1.
+        A column with an existing system's decisions, as yes/no or 0/1, or coded like the target.
         ``"COLUMN: RULE"`` says which of its values are positive.
     scores : str, optional
         A column with a system's scores, which rise with the positive outcome.
@@ -106,6 +117,17 @@ def read_table(
         Columns in which people have to be alike to count as comparable. See `explain_gap`.
     within : str, optional
         A column of strata, such as departments, within which people are compared.
+    where : str, list of str or mapping
+        ``"COLUMN: RULE"`` keeps only the rows that meet the rule, as in ``"status: active"``.
+    hours : str, optional
+        A column by which the `amount` is divided: hours, or the share of a full post.
+    clusters : str, optional
+        A column of the clusters in which people were sampled. Every interval and verdict then
+        allows for them, and a step that cannot is refused.
+    encoding : str, optional
+        The file's encoding, such as "cp1251", where it is not recognised.
+    accept : str or list of str
+        Columns that are what they seem, in spite of a doubt. A report's first page records them.
     drop, categorical : str or list of str
         Columns to leave out, and columns of numbers that are really codes.
     sheet : str or int, optional
@@ -116,7 +138,8 @@ def read_table(
         More marks for a missing value, such as -999. ``"COLUMN: RULE"`` is for one column, as in
         ``"age: >=98"``.
     id : str, optional
-        The column that tells people apart. Of each person's rows, one is kept.
+        The column that tells people apart. Of each person's rows, one is kept, or their `amount`
+        is added up.
     labels : str, list of str or mapping, optional
         Names for codes, as in ``"sex: 1=men, 2=women"`` or ``{"sex": {1: "men", 2: "women"}}``.
     people, action : str, optional
@@ -124,6 +147,7 @@ def read_table(
         Sentences and figures use these words. The action defaults to what its column is called.
     favourable : bool, "yes" or "no", optional
         Whether a positive decision helps the person. It decides who is called disadvantaged.
+        Decisions that are called "denied", "rejected" or the like are taken to harm.
     name : str, optional
         What reports call the table. By default, the file's name.
 
@@ -134,7 +158,8 @@ def read_table(
     Raises
     ------
     ValueError
-        If the table is ambiguous or unusable. The message names the cause, and what to change.
+        If the table is ambiguous, doubtful or unusable. The message names each cause, and the flag
+        that settles it. The flags have the names of these arguments.
 
     Examples
     --------
@@ -145,178 +170,161 @@ def read_table(
     ['up to 25', 'up to 25', 'over 25']
     """
     helps = yes_or_no(favourable)
+    conditions = as_conditions(where)
     if decimal is not None:
         check_choice("decimal", decimal, _DECIMALS)
-    binary = any(one is not None for one in (target, decisions, scores))
-    if not binary and amount is None:
-        raise ValueError(
-            "Name the column that holds the outcome, with --target COLUMN. To audit a system "
-            "without one, name its --decisions or --scores. For pay, name the --amount."
-        )
-    if amount is not None and (binary or positive is not None):
-        raise ValueError(
-            f"With --amount {amount!r}, that is the outcome, so there can be no --target, "
-            "--positive, --decisions or --scores. Make a report on each alone."
-        )
-    if target is None and positive is not None:
-        raise ValueError(
-            "--positive is a rule for the target, and there is none. For decisions, write "
-            f"--decisions 'COLUMN: {positive}'."
-        )
-    if counts is not None and id is not None:
-        raise ValueError(
-            f"With --counts {counts!r} a row stands for several people, so it cannot have one "
-            f"person's --id {id!r}. Give only one of the two, and --drop the other column."
-        )
-    roles = (
-        target,
-        sensitive,
-        decisions,
-        scores,
-        weights,
-        counts,
-        id,
-        amount,
-        controls,
-        within,
+    roles = Roles(
+        sensitive=as_list(sensitive),
+        target=target,
+        decisions=decisions,
+        scores=scores,
+        amount=amount,
+        hours=hours,
+        weights=weights,
+        counts=counts,
+        clusters=clusters,
+        id=id,
+        within=within,
+        controls=as_list(controls),
+        drop=as_list(drop),
+        categorical=as_list(categorical),
+        accept=as_list(accept),
     )
-    needed = [one for role in roles for one in _names(role)]
+    roles.check_complete(positive)
+
     notes: list[Note] = []
-    table, separator, books = _open(source, sheet, needed, notes)
-    columns = table.columns.tolist()
-
-    def find(names: str | Sequence[str] | None) -> list[str]:
-        return [find_column(one, columns) for one in _names(names)]
-
-    decisions, rule = _with_rule(decisions, columns)
+    opened = open_table(source, sheet, encoding, roles.in_use, notes)
+    columns = opened.table.columns.tolist()
+    decisions, decision_rule = _with_rule(decisions, columns)
     scores, cutoff = _with_rule(scores, columns)
     if decisions and cutoff:
         raise ValueError("Give either --decisions or a cut-off for the scores, and not both.")
-    target, weights, counts, amount, within = (
-        None if one is None else find(one)[0]
-        for one in (target, weights, counts, amount, within)
-    )
-    controls = [one for one in dict.fromkeys(find(controls)) if one != within]
-    groups, ids, dropped, codes = map(find, (sensitive, id, drop, categorical))
-    needed = [one for one in (target, *groups, decisions, scores, weights, amount) if one]
-    if not groups:
-        raise ValueError("Name the sensitive column, as in --sensitive sex.")
-    once = [*needed, *find(counts)]
-    if twice := [one for one in once if [*once, *ids, *dropped].count(one) > 1]:
-        raise ValueError(
-            f"Column {twice[0]!r} is named twice among target, sensitive, decisions, scores, "
-            "weights, counts, amount, id and drop."
-        )
-    factors = [*find(within), *controls]
-    check_factors(
-        factors,
-        groups,
-        amount or decisions or scores or target,
-        [*find(counts), *ids, *dropped],
-    )
-    if dropped := [one for one in dropped if one not in ids]:
-        notes.append(columns_left_out(dropped, ", as asked"))
-    asked = read_labels(labels, columns)
-    if weights is not None:
-        free = [one for one in columns if one not in [*once, *ids, *dropped, *factors, *codes]]
-        if design := of_the_design(free, weights):
-            why = ": by name, these describe the survey's design. To keep one, rename it"
-            notes.append(columns_left_out(design, why))
-            dropped += design
-    gone = [*dropped, *ids, *find(counts)]
-    books = {key: one for key, one in books.items() if key in columns and key not in gone}
-    known = {key: one.names for key, one in books.items()}  # every name that a rule may use
-    names = {
-        key: one for key, one in with_codebooks(asked, books).items() if key not in dropped
-    }
-    known |= names
-    mark, aside, table = (
-        _DECIMALS.get(decimal or ""),
-        table[dropped],
-        table.drop(columns=dropped),
-    )
-    if counts is not None:
-        sizes = read_counts(table.pop(counts), mark, separator)
-        table = expanded(table, sizes, notes)
-    # Where a file names several answers, an empty cell may be one that it has declared missing.
-    ticked = [one for one in (decisions, target) if one is not None]
-    blank = {
-        one: is_blank(table[one]) & (one not in books or len(books[one].names) < 2)
-        for one in ticked
-    }
-    numbers = [one for one in (scores, weights, amount) if one is not None]
-    table = table.astype({one: object for one in numbers if table[one].dtype == "category"})
-    declared = Missing(_names(missing), table, known)
-    table = declared.blank(table, notes, typed=False)
-    own = {key: one for key, one in books.items() if key not in names}
-    written = table = apply_codebooks(table, own, codes, numbers, notes)
-    table = type_columns(table.drop(columns=ids), needed, codes, mark, separator, notes)
-    table = table.assign(**{one: as_ids(written[one]) for one in ids})[written.columns]
-    typed, table = table, declared.blank(table, notes, typed=True)
-    written = written.mask(table.isna() & typed.notna()) if _names(missing) else written
-    notes += declared.doubts()
-    for column in factors:
-        table[column] = as_factor(
-            table[column], written[column], notes, strata=column == within
-        )
-    table = apply_labels(table, names, notes)
-    if counts is None and not ids:
-        described = [one for one in needed if one not in (weights, amount)]
-        free = [one for one in table.columns if one not in [*described, *factors, amount]]
-        notes += warn_of_counts(table.join(aside.astype(str)), described, free)
-    for column in needed:
-        check_finite(table[column])
-        if table[column].dtype.kind in "mM":
-            raise ValueError(
-                f"Column {column!r} holds dates. Use a column of labels or numbers."
-            )
+    roles = replace(roles, decisions=decisions, scores=scores).found_in(columns)
+    roles.check_distinct()
+    not_read = roles.named("counts", "id", "drop")
+    check_factors(roles.factors, roles.sensitive, roles.outcomes[0], not_read)
 
-    def on(column: str | None, text: Any) -> Any:
-        return coded(text, known.get(column or ""))
-
+    cleaner = Cleaner(
+        opened,
+        roles,
+        labels=read_labels(labels, columns),
+        missing=as_list(missing),
+        decimal=_DECIMALS.get(decimal or ""),
+    )
+    rules = {roles.target: positive, decisions: decision_rule, scores: cutoff}
     if isinstance(protected, Mapping):
-        protected = {find(one)[0]: on(find(one)[0], cut) for one, cut in protected.items()}
+        rules |= {find_column(column, columns): rule for column, rule in protected.items()}
     else:
-        protected = on(groups[0], protected)
-    positive, rule, cutoff = on(target, positive), on(decisions, rule), on(scores, cutoff)
-    for one, text in {decisions: rule, target: positive}.items():
-        if one is not None:
-            table[one] = with_blanks_as_no(table[one], blank[one], text, notes)
-    data = assemble(
-        table,
-        target=target,
-        sensitive=groups,
-        positive=positive,
-        protected=protected,
-        decisions=decisions,
-        decision_rule=rule,
-        id=ids[0] if ids else None,
-        scores=scores,
-        score_rule=cutoff,
-        weights=weights,
-        amount=amount,
-        controls=controls,
-        within=within,
-    )
-    notes += data.notes
-    data = _screened(data, [*codes, *names], notes, find_repeats=not ids and counts is None)
-    notes += _notes_on_factors(factors, notes)
-    if data.features is None and not (decisions or scores or amount or factors):
-        causes = [noted for noted in notes if noted.kind in {*_LEFT_OUT, "looks_counted"}]
-        raise ValueError(" ".join(["No column is left for a model to learn from.", *causes]))
-    if weights is None:
-        notes += warn_of_weights(data.X.columns.drop(groups))
-    path = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
-    name = name or (_stem(path) if path else "table")
-    data = replace(data, people=people, _file=fingerprint(path) if path else None)
-    data = data if action is None else replace(data, action=action)
-    notes += doubts(data, counted=counts is not None)
-    aliases = {
-        one: known.get(one, {}) | dict((data._aliases or {}).get(one, {})) for one in groups
+        rules[roles.sensitive[0]] = protected
+    coded_rules = {
+        column: coded(rule, cleaner.labels.get(column))
+        for column, rule in rules.items()
+        if column is not None and rule is not None
     }
-    return with_selection_noted(
-        replace(data, name=name, notes=tuple(notes), favourable=helps, _aliases=aliases)
+    cleaned = cleaner.cleaned(conditions, coded_rules, notes)
+    evidence = Evidence(
+        cleaned.rows, roles, notes, hidden_rows=opened.hidden_rows, labels=cleaner.labels
     )
+    if conditions and (
+        roles.amount or roles.counts
+    ):  # a total adds up rows that `where` leaves out
+        evidence = replace(evidence, unfiltered=cleaner.unfiltered(coded_rules))
+    try:
+        everything = _assembled(cleaned, roles, coded_rules, protected)
+    except ValueError as error:  # a doubt, such as a target of -999, may well be its cause
+        if doubts := unsettled(doubts_from(evidence), roles):
+            raise DoubtfulTable(doubts, f"Besides: {error}") from None
+        raise
+    notes += everything.notes
+    cluster_codes(everything.X, everything.clusters)  # too few are refused before any work
+    if helps is None and is_a_harm(everything.action if action is None else action):
+        helps = False
+        notes.append(note("harm", "By its name, the positive decision is taken to be a harm."))
+
+    unwanted = _no_features(everything, cleaned.rows, roles, notes)
+    data = screened(everything, cleaner.categories, unwanted, notes)
+    notes += _notes_on_factors(roles.factors, notes)
+    features = [] if data.y is None or data.features is None else list(data.features)
+    doubts = doubts_from(replace(evidence, data=everything, features=features))  # type: ignore[arg-type]
+    if open_doubts := unsettled(doubts, roles):
+        raise DoubtfulTable(open_doubts, data=data)
+    notes += notes_on_accepted(doubts, roles.accept)
+    if data.features is None and roles.outcomes == [roles.target] and not roles.factors:
+        causes = [told for told in notes if told.kind in _LEFT_OUT]
+        raise ValueError(" ".join(["No column is left for a model to learn from.", *causes]))
+
+    path = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
+    aliases = {
+        column: cleaner.labels.get(column, {}) | dict((data._aliases or {}).get(column, {}))
+        for column in roles.sensitive
+    }
+    data = replace(
+        data,
+        name=name or (_stem(path) if path else "table"),
+        notes=tuple(notes),
+        favourable=helps,
+        people=people,
+        action=data.action if action is None else action,
+        accepted=roles.accept,
+        _outcomes_are_real=roles.target in roles.accept,
+        _aliases=aliases,
+        _file=fingerprint(path) if path else None,
+        _n_read=(data._n_read or 0) + cleaned.n_left_out,
+    )
+    return with_selection_noted(with_rarity_noted(data))
+
+
+def _assembled(
+    cleaned: Cleaned, roles: Roles, rules: Mapping[str, Any], protected: object
+) -> Dataset:
+    """Return the people with all their columns. `rules` has each column's rule, if it has one."""
+    if isinstance(protected, Mapping):
+        cuts: Any = {name: rule for name, rule in rules.items() if name not in roles.outcomes}
+    else:
+        cuts = rules.get(roles.sensitive[0])
+    return assemble(
+        cleaned.people,
+        target=roles.target,
+        sensitive=roles.sensitive,
+        positive=rules.get(roles.target or ""),
+        protected=cuts,
+        decisions=roles.decisions,
+        decision_rule=rules.get(roles.decisions or ""),
+        id=roles.id,
+        scores=roles.scores,
+        score_rule=rules.get(roles.scores or ""),
+        weights=roles.weights,
+        amount=roles.amount,
+        controls=roles.controls,
+        within=roles.within,
+        hours=roles.hours,
+        clusters=roles.clusters,
+    )
+
+
+def _no_features(
+    data: Dataset, rows: pd.DataFrame, roles: Roles, notes: list[Note]
+) -> list[str]:
+    """Return the columns that say how the table was made, or that restate the amount."""
+    taken = [*roles.in_use, *roles.categorical, *roles.accept]
+    free = [name for name in map(str, data.X) if name not in taken]
+    reasons = {}
+    if roles.weights is not None or roles.clusters is not None:
+        why = ": by name, these describe the survey's design. To keep one, rename it"
+        reasons[why] = of_the_design(free, roles.weights)
+    if roles.counts is not None:
+        no_outcome = pd.Series(0, rows.index)
+        numbering = [name for name in free if rows[name].is_unique]
+        why = ": it only tells the table's rows apart"
+        reasons[why] = [name for name in numbering if looks_like_id(rows[name], no_outcome)]
+    if data.amount is not None:
+        amounts = data.amount.to_numpy()
+        why = (
+            ": a column that is worked out from the amount, or is a part of it, explains no gap"
+        )
+        reasons[why] = [name for name in free if comes_from_the_amount(data.X[name], amounts)]
+    notes += [columns_left_out(names, why) for why, names in reasons.items() if names]
+    return list(dict.fromkeys(name for names in reasons.values() for name in names))
 
 
 def _notes_on_factors(factors: list[str], notes: list[Note]) -> list[Note]:
@@ -327,83 +335,14 @@ def _notes_on_factors(factors: list[str], notes: list[Note]) -> list[Note]:
     return [note("factor_whole", template, column=name) for name in factors if name in changed]
 
 
-def _screened(
-    data: Dataset, codes: list[str], notes: list[Note], *, find_repeats: bool
-) -> Dataset:
-    """With only the columns that are worth keeping, judged on everyone whom a model would see."""
-    need, groups = data._explained if data.y is None else "y", column_names(data.sensitive)
-    known = data._having(need)
-    features, chosen = known.X.drop(columns=groups), known.X[groups]
-    X = screen(features, known.y, chosen, codes, notes, find_repeats=find_repeats).join(chosen)
-    kept = X = X[[one for one in data.X if one in X]]
-    parts = []
-    for part in (data, *data._incomplete):
-        if part._has([need]):
-            own, X = X.iloc[: len(part.X)], X.iloc[len(part.X) :]
-        else:
-            own = pd.DataFrame(
-                {name: _like(part.X[name], known.X[name], kept[name]) for name in X}
-            )
-        parts.append(replace(part, X=own.reset_index(drop=True)))
-    return replace(parts[0], _incomplete=tuple(parts[1:]))
-
-
-def _like(column: pd.Series, before: pd.Series, after: pd.Series) -> pd.Series:
-    """Other people's values, recoded as `screen` has recoded `before`."""
-    if before.equals(after):
-        return column
-    recoded = column.map(dict(zip(before, after, strict=True)))
-    return recoded.astype(object).mask(recoded.isna() & column.notna(), "(rare)")
-
-
 def _with_rule(text: str | None, columns: list[str]) -> tuple[str | None, str | None]:
-    """The column, and any rule, of `COLUMN` or `COLUMN: RULE`."""
+    """Return the column, and any rule, of `COLUMN` or `COLUMN: RULE`."""
     if text is None:
         return None, None
     if ":" not in str(text) or names_found(columns, [text]):
         return find_column(text, columns), None
     found, rule = split_at_column(text, columns)
     return found or find_column(text.rpartition(":")[0], columns), rule
-
-
-def _open(
-    source: Any, sheet: str | int | None, wanted: list[str], notes: list[Note]
-) -> tuple[pd.DataFrame, str, dict[str, Codebook]]:
-    """The cells as they stand, under clean names; and any separator and labels of the file."""
-    books = {}
-    if isinstance(source, str | os.PathLike):
-        table, separator = read_file(Path(source).expanduser(), sheet, wanted, notes)
-        books = table.attrs.pop("codebooks", {})
-    elif isinstance(table := plain_frame(source), pd.DataFrame):
-        levels = [
-            one for one in table.index.names if one not in table and names_found([one], wanted)
-        ]
-        table, separator = table.reset_index(levels) if levels else table, ""
-    else:
-        raise TypeError(
-            f"read_table needs a path or a data frame, not a {type(source).__name__}."
-        )
-    check_shape(*table.shape)
-    table = _without_empty_rows(table)
-    if len(table) == 0:
-        raise ValueError("The table has a header, but no rows.")
-    return name_columns(table, wanted, notes), separator, books
-
-
-def _without_empty_rows(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows with anything in them. An empty one is nobody, in any kind of source."""
-    empty = np.ones(len(table), dtype=bool)
-    for _, column in table.items():
-        empty[empty] = is_blank(column[empty])
-        if not empty.any():
-            return table
-    return table[~empty]
-
-
-def _names(columns: object) -> list[str]:
-    if isinstance(columns, list | tuple | set | pd.Index):
-        return list(map(str, columns))
-    return [] if columns is None else [str(columns)]
 
 
 def _stem(path: Path) -> str:

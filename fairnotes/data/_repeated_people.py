@@ -1,14 +1,26 @@
 """Find people who appear in several rows."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
-from .._base.words import count, quoted
+from .._base.words import count, flag, quoted
 from ._column_types import MISSING
+from ._doubts import Doubt, Evidence
 from ._header import clean_text
-from ._notes import Note, note, rows_dropped, warning
+from ._ids_and_codes import ID_NAME, looks_like_id, whole_numbers
+from ._notes import FEWEST_PEOPLE, Note, note, rows_dropped
+
+_PERSON = re.compile(
+    r"(?i)^(u?u?id|pid|ssn|name|e-?mail)$|emp(?!loyer|loyment)|staff|worker|person|patient|subject"
+    r"|student|user|applicant|candidate|customer|client"
+)
+_MOST_ROWS_EACH = 60  # five years of months. A value in more rows than that is a category
+_HOUSEHOLD = re.compile(r"(?i)^hh|household|family")
 
 
 def as_ids(column: pd.Series) -> pd.Series:
@@ -22,64 +34,276 @@ def as_ids(column: pd.Series) -> pd.Series:
     return column.astype(object).map(text, na_action="ignore").infer_objects()
 
 
-def one_row_each(table: pd.DataFrame, id: str, notes: list[Note]) -> pd.DataFrame:
-    """The table without its id, and with one row for each person. A row with no id is a person.
-
-    A row's own content draws its lot, so the order of the file has no say.
-    """
-    order = np.argsort(pd.util.hash_pandas_object(table, index=False).to_numpy(), kind="stable")
-    ids = table[id].iloc[order]
-    again = (ids.duplicated() & ids.notna()).sort_index()
+def _check_is_id(ids: pd.Series) -> None:
+    again = ids.duplicated() & ids.notna()
     if again.mean() > 0.5 and ids.nunique() < 10:
         raise ValueError(
-            f"Column {id!r} has only {count(ids.nunique(), 'value')} in {len(ids):,} rows, so it "
-            "does not tell one person from another. Name the person's own id with --id."
+            f"Column {ids.name!r} has only {count(ids.nunique(), 'value')} in {len(ids):,} rows, "
+            "so it does not tell one person from another. Name the person's own id with --id."
         )
+
+
+def _first_of_each(
+    table: pd.DataFrame, id: str, order: np.ndarray, how: str, notes: list[Note], **values: Any
+) -> pd.DataFrame:
+    """Return the table without its id, and with each person's first row in this `order`."""
+    ids = table[id].iloc[order]
+    again = (ids.duplicated() & ids.notna()).sort_index()
     if again.any():
-        dropped = rows_dropped(
-            "People appear in several rows, by {column!r}. One row of each was kept, drawn by "
-            "lot, and {others} dropped.",
-            n=again.sum(),
-            reason=f"with the same {quoted(id)} as another row",
-            is_warning=True,
-            column=id,
-            others=count(again.sum(), "other row"),
+        reason = f"with the same {quoted(id)} as another row"
+        template = "People appear in several rows, by {column!r}. " + how
+        others = count(again.sum(), "other row")
+        notes.append(
+            rows_dropped(
+                template, n=again.sum(), reason=reason, column=id, others=others, **values
+            )
         )
-        notes.append(dropped)
     else:
         template = "Left out the id {column!r}. Nobody appears twice."
         notes.append(note("column_left_out", template, column=id))
     return table[~again].drop(columns=id).reset_index(drop=True)
 
 
-def _agrees(ids: pd.Series, column: pd.Series) -> bool:
-    """Whether rows with one id nearly always have one value here, where chance would not do it."""
+def _by_lot(table: pd.DataFrame) -> np.ndarray:
+    """Return an order that the rows' own content draws, so that the file's order has no say."""
+    return np.argsort(pd.util.hash_pandas_object(table, index=False).to_numpy(), kind="stable")
+
+
+def one_row_each(table: pd.DataFrame, id: str, notes: list[Note]) -> pd.DataFrame:
+    """Return one row for each person, drawn by lot. A row with no id is a person."""
+    _check_is_id(table[id])
+    how = "One row of each was kept, drawn by lot, and {others} dropped."
+    return _first_of_each(table, id, _by_lot(table), how, notes)
+
+
+def _what_the_rows_are(amounts: pd.Series, ids: pd.Series) -> str:
+    """Return "parts" if a person's amounts add up, "copies" if each is the whole, or "unclear".
+
+    People with one row show what a whole amount is like.
+    """
+    people = amounts.groupby(ids).agg(["sum", "mean", "size", "nunique"])
+    single = people[people["size"] == 1]
+    several = people[people["size"] > 1]
+    repeats_one_amount = (several["nunique"] == 1).all()
+    if len(single) < FEWEST_PEOPLE:
+        if repeats_one_amount:
+            return "copies"
+        return "parts" if people["size"].nunique() == 1 else "unclear"
+    usual = single["sum"].median()
+    if not (usual > 0 and several["mean"].median() > 0):
+        return "unclear"
+    misfit_of_sums = abs(np.log(several["sum"].median() / usual))
+    misfit_of_rows = abs(np.log(several["mean"].median() / usual))
+    if misfit_of_sums < misfit_of_rows / 2:
+        return "parts"
+    if repeats_one_amount and misfit_of_rows < misfit_of_sums / 2:
+        return "copies"
+    return "unclear"
+
+
+def _repeats_hours_beside_a_bonus(amounts: pd.Series, hours: pd.Series, ids: pd.Series) -> bool:
+    """Return whether a person's rows all give the same hours, though they pay very differently."""
+    rows = pd.DataFrame({"amount": amounts, "hours": hours})[
+        ids.duplicated(keep=False) & (hours > 0)
+    ]
+    people = rows.groupby(ids).agg(
+        n_rows=("hours", "size"),
+        n_hours=("hours", "nunique"),
+        least=("amount", "min"),
+        most=("amount", "max"),
+    )
+    people = people[people["n_rows"] > 1]
+    repeats_hours = (people["n_hours"] == 1).mean() > 0.9
+    are_too_few_for_months = people["n_rows"].max() <= 4
+    pay_differs = (people["most"] >= 2 * people["least"]).mean() > 0.5
+    return bool(repeats_hours and are_too_few_for_months and pay_differs)
+
+
+def one_amount_each(
+    table: pd.DataFrame, id: str, amount: str, hours: str | None, notes: list[Note]
+) -> pd.DataFrame:
+    """Return one row for each person, with all their pay. No amount is dropped by lot."""
+    _check_is_id(table[id])
+    ids = table[id]
+    kind = "parts"  # all of someone's pay over all their hours is right, whatever the rows are
+    if hours is None and ids.dropna().duplicated().any():
+        kind = _what_the_rows_are(table[amount], ids)
+    totals = {amount: table.groupby(id)[amount].transform("sum")}
+    if hours is not None and _repeats_hours_beside_a_bonus(table[amount], table[hours], ids):
+        totals[hours] = table.groupby(id)[hours].transform("max")
+    elif hours is not None:
+        totals[hours] = table[hours].clip(lower=0).groupby(ids).transform("sum")
+    order = _by_lot(table)
+    if kind == "copies":
+        how = "Each of them has one amount in all, so it counts once, and {others} went."
+        return _first_of_each(table, id, order, how, notes)
+    largest_first = order[np.argsort(-table[amount].to_numpy()[order], kind="stable")]
+    how = "Their amounts were added up in the row with the largest, and {others} went."
+    table = table.assign(**{name: total.fillna(table[name]) for name, total in totals.items()})
+    return _first_of_each(table, id, largest_first, how, notes, is_unclear=kind == "unclear")
+
+
+def rows_added_up(evidence: Evidence) -> Iterator[Doubt]:
+    """Posts add up to a person's pay. The salaries of several years do not."""
+    for found in evidence.noted("rows_dropped"):
+        if found.get("is_unclear"):
+            name = found["column"]
+            yield Doubt(
+                "rows_added_up",
+                name,
+                seen=f"People have several rows by {name!r}, and it is not clear whether their "
+                f"{evidence.roles.amount!r} is meant to be added up.",
+                remedy='If the rows are periods, keep one with --where "COLUMN: RULE", or name '
+                'the hours that each pays for with --hours "COLUMN".',
+                suspicion="it was not clear that each person's amounts should be added up",
+                otherwise="To add them up",
+            )
+
+
+def _agrees(ids: pd.Series, column: pd.Series, slack: float = 0.1) -> bool:
+    """Return whether rows with one id differ here only `slack` times as often as strangers."""
     codes = pd.Series(pd.factorize(column)[0], column.index)
     before = codes.groupby(ids, observed=True).shift().dropna()
-    by_chance = (codes.value_counts(normalize=True) ** 2).sum()
+    chance_to_agree = (codes.value_counts(normalize=True) ** 2).sum()
+    expected = len(before) * (1 - chance_to_agree)
     misses = (before != codes[before.index]).sum()
-    return bool(misses <= 0.1 * (expected := len(before) * (1 - by_chance)) and expected >= 3)
+    return bool(misses <= slack * expected and expected >= 3)
 
 
-def warn_of_repeats(
-    ids: pd.DataFrame, groups: pd.DataFrame, rest: pd.DataFrame, named: Sequence[str]
-) -> list[Note]:
-    """`ids` are the columns that look like ids or names, and those in `named` are called ids.
+def _is_an_id(column: pd.Series) -> bool:
+    """Return whether a column's name says that it is an id, or its values are serial numbers."""
+    if ID_NAME.search(str(column.name)):
+        return column.nunique() >= FEWEST_PEOPLE
+    return is_numeric_dtype(column) and bool(looks_like_id(column, pd.Series(0, column.index)))
+
+
+def _could_be_an_id(column: pd.Series) -> bool:
+    if _is_an_id(column):
+        return True
+    if column.nunique() < max(20, len(column) / _MOST_ROWS_EACH) or column.dtype.kind in "mM":
+        return False
+    if not is_numeric_dtype(column):
+        return True
+    return whole_numbers(column) is not None
+
+
+def _id_columns(evidence: Evidence) -> pd.DataFrame:
+    """Return the columns that may tell people apart, those that the user has dropped among them."""
+    roles = evidence.roles
+    rows = evidence.rows
+    taken = [*roles.needed, *roles.factors, *roles.categorical]
+    return rows[[name for name in rows if name not in taken and _could_be_an_id(rows[name])]]
+
+
+def _repeats_people(ids: pd.Series, evidence: Evidence) -> bool:
+    """Return whether rows with one value here are one person.
 
     A person keeps their group from row to row, and the staff of one manager do not.
     """
-    repeats = {name: one.dropna().duplicated().mean() for name, one in ids.items()}
-    has_unique = any(share == 0 for share in repeats.values())
-    for name, share in sorted(repeats.items(), key=lambda item: item[1]):
-        if not share >= 0.02 or ids[name].count() < len(ids) / 2:
+    rows = evidence.rows
+    sensitive = evidence.roles.sensitive
+    share = ids.dropna().duplicated().mean()
+    passes_for_a_group = ids.value_counts().max() >= FEWEST_PEOPLE
+    if ids.count() < len(ids) / 2 or (share < 0.02 and not passes_for_a_group):
+        return False
+    if _is_an_id(ids) and _PERSON.search(str(ids.name)):
+        return share < 0.5 or all(_agrees(ids, rows[name], slack=0.4) for name in sensitive)
+    only_restates_the_group = ids.nunique() <= 3 * rows[sensitive].nunique().max()
+    if only_restates_the_group or not all(_agrees(ids, rows[name]) for name in sensitive):
+        return False
+    others = rows.drop(columns=[ids.name, *sensitive])
+    if _is_an_id(ids):
+        return True
+    could_be_a_quantity = is_numeric_dtype(ids) and ids.min() < 100
+    n_agreeing = sum(_agrees(ids, column) for _, column in others.items())
+    return n_agreeing >= (3 if could_be_a_quantity else 1)
+
+
+def repeated_ids(evidence: Evidence) -> Iterator[Doubt]:
+    """Twelve rows of one employee would pass for a group, and for twelve times the evidence."""
+    roles = evidence.roles
+    if roles.id is not None or roles.counts is not None:
+        return
+    columns = _id_columns(evidence)
+    places = {str(name): (not _is_an_id(ids), -ids.nunique()) for name, ids in columns.items()}
+    names = sorted(places, key=places.__getitem__)
+    persons = [name for name in names if _PERSON.search(name) and name.lower() != "id"]
+    if any(columns[name].is_unique for name in persons):  # so the rows are different people
+        names = [name for name in names if _HOUSEHOLD.search(name)]
+    if roles.clusters is not None:  # households lie within the clusters that were named
+        names = [name for name in names if _PERSON.search(name)]
+    for name in names:
+        ids = columns[name]
+        if not _repeats_people(ids, evidence):
             continue
-        own_group = all(_agrees(ids[name], column) for _, column in groups.items())
-        more = name in named or any(_agrees(ids[name], one) for _, one in rest.items())
-        if (own_group and more) or (name in named and share < 0.5 and not has_unique):
-            text = (
-                "Values of {column!r} repeat. If people appear in several rows, models look too "
-                "accurate and chance looks like a difference. Pass --id {column!r} to keep one "
-                "row for each."
-            )
-            return [warning("ids_repeat", text, column=name)]
-    return []
+        remedy = (
+            f"To count each once, pass {flag('id', name)}, or keep one period with --where."
+        )
+        if not _PERSON.search(name):
+            remedy += f" If they are households or the like, pass {flag('clusters', name)}."
+        yield Doubt(
+            "repeated_ids",
+            name,
+            seen=f"{name!r} has {ids.nunique():,} different values in {ids.count():,} rows, so "
+            "people seem to appear several times. Chance would then look like a difference.",
+            remedy=remedy,
+            suspicion="its values repeat, as if people appeared in several rows",
+            otherwise="If each row is another person",
+        )
+        return
+
+
+def _is_pasted_in_twice(rows: pd.DataFrame) -> bool:
+    """Return whether each of many different rows is there equally many times, or a multiple."""
+    times = pd.util.hash_pandas_object(rows, index=False).value_counts().to_numpy()
+    return bool(len(times) >= 100 and np.gcd.reduce(times) > 1)
+
+
+def has_copied_rows(X: pd.DataFrame, y: pd.Series) -> bool:
+    """Return whether rows match in every column and in their outcome, far beyond chance."""
+    marks = pd.Series(pd.util.hash_pandas_object(X, index=False).to_numpy())
+    n_alike = int(marks.duplicated().sum())
+    if n_alike < max(10, 0.02 * len(y)):
+        return False
+    n_same = int(pd.DataFrame({"X": marks, "y": y.to_numpy()}).duplicated().sum())
+    shares = (column.value_counts(normalize=True, dropna=False) for _, column in X.items())
+    pairs_by_chance = len(y) ** 2 / 2 * np.prod([(share**2).sum() for share in shares])
+    sizes = marks.value_counts()
+    n_pairs = (sizes * (sizes - 1)).sum() / 2
+    # Different people may match in every column. But then their outcomes often differ.
+    n_mixed = n_alike - n_same
+    outcome_shares = y.value_counts(normalize=True).to_numpy()[:50, None]
+    all_agree = (outcome_shares ** sizes[sizes > 1].to_numpy()).sum(axis=0)
+    mixed_by_chance = (1 - all_agree).sum()
+    return bool(
+        mixed_by_chance >= 4
+        and n_mixed <= 0.03 * mixed_by_chance
+        and n_pairs > 10 * pairs_by_chance
+    )
+
+
+def copied_rows(evidence: Evidence) -> Iterator[Doubt]:
+    """A file that was pasted in twice has no id to show it."""
+    roles = evidence.roles
+    if roles.id is not None or roles.counts is not None or roles.clusters is not None:
+        return
+    name = roles.target or roles.outcomes[0]
+    rows = evidence.rows.dropna(subset=name)
+    described = rows.drop(columns=roles.outcomes)
+    has_copies = _is_pasted_in_twice(rows)
+    if (
+        roles.target is not None
+    ):  # a decision or a pay may follow from the other columns by rule
+        has_copies = has_copies or has_copied_rows(described, rows[name])
+    if not has_copies or any(repeated_ids(evidence)):
+        return
+    n_copies = count(int(rows.duplicated().sum()), "row")
+    yield Doubt(
+        "copied_rows",
+        next((column for column in map(str, described) if column not in roles.sensitive), name),
+        seen=f"The table holds exact copies of other rows, in {n_copies}. If people appear several "
+        "times, chance looks like a difference.",
+        remedy="Remove the copies, or name each person's id with --id.",
+        suspicion="many rows are exact copies of others",
+        otherwise="If each row is another person",
+    )

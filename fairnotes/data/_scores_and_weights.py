@@ -1,42 +1,27 @@
-"""Read the columns of numbers that are not features: scores, amounts and survey weights."""
+"""Read the columns of numbers that are not features: scores and survey weights."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from .._base.words import count, listing
+from .._base.words import count, flag, listing
 from ._dataset import Dataset
 from ._decisions import runs_backwards
-from ._notes import FEWEST_PEOPLE, Note, Redactable, note, rows_dropped, warning
+from ._notes import Note, Redactable, note, rows_dropped
 from ._rules import select
 from ._selected_outcomes import with_selection_noted
 
-_WEIGHT_NAME = re.compile(
-    r"(?i)^(_?(llcp|per|hh|as[e]?c|final)wt|pwgtp|wt(mec|int|saf|ss|fa)\w*|p?wgt|pweight|pspwght"
-    r"|(survey|sampl[a-z]+|design|person|final)[\W_]?(weights?|wt|wgt))$"
-)
-_OF_THE_DESIGN = re.compile(
-    r"(?i)^_?(psu|(sdmv|var|v)?(psu|stra|strat|strata|stratum)|ststr|cluster"
-    r"|(psu|strat(a|um)|cluster)[\W_]?id|fpc|rep(licate)?[\W_]?(wt|wgt|weight)p?[\W_]?\d+|pwgtp\d+)$"
-)
-_LIKE_A_WEIGHT = re.compile(r"(?i)^(wt|wgt|weight)[\W_](?!kg|lb|g$|pound|gain|loss|change)")
-_TURN = (
-    "Scores have to rise with the positive outcome. If low ones are the good ones, give their "
-    "cut-off, as in --scores '{}: <=30'. Or name the other outcome as --positive."
-)
 
-
-def _check_numbers(column: pd.Series, what: str) -> None:
-    if not is_numeric_dtype(column):
-        shown = listing(map(repr, column.dropna().unique()), most=4)
-        advice = f" For labels, pass --decisions {column.name!r} instead." * (what == "scores")
-        raise ValueError(
-            f"The {what} in {column.name!r} have to be numbers, but are {shown}.{advice}"
-        )
+def check_numbers(column: pd.Series, what: str) -> None:
+    if is_numeric_dtype(column):
+        return
+    shown = listing(map(repr, column.dropna().unique()), most=4)
+    message = f"The {what} in {column.name!r} have to be numbers, but are {shown}."
+    if what == "scores":
+        message += f" For labels, pass {flag('decisions', column.name)} instead."
+    raise ValueError(message)
 
 
 def positive_weights(table: pd.DataFrame, name: str, notes: list[Note]) -> pd.DataFrame:
@@ -47,7 +32,7 @@ def positive_weights(table: pd.DataFrame, name: str, notes: list[Note]) -> pd.Da
             f"The weight {name!r} is missing in {count(missing, 'row')}. Give them a weight, or 0 "
             "to leave them out."
         )
-    _check_numbers(weights, "weights")
+    check_numbers(weights, "weights")
     if negative := int((weights < 0).sum()):
         raise ValueError(
             f"The weight {name!r} is negative in {count(negative, 'row')}. A weight is the number "
@@ -61,51 +46,6 @@ def positive_weights(table: pd.DataFrame, name: str, notes: list[Note]) -> pd.Da
             rows_dropped("Dropped {rows} {reason}.", n=zero, reason=reason, column=name)
         )
     return table[weights > 0]
-
-
-def read_amount(column: pd.Series, notes: list[Note]) -> pd.Series:
-    _check_numbers(column, "amounts")
-    if column.nunique() < 3:
-        raise ValueError(
-            f"The amount {column.name!r} has only {count(column.nunique(), 'value')}. For a yes or "
-            f"no, pass --decisions {column.name!r} or --target {column.name!r}."
-        )
-    if n := int((column <= 0).sum()):
-        text = "{column!r} is zero or negative in {n}. These people count in every figure"
-        if (column < 0).any():
-            text += (
-                ", so the gap among comparable people is in the amount's own unit, and not a "
-            )
-            text += "percentage"
-        text += ". If 0 means unknown, pass --missing '{column}: 0'."
-        many = count(n, "row") if n >= FEWEST_PEOPLE else "a few rows"
-        rows = Redactable(many, "some rows")
-        notes.append(warning("amount_not_positive", text, column=column.name, n=rows))
-    return column.astype(float)
-
-
-def warn_of_weights(names: pd.Index) -> list[Note]:
-    text = (
-        "{column!r} is named like a survey weight, but was read as a feature. Pass "
-        "--weights {column!r}, or drop it."
-    )
-    return [
-        warning("looks_like_weight", text, column=name)
-        for name in names
-        if _WEIGHT_NAME.search(str(name))
-    ]
-
-
-def of_the_design(names: Sequence[str], weights: str) -> list[str]:
-    """The columns that say how a survey drew its people: other weights, clusters and strata."""
-    alike = bool(_LIKE_A_WEIGHT.search(weights))
-    return [
-        name
-        for name in names
-        if _WEIGHT_NAME.search(name)
-        or _OF_THE_DESIGN.search(name)
-        or (alike and _LIKE_A_WEIGHT.search(name))
-    ]
 
 
 def rising(scores: pd.Series, picked: pd.Series, notes: list[Note]) -> pd.Series:
@@ -123,7 +63,7 @@ def rising(scores: pd.Series, picked: pd.Series, notes: list[Note]) -> pd.Series
 
 
 def check_scores(scores: pd.Series, outcome: pd.Series | None, *, turned: bool = False) -> None:
-    _check_numbers(scores, "scores")
+    check_numbers(scores, "scores")
     if scores.nunique() < 2:
         raise ValueError(f"The scores in {scores.name!r} are the same for everyone.")
     if outcome is not None and turned and runs_backwards(scores, outcome):
@@ -133,8 +73,9 @@ def check_scores(scores: pd.Series, outcome: pd.Series | None, *, turned: bool =
         )
     if outcome is not None and runs_backwards(scores, outcome):
         raise ValueError(
-            f"Higher scores in {scores.name!r} go with the negative outcome. "
-            + _TURN.format(scores.name)
+            f"Higher scores in {scores.name!r} go with the negative outcome. Scores have to rise "
+            "with the positive outcome. If low ones are the good ones, give their cut-off, as in "
+            f"{flag('scores', f'{scores.name}: <=30')}. Or name the other outcome as --positive."
         )
 
 

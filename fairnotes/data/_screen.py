@@ -1,38 +1,33 @@
 """Set aside the columns that a model should not learn from, and say why."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from .._base.frames import column_names
+from .._base.words import flag
 from . import _ids_and_codes
 from ._column_types import read_as_codes
-from ._notes import Note, Redactable, note, warning
-from ._placeholders import warn_of_placeholders
-from ._repeated_people import warn_of_repeats
+from ._dataset import Dataset
+from ._notes import Note, Redactable, note
 
 _MOST_LEVELS = 50
 _FEWEST_ROWS = 5
-_LARGEST = 1e30  # the squares and sums of larger numbers overflow
 
 
 def screen(
-    features: pd.DataFrame,
-    y: pd.Series | None,
-    groups: pd.DataFrame,
-    codes: list[str],
-    notes: list[Note],
-    *,
-    find_repeats: bool,
+    features: pd.DataFrame, y: pd.Series | None, codes: list[str], notes: list[Note]
 ) -> pd.DataFrame:
-    """The columns that are worth keeping, with their rare categories pooled."""
-    kept, ids = {}, []
+    """Return the columns that are worth keeping, with their rare categories pooled."""
+    kept = {}
     y = pd.Series(0, features.index) if y is None else y
-    for name, column in features.items():
-        check_finite(column)
+    unreadable = [told.values["column"] for told in notes if told.kind == "column_unreadable"]
+    for name, column in features.drop(columns=unreadable, errors="ignore").items():
         if useless := _note_if_useless(column, declared=name in codes):
             notes.append(useless)
         elif kind := name not in codes and _ids_and_codes.looks_like_id(column, y):
-            ids.append(name)
             sizes = f", with {column.nunique():,} different values in {column.count():,} rows"
             text = "Left out {column!r}: it looks like {what}{sizes}."
             figures = Redactable(sizes, "")
@@ -40,23 +35,42 @@ def screen(
         elif _copies(column, y):
             text = "Left out {column!r}: it copies the target in {n}."
             n = Redactable(f"{len(y):,} rows", "all rows")
-            notes.append(warning("copies_target", text, column=name, n=n))
+            notes.append(note("copies_target", text, column=name, n=n))
         else:
-            kept[name] = _pool_rare(amounts_or_codes(column, notes), notes)
-    table = pd.DataFrame(kept, index=features.index)
-    if find_repeats:
-        named = [str(name) for name in ids if _ids_and_codes.ID_NAME.search(str(name))]
-        serials = [str(name) for name in ids if is_numeric_dtype(features[name])]
-        notes += warn_of_repeats(features[ids], groups, table, [*named, *serials])
-    return table
+            kept[name] = pool_rare(amounts_or_codes(column, notes), notes)
+    return pd.DataFrame(kept, index=features.index)
 
 
-def check_finite(column: pd.Series) -> None:
-    if column.dtype.kind == "f" and (largest := column.abs().max()) > _LARGEST:
-        raise ValueError(
-            f"Column {column.name!r} holds {largest:g}, which is too large to compute with. Empty "
-            "these cells, or drop the column."
-        )
+def screened(
+    data: Dataset, codes: list[str], unwanted: list[str], notes: list[Note]
+) -> Dataset:
+    """Return the table with the columns that are worth keeping, for everyone whom a model sees."""
+    need = data._explained if data.y is None else "y"
+    groups = column_names(data.sensitive)
+    known = data._having(need)
+    features = screen(known.X.drop(columns=[*groups, *unwanted]), known.y, codes, notes)
+    kept = features.join(known.X[groups])
+    kept = kept[[name for name in data.X if name in kept]]
+    parts = []
+    start = 0
+    for part in (data, *data._incomplete):
+        if part._has([need]):
+            X = kept.iloc[start : start + len(part.X)]
+            start += len(part.X)
+        else:
+            X = pd.DataFrame(
+                {name: _like(part.X[name], known.X[name], kept[name]) for name in kept}
+            )
+        parts.append(replace(part, X=X.reset_index(drop=True)))
+    return replace(parts[0], _incomplete=tuple(parts[1:]))
+
+
+def _like(column: pd.Series, before: pd.Series, after: pd.Series) -> pd.Series:
+    """Return other people's values, recoded as `screen` has recoded `before`."""
+    if before.equals(after):
+        return column
+    recoded = column.map(dict(zip(before, after, strict=True)))
+    return recoded.astype(object).mask(recoded.isna() & column.notna(), "(rare)")
 
 
 def _note_if_useless(column: pd.Series, *, declared: bool) -> Note | None:
@@ -88,16 +102,13 @@ def amounts_or_codes(column: pd.Series, notes: list[Note]) -> pd.Series:
         notes.append(read_as_codes(column.name))
         return column.map("{:.0f}".format, na_action="ignore")
     if _ids_and_codes.may_be_code(column):
-        text = (
-            "Read {column!r} as amounts. If its numbers are codes, pass "
-            "--categorical {column!r}."
-        )
-        notes.append(note("may_be_codes", text, column=column.name))
-    notes += warn_of_placeholders(column)
+        text = "Read {column!r} as amounts. If its numbers are codes, pass {remedy}."
+        remedy = flag("categorical", column.name)
+        notes.append(note("may_be_codes", text, column=column.name, remedy=remedy))
     return column
 
 
-def _pool_rare(column: pd.Series, notes: list[Note]) -> pd.Series:
+def pool_rare(column: pd.Series, notes: list[Note]) -> pd.Series:
     if is_numeric_dtype(column) or getattr(column.dtype, "ordered", False):
         return column
     rows = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")

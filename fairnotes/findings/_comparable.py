@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._base.nouns import Nouns
-from .._base.words import gap_size, joined, spoken
+from .._base.words import gap_size, group_name, joined, spoken
 from ..controls import GapExplanation
 from ..inference import verdict_on
 from ._finding import Finding
@@ -82,7 +82,21 @@ def _remaining(result: GapExplanation, row: Any, nouns: Nouns, *, rough: bool = 
     text = f"Among those who are {_alike(result)}, {subject} is {claim}."
     if rough or np.isnan(row["raw"]):
         return text
-    return f"{text} Among all {nouns.people}, it is {side_of(row['raw'], unit)}."
+    among = f"Among all {nouns.people}"
+    if result.settings.get("some_are_left_out"):
+        among = f"Among all the {nouns.people} in that comparison"
+    return f"{text} {among}, it is {side_of(row['raw'], unit)}."
+
+
+def _on_a_further_column(result: GapExplanation, row: Any) -> str:
+    """Return a sentence, after a space, if a column that nobody named removes what remains."""
+    further = result.settings.get("further")
+    if further is None or row["verdict"] != "detected":
+        return ""
+    if further["group"] != group_name(row["group"]):
+        return ""
+    how_much = "that gap" if further["removes_all"] else "most of that gap"
+    return f" But allowing for {spoken(further['column'])} as well removes {how_much}."
 
 
 def what_remains(result: GapExplanation, row: Any, nouns: Nouns) -> str:
@@ -120,9 +134,11 @@ def describe_explanation(result: GapExplanation, nouns: Nouns) -> Iterator[Findi
         )
         yield Finding("remaining", told.format(text, name), True, told.format(brief, name))
         return
-    yield Finding("remaining", text, lead["verdict"] == "detected", brief)
+    further = _on_a_further_column(result, lead)
+    yield Finding("remaining", text + further, lead["verdict"] == "detected", brief + further)
     for row in others:
-        yield Finding("others", _remaining(result, row, nouns), row["verdict"] == "detected")
+        text = _remaining(result, row, nouns) + _on_a_further_column(result, row)
+        yield Finding("others", text, row["verdict"] == "detected")
     if lead["verdict"] != "too few comparable":
         yield from _factors(result, lead)
     if result.settings["factors"]:

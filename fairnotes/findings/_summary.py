@@ -161,8 +161,9 @@ class Summary:
         )
         if (effect := self._found("difference")) is None:
             return unknown * real
-        aside = " These two figures count each respondent once, without the survey's weights."
-        return f"{unknown} " * real + about + effect.text + aside * self.weighted
+        if self.weighted:  # an earlier release worked it out, without the weights
+            return unknown if real else ""
+        return f"{unknown} " * real + about + effect.text
 
     def _may_blame(self, *pair: object) -> bool:
         """Nobody is called disadvantaged by a gap that is not shown between comparable people."""
@@ -174,6 +175,7 @@ class Summary:
             len(rows) == 1
             and rows[0]["verdict"] == "detected"
             and rows[0]["raw"] * rows[0]["remaining"] > 0
+            and not self.explanation.settings.get("further", {}).get("removes_all")
         )
 
     def on_dropping(self) -> str:

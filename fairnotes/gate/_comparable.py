@@ -38,6 +38,10 @@ class ComparableGate:
     _parts: dict[Hashable, list[Sum]] = field(default_factory=dict)
     _lopsided: dict[Hashable, Clearance] = field(default_factory=dict)
     _as_printed: list[Hashable] = field(default_factory=list)
+    _safe: dict[Hashable, Ints] = field(
+        default_factory=dict
+    )  # the groups that may have figures
+    _raw: dict[Hashable, Clearance] = field(default_factory=dict)
 
     @property
     def _secret(self) -> str:
@@ -96,8 +100,23 @@ class ComparableGate:
             mean_alone(self._secret, people, self.ledgers) if clearance.is_exact else clearance
         )
 
+    def _clear_raw_gaps(self) -> None:
+        self._raw = clear_totals(self._secret, self._safe, self.ledgers, exact_only=True)
+
+    def _with_safe_raw_gaps(self, result: GapExplanation) -> Published:
+        if not self._raw:
+            self._clear_raw_gaps()
+        has_reference = self._raw[result.settings["reference"]].is_exact
+        no_raw = [
+            not (has_reference and self._raw[label].is_exact) for label in result.table.index
+        ]
+        notes = withheld(
+            "The gaps before any factor is allowed for, and each one's part,", self._raw
+        )
+        return Published(replace(result, table=blanked(result.table, no_raw, _RAW)), notes)
+
     def remainders(self) -> Published:
-        """Return the explanation with only the gaps, and of those only what may be given."""
+        """Return the explanation with the remainders that may be given, for `with_parts`."""
         whole = self.question.answer(self._noted())
         if whole is None:
             return Published(None)
@@ -106,8 +125,9 @@ class ComparableGate:
         alone = {label: self._group_alone(people) for label, people in cells.items()}
         if not alone[reference].is_exact:
             return Published(UnsuitableData(all_withheld(alone[reference])))
-        safe = {label: people for label, people in cells.items() if alone[label].is_exact}
-        raw = clear_totals(self._secret, safe, self.ledgers, exact_only=True)
+        self._safe = {label: people for label, people in cells.items() if alone[label].is_exact}
+        if not self.question.people.left_out:  # else the totals are new ones, and can wait
+            self._clear_raw_gaps()
 
         given = {}
         for row in whole._ranked():
@@ -134,21 +154,17 @@ class ComparableGate:
             if label in self._as_printed
         }
         table = blanked(table, among(table.index, list(lopsided)), _INTERVALS)
-        no_raw = [
-            not (raw[label].is_exact and raw[reference].is_exact) for label in table.index
-        ]
-        table = blanked(table, no_raw, _RAW)
         notes = [
             *withheld("The gaps among comparable people", given),
-            *withheld("The gaps among all people, and each factor's part,", raw),
             *withheld("The intervals among comparable people", lopsided),
             *withheld("The p-values among comparable people", searchable),
         ]
         return Published(replace(whole, table=table), notes)
 
     def with_parts(self, published: Published) -> Published:
-        """Return what `remainders` gave, with only those parts, steps and strata that may be."""
-        result: GapExplanation = published.result
+        """Return what `remainders` gave, with only the raw gaps, parts and strata that may be."""
+        raw = self._with_safe_raw_gaps(published.result)
+        result: GapExplanation = raw.result
         with_raw = [row["group"] for row in result._ranked() if not np.isnan(row["raw"])]
         clearances = {}
         for label in with_raw:
@@ -157,7 +173,9 @@ class ComparableGate:
             if label not in self._as_printed:  # its last step would have all the digits
                 clearances[label] = self._clear(sums, BITS_IN_AN_ESTIMATE * len(sums))
         kept = [label for label in with_raw if clearances[label].is_exact]
-        notes = withheld("The parts of the single factors, and the steps,", clearances)
+        notes = raw.notes + withheld(
+            "The parts of the single factors, and the steps,", clearances
+        )
 
         finer = {}
         for name in ["factors", "steps"]:

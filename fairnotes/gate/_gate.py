@@ -101,7 +101,7 @@ class Gate:
         self.published[name] = Published(found.result, notes + found.notes)
 
     def _base_rates(self, result: object, data: Dataset) -> Published:
-        if data.y is None:
+        if data.y is None or data._is_filled_in:
             return Published(result)
         return published_base_rates(result, data._having("y"), self.ledgers)  # type: ignore[arg-type]
 
@@ -144,7 +144,11 @@ class Gate:
         its counts if it gives way, whereas the choices would be lost altogether.
         """
         data = self.admitted.data
-        if not data._has(STEPS["policies"].needs) or data._selected:
+        if (
+            not data._has(STEPS["policies"].needs)
+            or data._selected
+            or data.clusters is not None
+        ):
             return
         cells = members(inquiry.rows("policies", []))
         figures = [

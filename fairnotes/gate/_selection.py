@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .._base.types import Floats
-from .._base.weights import survey_weights
+from .._base.weights import cluster_codes, survey_weights
 from .._base.words import spoken
 from ..data import Dataset
 from ..data._notes import FEWEST_PEOPLE
@@ -63,7 +63,8 @@ def _without_the_withheld(
     if not audit.favourable:
         picked = 1 - picked
     weights = survey_weights(people.X, people.weights, groups)
-    _, hits, n = selection_rates(picked, groups, weights, audit.confidence)
+    clusters = cluster_codes(people.X, people.clusters)
+    _, hits, n = selection_rates(picked, groups, weights, audit.confidence, clusters)
     exact = np.array([clearance.is_exact for clearance in clearances])
     aside = table["set_aside"].to_numpy() | ~exact
     aside[base] = False

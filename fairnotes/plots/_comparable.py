@@ -35,6 +35,10 @@ _MOST_FACTORS, _MOST_STEPS = 7, 20
 _GREY = "#b6bfc9"
 
 
+def _before_any_factor(result: GapExplanation) -> str:
+    return "All who are compared" if result.settings.get("some_are_left_out") else "All people"
+
+
 def _chosen(result: GapExplanation, group: Hashable) -> dict[str, Any]:
     rows = records(pd.DataFrame(result._ranked()))
     for row in rows:
@@ -82,7 +86,11 @@ def _bars(result: GapExplanation, row: dict[str, Any]) -> list[tuple[str, float,
         moves = [("The factors", row["remaining"] - row["raw"])]
     starts = row["raw"] + np.cumsum([0, *(move for _, move in moves)])
     between = [(name, at, move) for (name, move), at in zip(moves, starts, strict=False)]
-    return [("All people", 0, row["raw"]), *between, ("Comparable people", 0, row["remaining"])]
+    return [
+        (_before_any_factor(result), 0, row["raw"]),
+        *between,
+        ("Comparable people", 0, row["remaining"]),
+    ]
 
 
 @redrawable
@@ -154,7 +162,7 @@ def plot_steps(
     row = _chosen(result, group)
     steps = _own(result.steps, row)
     names = [
-        "All people",
+        _before_any_factor(result),
         *(f"+ {label(str(one).replace('_', ' '), width=22)}" for one in steps["factor"][1:]),
     ]
     steps = steps.assign(step=range(len(steps)))

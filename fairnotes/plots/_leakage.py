@@ -122,7 +122,7 @@ def plot_certificates(results: Mapping[object, Certificate], /) -> Figure:
     >>> import fairnotes as fn
     >>> old, new = (fn.make_example("boundary", random_state=seed) for seed in (0, 1))
     >>> model = fn.BalancedCodes(sensitive="group", random_state=0).fit(old.X, old.y)
-    >>> found = fn.certify(model, new.X, sensitive="group", y=new.y, new_rows=True)
+    >>> found = fn.certify(model, new.X, sensitive="group", y=new.y)
     >>> figure = fn.plots.plot_certificates({"4 codes": found})
     """
     table = pd.DataFrame([vars(one) | {"name": label(name)} for name, one in results.items()])

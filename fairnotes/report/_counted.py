@@ -9,6 +9,7 @@ from .._base.nouns import Nouns
 from .._base.words import WARNING, capital, count, joined, spoken
 from ..data._admission import Admitted
 from ..studies import _scope as scope
+from ._homes import stored_result
 from ._results import stored_nouns
 
 _MOST_NAMED = 4
@@ -57,6 +58,11 @@ def _small_groups(admitted: Admitted) -> list[str]:
     return told
 
 
+def _not_compared(results: dict[str, Any]) -> list[str]:
+    explanation = stored_result(results, "comparable")
+    return [] if explanation is None else list(explanation.notes)
+
+
 def _without_a_match(results: dict[str, Any]) -> list[str]:
     stored = results["sections"].get("comparable", {})
     rows = stored.get("tables", {}).get("gaps", [])
@@ -78,7 +84,11 @@ def who_was_counted(admitted: Admitted, results: dict[str, Any]) -> list[str]:
             "Those who lack an outcome, a decision or a score count only where it is not needed."
         ]
     missing = missing or ["No row of the table was left out."]
-    return [_counted(admitted, stored_nouns(results)), *missing, *_without_a_match(results)]
+    accepted = [
+        told for told in admitted.data.notes if told.kind == "accepted" and not told.is_warning
+    ]
+    counted = _counted(admitted, stored_nouns(results))
+    return [counted, *missing, *_not_compared(results), *_without_a_match(results), *accepted]
 
 
 def account(admitted: Admitted, n_shown: int, by: str | None, needs: Sequence[str]) -> str:

@@ -132,10 +132,14 @@ def _one_sided(results: dict[str, Any]) -> list[str]:
 def cautions(results: dict[str, Any]) -> list[str]:
     """What limits the answer, and why there is none."""
     costs, found = results["sections"].get("costs", {}), []
-    if results["data"].get("weighted"):
+    if results["data"].get("clustered"):
         found.append(
-            "Rates are weighted. The intervals allow for the weights, but not for a survey's "
-            "clusters, which would widen them."
+            "People were sampled in clusters. Every interval and verdict allows for that."
+        )
+    elif results["data"].get("weighted"):
+        found.append(
+            "Rates are weighted, and the intervals allow for the weights. If the survey drew "
+            "people in clusters, name those with --clusters, which would widen them."
         )
     found += _one_sided(results)
     unused = [key for key in ["min_ratio", "costs", "lottery"] if key in results["settings"]]

@@ -1,14 +1,16 @@
 """Which reports to build. The command line and `settings.ini` share their keys."""
 
-import shlex
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .._base.words import listing
+from .._base.words import flag, listing, shell_word
 from ..data import load_dataset, read_table
+from ..data._amounts import unclear_reference
 from ..data._bundled import LOADERS
+from ..data._doubts import DoubtfulTable
 from ..data._factors import with_factors
 from ..data._header import names_found
 from ..data._rules import rule_text
@@ -16,6 +18,7 @@ from ._jobs import Job, job_for
 from ._keys import FACTOR_KEYS, RUN_KEYS, TABLE_KEYS
 
 _DEFAULT_DATASETS = ["compas", "adult", "bank", "german"]
+_PLAIN = re.compile(r"\w[\w./-]*", re.ASCII)  # a word that needs no quotes in any shell
 
 
 @dataclass
@@ -61,7 +64,15 @@ def job_from_keys(keys: Mapping[str, Any], name: str | None = None) -> Job:
         )
     if isinstance(options.get("protected"), list):
         options["protected"] = _rules(options["protected"], options["sensitive"])
-    data = read_table(file := Path(keys["file"]), name=name, **_as_arguments(options))
+    file = Path(keys["file"])
+    try:
+        data = read_table(file, name=name, **_as_arguments(options))
+    except (
+        DoubtfulTable
+    ) as error:  # the same message asks for the reference, if that is unclear
+        if error.data is None or "reference" in run:
+            raise
+        raise DoubtfulTable([*error.doubts, *unclear_reference(error.data)]) from None
     return Job(data.name, data, file=file.expanduser(), options=options, **run)
 
 
@@ -80,7 +91,7 @@ def _rules(lines: list[str], sensitive: list[str]) -> str | dict[str, str]:
         if cut is None or line[:cut].strip() in rules:
             raise ValueError(
                 f"The rule {line!r} needs a sensitive column of its own, as in "
-                f"'{sensitive[0]}: <=25'."
+                f"{flag('protected', f'{sensitive[0]}: <=25')}."
             )
         rules[line[:cut].strip()] = line[cut + 1 :].strip()
     return rules
@@ -115,14 +126,15 @@ def _typed(rule: Any) -> str:
 
 def command(settings: Mapping[str, Any]) -> str:
     """The command that builds a report again, from the folder that holds its file."""
-    words = [Path(settings["file"]).name if "file" in settings else settings["dataset"]]
+    source = Path(settings["file"]).name if "file" in settings else settings["dataset"]
+    words = [source if _PLAIN.fullmatch(source) else shell_word(source)]
     for key in (key for key in TABLE_KEYS | RUN_KEYS if settings.get(key) is not None):
         value = settings[key]
         if isinstance(value, Mapping):
             value = [f"{column}: {_typed(rule)}" for column, rule in value.items()]
         if key == "positive":
             value = rule_text(value)
-        flag = f"--{key.replace('_', '-')}"
-        for one in map(str, value if isinstance(value, list) else [value]):
-            words += [f"{flag}={one}"] if one.startswith("-") else [flag, one]
-    return shlex.join(["fairnotes", "report", *words])
+        name = key.replace("_", "-")
+        for text in map(str, value if isinstance(value, list) else [value]):
+            words.append(f"--{name} {text}" if _PLAIN.fullmatch(text) else flag(name, text))
+    return " ".join(["fairnotes", "report", *words])

@@ -60,6 +60,7 @@ def header(job: Job, source: dict[str, Any]) -> dict[str, Any]:
             "favourable": data.favourable,
         }
         | ({} if data.weights is None else {"weighted": True})
+        | ({} if data.clusters is None else {"clustered": True})
         | ({"sha256_incomplete": others} if others else {})
         | ({"selected_outcomes": True} if data._selected else {}),
         "nouns": asdict(data.nouns),

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .._base.words import listing, suggest
-from ..data._delimited import decode
+from ..data._encodings import decode
 from ._keys import KEYS, TABLE_KEYS
 from ._plan import Plan
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from .._base.tables import Tabular
-from .._base.weights import survey_weights
+from .._base.weights import cluster_codes, survey_weights
 from ..data import Dataset
 from ..inference import wilson
-from ..metrics import fraction, survey_table
+from ..metrics import clustered_table, fraction
 from . import _scope as scope
 
 
@@ -40,11 +40,12 @@ def base_rates(data: Dataset, *, every: bool = False) -> BaseRates:
     groups = scope.groups_of(data)
     kept = np.ones(len(groups.labels), dtype=bool) if every else scope.is_analysed(groups)
     table = pd.DataFrame({"group": groups.labels.tolist(), "n": groups.sizes})
-    if data.y is None or not kept.any():
+    if data.y is None or data._is_filled_in or not kept.any():
         return BaseRates(table[kept])
 
     y = np.asarray(data.y, dtype=np.intp)
-    counts = survey_table(y, y, groups, survey_weights(data.X, data.weights, groups))
+    weights = survey_weights(data.X, data.weights, groups)
+    counts = clustered_table(y, y, groups, weights, cluster_codes(data.X, data.clusters))
     hits, n = fraction(counts, "base_rate")
     table["positives"] = np.bincount(groups.codes, y).astype(int)
     table["base_rate"] = hits / n

@@ -5,14 +5,24 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .._base.errors import UnsuitableData
-from .._base.factors import can_multiply
+from .._base.factors import as_strata, can_multiply
 from .._base.frames import is_nominal
-from .._base.words import in_a_sentence, listing
+from .._base.words import group_name, in_a_sentence, listing
 from ..amounts import AmountAudit, audit_amounts
-from ..controls import GapExplanation, explanation, people_to_compare, telling_column
+from ..controls import (
+    GapExplanation,
+    explanation,
+    further_column,
+    people_to_compare,
+    reference_for_amounts,
+    telling_column,
+)
 from ..data import Dataset
+from ..data._amounts import comes_from_the_amount
+from ..data._leaks import follows_from_the_decision
 from ..data._wide import with_fewer_columns
 from ..decomposition import Compared, Estimate, estimates
 from . import _scope as scope
@@ -20,24 +30,32 @@ from . import _scope as scope
 _MOST_LEVELS = 200  # of a column that is tried unasked
 
 
-def _people(data: Dataset, reference: Hashable, **factors: Any) -> Compared:
-    """Return them with their reference. Of two groups, that is the one that fares better.
+def _reference(data: Dataset, named: Hashable) -> Hashable:
+    """Return the group that was named, or else the one of two that fares better, or the largest.
 
     An amount has the reference that `amount_audit` gives it.
     """
-    given = data._gap_arguments() | factors
-    people = people_to_compare(**given, amount=data._explained in ("amount", "scores"))
-    labels = people.groups.labels.tolist()
-    if reference in labels:
-        return replace(people, base=labels.index(reference))
+    groups = scope.groups_of(data)
+    labels: list[Hashable] = groups.labels.tolist()
+    if named in labels:
+        return named
+    y = np.asarray(getattr(data, data._explained), dtype=float)
+    weights = np.ones(len(y)) if data.weights is None else np.asarray(data.weights, dtype=float)
     if data.amount is not None:
-        return people
+        return labels[reference_for_amounts(y, weights, groups, None)]
     if len(labels) > 2:
-        return replace(people, base=people.groups.reference(None))
-    codes = people.groups.codes
-    means = np.bincount(codes, people.weights * people.y) / np.bincount(codes, people.weights)
-    best = means.argmin() if data.favourable is False else means.argmax()
-    return replace(people, base=int(best))
+        return labels[groups.reference(None)]
+    means = np.bincount(groups.codes, weights * y) / np.bincount(groups.codes, weights)
+    return labels[int(means.argmin() if data.favourable is False else means.argmax())]
+
+
+def _people(data: Dataset, reference: Hashable) -> Compared:
+    """Return those who can be compared by the table's factors."""
+    is_amount = data._explained in ("amount", "scores")
+    people = people_to_compare(**data._gap_arguments(), reference=reference, amount=is_amount)
+    if data.amount is not None and can_multiply(people.y, people.groups.codes):
+        return replace(people, unit="share")
+    return people
 
 
 def _largest_groups(data: Dataset, reference: Hashable) -> tuple[Dataset, list[str]]:
@@ -67,12 +85,14 @@ class Question:
     """Who is to be compared, and by which factors. `people` has the rows of `data`, in order.
 
     If nobody named a factor, `unasked` is the group whose gap a column of our choice may explain.
+    If somebody did, `further` is what `further_column` has found beside them.
     """
 
     data: Dataset
     people: Compared
     notes: list[str]
     unasked: Hashable = None
+    further: Mapping[str, Any] | None = None
 
     def answer(self, found: Iterable[Estimate]) -> GapExplanation | None:
         """Return the explanation; or None, if our own choice of a column changes little."""
@@ -86,6 +106,8 @@ class Question:
             settings["n_strata"] = int(result.strata["stratum"].nunique())
         if self.unasked is not None:
             settings["unasked"] = self.unasked
+        if self.further is not None:
+            settings["further"] = {**self.further, "group": group_name(self.further["group"])}
         notes = (*self.notes, *result.notes)
         result = _without_guesses(replace(result, settings=settings, notes=notes, _people=None))
         if self.unasked is None:
@@ -94,33 +116,64 @@ class Question:
         return result if row["remaining"] / row["raw"] < 0.5 else None
 
 
-def _telling_column(
-    data: Dataset, reference: Hashable, seed: int
-) -> tuple[Any, Hashable] | None:
+def _could_explain(column: pd.Series, data: Dataset) -> bool:
+    """Return whether a column is worth trying, as none is that follows from the outcome."""
+    if is_nominal(column) and column.nunique() > _MOST_LEVELS:
+        return False
+    if column.name in data.accepted or data._explained == "scores":
+        return True
+    outcome = np.asarray(getattr(data, data._explained))
+    if data.amount is not None:
+        return not comes_from_the_amount(column, outcome)
+    return not follows_from_the_decision(column, pd.Series(outcome.astype(int), column.index))
+
+
+def _to_search(data: Dataset, reference: Hashable, seed: int) -> tuple[Compared, pd.DataFrame]:
+    """Return the people among whom a column is sought, and row for row the columns to try."""
     some = with_fewer_columns(scope.sample(data, seed), seed, [])
-    columns = [] if some.features is None else some.features.items()
+    people = _people(some, reference)
+    features = some.X.iloc[:, :0] if some.features is None else some.features
     names = [
         name
-        for name, column in columns
-        if not is_nominal(column) or column.nunique() <= _MOST_LEVELS
+        for name, column in features.items()
+        if name not in people.factors and _could_explain(column, some)
     ]
-    return telling_column(_people(some, reference, controls=names))
+    return people, features[names].iloc[np.asarray(people.positions)]
+
+
+def _with_their_factors(data: Dataset, reference: Hashable) -> tuple[Dataset, Compared]:
+    """Return the rows that can be compared, in groups that are then still large enough."""
+    left_out: tuple[str, ...] = ()
+    while True:
+        if reference not in scope.groups_of(data).labels.tolist():
+            raise UnsuitableData(
+                f"{' '.join(left_out)} So too few of the reference group are left. "
+                "Leave a factor out."
+            )
+        people = _people(data, reference)
+        if not people.left_out:
+            return data, replace(people, left_out=left_out)
+        left_out += people.left_out
+        data = scope.comparable(data.take(people.positions))
 
 
 def question_of(data: Dataset, reference: Hashable, seed: int) -> Question | None:
     """Return that of the table's factors; or of a column that alone changes the picture, if any."""
     data, notes = _largest_groups(data, reference)
-    unasked = None
-    if not data._has(["controls or within"]):
-        telling = _telling_column(data, reference, seed)
-        if telling is None:
-            return None
-        column, unasked = telling
-        data = replace(data, controls=data.X[[column]])
-    people = _people(data, reference)
-    if data.amount is not None and can_multiply(people.y, people.groups.codes):
-        people = replace(people, unit="share")
-    return Question(data, people, notes, unasked)
+    reference = _reference(data, reference)
+    if data._has(["controls or within"]):
+        data, people = _with_their_factors(data, reference)
+        some, columns = _to_search(data, reference, seed)
+        further = further_column(some, columns) if columns.shape[1] else None
+        return Question(data, people, notes, further=further)
+    some, columns = _to_search(data, reference, seed)
+    unit = "amount" if some.unit == "share" else some.unit
+    telling = telling_column(replace(some, factors=columns, unit=unit))
+    if telling is None:
+        return None
+    column, group = telling
+    data, people = _with_their_factors(replace(data, controls=data.X[[column]]), reference)
+    return Question(data, people, notes, unasked=group)
 
 
 def among_comparable(data: Dataset, reference: Hashable, seed: int) -> GapExplanation | None:
@@ -137,9 +190,11 @@ def among_comparable(data: Dataset, reference: Hashable, seed: int) -> GapExplan
 def amounts_audited(data: Dataset, reference: Hashable) -> AmountAudit:
     """Return the audit of the table's amount, with the strata of `among_comparable`."""
     data = scope.comparable(data)
-    people = _people(data, reference)
-    within = None if data.within is None else people.factors.iloc[:, 0]
-    return audit_amounts(people.y, people.weights, people.groups, people.base, within)
+    everyone = _people(replace(data, controls=None, within=None), _reference(data, reference))
+    within = None if data.within is None else as_strata(pd.Series(data.within))
+    return audit_amounts(
+        everyone.y, everyone.weights, everyone.groups, everyone.base, within, everyone.clusters
+    )
 
 
 def with_action_apart(settings: Mapping[str, Any]) -> Mapping[str, Any]:

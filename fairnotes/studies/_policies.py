@@ -131,6 +131,7 @@ def compare_policies(
     threshold: float = 0.5,
     decisions: Any = None,
     scores: Any = None,
+    outcomes_are_real: bool = False,
     policies: Sequence[str] | None = None,
     pos_label: Any = None,
     sample_weight: Any = None,
@@ -170,6 +171,8 @@ def compare_policies(
     scores : array-like, optional
         Its scores, on any scale that rises with the positive outcome. They should come from a
         model that was not fitted to these rows. If a system uses the group, so does "fair_blind".
+    outcomes_are_real : bool
+        As in `audit`.
     policies : list of str, optional
         Which of "use", "split", "drop", "hide" and "constant" to try. By default all are, but
         "drop" only with a `min_ratio`. "ignore", "fair_aware", "fair_blind" and any "existing"
@@ -221,7 +224,9 @@ def compare_policies(
         decisions, scores = (
             one if one is None else np.asarray(one)[rows] for one in given.values()
         )
-        system = System.of(table, outcomes, decisions, scores, threshold, labels[1])
+        system = System.of(
+            table, outcomes, decisions, scores, threshold, labels[1], outcomes_are_real
+        )
     people = (table, outcomes, labels, groups, sensitive)
     task = Task(*people, [], goal, threshold, estimator, system, seed, weights)
     task = replace(task, costs=None if costs is None else as_costs(costs))

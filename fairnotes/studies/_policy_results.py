@@ -1,7 +1,7 @@
 """What `compare_policies` returns."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -139,18 +139,19 @@ class Policies(Displayed):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, summary=migrate_summary(state["summary"]))
 
-    def fit(self, policy: str) -> Any:
+    def fit(self, policy: str, *, draw_by_index: bool = False) -> Any:
         """The policy as an estimator that is fitted on all rows, and predicts your own labels.
 
         The two that change an existing system also need what it says of each new person: add a
         column ``decision``, ``score`` or both to the table, as you gave them. Where ``X`` had a
         column of that name, it ends in ``_``. The other policies pass over those columns. The
         model of "drop" needs only its ``kept_`` columns, and lists those that are ``dropped_``.
+        `draw_by_index` is as in `FairThresholdClassifier`.
         """
         if policy == "existing" and policy in self.summary.index:
             raise ValueError("The existing system is yours, so there is nothing to fit.")
         check_choice("policy", policy, self.summary.index.tolist())
-        return fitted(self._task, policy)
+        return fitted(replace(self._task, draw_by_index=draw_by_index), policy)
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         price, base, paid = self.price, self.settings["baseline"], self.settings.get("costs")
@@ -295,6 +296,11 @@ def notes_on(task: Task, summary: pd.DataFrame, chances: dict[str, Floats]) -> I
         yield (
             f"With a threshold of {task.threshold:g}, the models do not aim for the highest "
             "accuracy. Read each group's rates beside it, or give the costs of the two errors."
+        )
+    if task.goal.min_ratio is not None:
+        yield (
+            f"The rules aim above a ratio of {ratio(task.goal.min_ratio)} by a margin for chance, "
+            "so that new people seldom fall under it."
         )
     yield from _on_the_goal(task, summary, chances)
     if left_open(summary):

@@ -120,7 +120,11 @@ POLICIES = {
         "Close the gap, by hiding the group",
         "turns each person's record into one of four codes that are about equally common in every "
         "group, and decides from the code alone. Making the code needs the person's group",
-        lambda task: BalancedCodes(sensitive=task.sensitive, estimator=task.learner("aware")),
+        lambda task: BalancedCodes(
+            sensitive=task.sensitive,
+            estimator=task.learner("aware"),
+            draw_by_index=task.draw_by_index,
+        ),
         needs_group=True,
         closes_gap=True,
         draws_lots=lambda task: True,

@@ -83,6 +83,7 @@ class Task:
     costs: tuple[float, float] | None = None  # of a false positive, and of a false negative
     share: float | None = None  # that the baseline picks, once that is known
     places: pd.DataFrame | None = None  # the rows' positions and groups, for shared scores
+    draw_by_index: bool = True  # a comparison reads chances, and draws no lottery
 
     def take(self, rows: Any, seed: int) -> Self:
         """These rows, labelled by their positions, with 0 and 1 as the outcomes."""
@@ -148,7 +149,12 @@ class Task:
     @property
     def _options(self) -> dict[str, Any]:
         positive = self.labels.tolist()[1]
-        return {"sensitive": self.sensitive, "pos_label": positive, "random_state": self.seed}
+        options = {
+            "sensitive": self.sensitive,
+            "pos_label": positive,
+            "random_state": self.seed,
+        }
+        return options | {"draw_by_index": self.draw_by_index}
 
     def rule(self, *, aware: bool) -> Any:
         """The rule that brings the existing system, or else the learner, to the goal."""

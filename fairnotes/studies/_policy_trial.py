@@ -25,7 +25,9 @@ FLAGS = {"left_alone": "_was_left_alone", "falls_short": "falls_short_"}
 
 
 def _flags(model: Any) -> list[str]:
-    return [flag for flag, name in FLAGS.items() if getattr(model, name, False)]
+    """Return a fitted policy's flag. One that was left alone says that, since it never tried."""
+    flags = [flag for flag, name in FLAGS.items() if getattr(model, name, False)]
+    return flags[:1]
 
 
 class Trial:

@@ -7,8 +7,10 @@ from itertools import permutations
 from typing import Any
 
 from .._base.frames import column_names
-from .._base.words import group_name, in_a_sentence, joined, listing, named, suggest
+from .._base.words import flag, group_name, in_a_sentence, joined, listing, named, suggest
 from ..data._admission import Admitted
+from ..data._amounts import unclear_reference
+from ..data._doubts import DoubtfulTable
 from ..data._notes import FEWEST_PEOPLE
 from ..data._rules import value_key
 from . import _scope as scope
@@ -51,6 +53,8 @@ def as_typed(reference: object) -> str:
 def find_reference(admitted: Admitted, reference: object) -> Reference:
     """A group that is too small gets the same answer as one that is not there."""
     if reference is None:
+        if doubts := list(unclear_reference(admitted.data)):
+            raise DoubtfulTable(doubts)
         return Reference()
     data, text = admitted.data, as_typed(reference).strip()
     names = list(map(str, column_names(data.sensitive)))
@@ -80,9 +84,10 @@ def find_reference(admitted: Admitted, reference: object) -> Reference:
     in_order = [one for one in readings if list(one) == list(range(len(names)))]
     readings = in_order[:1] or readings
     if any(one != readings[0] for one in readings):
+        place = min(readings[0])
         raise ValueError(
             f"The reference {text!r} fits more than one of {listing(map(repr, names))}. Say which, "
-            f"as in --reference '{names[min(readings[0])]}: {readings[0][min(readings[0])]}'."
+            f"as in {flag('reference', f'{names[place]}: {readings[0][place]}')}."
         )
     for group, values in groups.items() if readings else []:
         if all(values[place] == value for place, value in readings[0].items()):

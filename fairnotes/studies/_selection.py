@@ -23,6 +23,7 @@ def selection_audits(admitted: Admitted, reference: Reference) -> dict[str, Sele
                 people.decisions,
                 sensitive_features=people.X,
                 sample_weight=people.weights,
+                clusters=people.clusters,
                 reference=reference.in_table(name, admitted),
                 favourable=admitted.data.favourable is not False,
             )

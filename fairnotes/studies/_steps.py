@@ -9,6 +9,7 @@ from typing import Any
 from sklearn.pipeline import make_pipeline
 
 from .._base.checks import check_choice
+from .._base.datasets import unused_design
 from .._base.errors import UnsuitableData
 from .._base.frames import sensitive_part
 from .._base.words import named
@@ -79,8 +80,13 @@ class Inquiry:
         data = self.admitted.data
         if not data._has(step.needs):
             raise UnsuitableData(f"The step {name!r} needs {' and '.join(step.needs)}.")
-        if step.judges and data._selected:
+        if data._selected and (step.judges or (data._is_filled_in and "y" in step.needs)):
             raise UnsuitableData(data._selected)
+        if part := unused_design(data.weights, data.clusters, step.design):
+            raise UnsuitableData(
+                f"That takes methods which cannot allow for the survey's {part}, so the results "
+                "would not hold for the population."
+            )
 
     def rows(self, name: str, notes: list[Note]) -> Dataset:
         """Return everyone who has what the step needs. `notes` is told if that is not everyone."""
@@ -106,7 +112,6 @@ class Inquiry:
             notes,
             slow=step.slow,
             criterion=self.goal["criterion"] if step.sets_rules else None,
-            unweighted=step.unweighted,
             reference=self.reference.group if step.compares else None,
         )
 
@@ -147,8 +152,8 @@ class Step:
     """`run` gets the rows, the `Inquiry`, and the results of the steps that it comes `after`.
 
     A step that needs features gets a sample of a large table: of fewer groups if it is `slow`, and
-    only of those that can have a rule if it `sets_rules`. `unweighted` names it in the note that
-    it cannot use survey weights. `analyse` leaves out those that are `for_reports`.
+    only of those that can have a rule if it `sets_rules`. `design` has the parts of a survey that
+    it allows for, and it is refused on any other. `analyse` leaves out those `for_reports`.
     One that `compares` has a reference group. One that `judges` says how often decisions are wrong
     or what others would cost, and so is refused where the decisions selected the outcomes.
     One that is `by_preset` does as much work as the preset says. One that `tells_totals` gives each
@@ -160,7 +165,7 @@ class Step:
     after: tuple[str, ...] = ()
     slow: bool = False
     sets_rules: bool = False
-    unweighted: str = ""
+    design: tuple[str, ...] = ()
     for_reports: bool = False
     compares: bool = False
     judges: bool = False
@@ -184,13 +189,15 @@ def _audited(data: Dataset, column: str) -> tuple[Any, dict[str, Any]]:
 def _audit(data: Dataset, asked: Inquiry) -> Any:
     """Against the reference, or else the group that is picked least often."""
     columns, by_group = _audited(data, "decisions")
-    decided = replace(data, y=data.decisions)
+    decided = replace(data, y=data.decisions, _is_filled_in=False)
     rates = base_rates(decided).table
     lowest = rates["group"].iloc[int(rates["base_rate"].argmin())]
     base = asked.base(scope.comparable(data))
     return audit(
         *columns,
         **by_group,
+        clusters=scope.comparable(data).clusters,
+        outcomes_are_real=True,  # `Inquiry.check` has refused any that are not
         reference=lowest if base is None else base,
         random_state=asked.seed,
     )
@@ -217,7 +224,7 @@ def _as_in_the_paper(test: Any) -> Step:
     def run(data: Dataset, asked: Inquiry) -> Any:
         return test(data, method="paper", reference=asked.base(data), **asked.options)
 
-    return Step(run, unweighted=_TESTS, for_reports=True, compares=True, tells_totals=True)
+    return Step(run, for_reports=True, compares=True, tells_totals=True)
 
 
 def _effect(data: Dataset, asked: Inquiry) -> Any:
@@ -236,7 +243,11 @@ def _models(data: Dataset, asked: Inquiry) -> Any:
 
 
 def _code_leak(data: Dataset, asked: Inquiry) -> Any:
-    return leakage(BalancedCodes(sensitive=data.sensitive), data, random_state=asked.seed)
+    return leakage(
+        BalancedCodes(sensitive=data.sensitive, draw_by_index=True),
+        data,
+        random_state=asked.seed,
+    )
 
 
 def _certificates(data: Dataset, asked: Inquiry, code: Any) -> Any:
@@ -273,8 +284,7 @@ def _lfr_study(data: Dataset, asked: Inquiry) -> Any:
 
 
 def _on_hiding(run: Callable[..., Any], **more: Any) -> Step:
-    words = "The certificate, the probes and LFR"
-    return Step(run, unweighted=words, for_reports=True, judges=True, **more)
+    return Step(run, for_reports=True, judges=True, **more)
 
 
 def _without_model(found: Any) -> Any:
@@ -282,20 +292,23 @@ def _without_model(found: Any) -> Any:
     return replace(found, model=notes, holdout=None)
 
 
-_TESTS = "The tests of how the groups differ"
+_WEIGHTS = ("sample_weight",)
+_ANY_SURVEY = ("sample_weight", "clusters")
 
 STEPS = {
-    "groups": Step(lambda data, _: base_rates(data), needs=()),
+    "groups": Step(lambda data, _: base_rates(data), needs=(), design=_ANY_SURVEY),
     "selection": Step(
         lambda _, asked: selection_audits(asked.admitted, asked.reference),
         ("decisions or scores",),
+        design=_ANY_SURVEY,
         compares=True,
     ),
-    "audit": Step(_audit, ("y", "decisions"), compares=True, judges=True),
-    "scores": Step(_scores, ("y", "scores"), compares=True),
+    "audit": Step(_audit, ("y", "decisions"), design=_ANY_SURVEY, compares=True, judges=True),
+    "scores": Step(_scores, ("y", "scores"), design=_WEIGHTS, compares=True),
     "amounts": Step(
         lambda data, asked: amounts_audited(data, asked.reference.group),
         ("amount",),
+        design=_ANY_SURVEY,
         compares=True,
     ),
     "comparable": Step(
@@ -303,19 +316,20 @@ STEPS = {
             asked.admitted.explained, asked.reference.group, asked.seed
         ),
         needs=(),
+        design=_ANY_SURVEY,
         compares=True,
     ),
-    "proxies": Step(
-        lambda data, asked: find_proxies(data, **asked.options),
-        unweighted="The classifiers that guess the group",
-    ),
-    "tests": Step(_tests, unweighted=_TESTS, compares=True, tells_totals=True),
+    "proxies": Step(lambda data, asked: find_proxies(data, **asked.options)),
+    "tests": Step(_tests, compares=True, tells_totals=True),
     "ks_paper": _as_in_the_paper(ks_test),
     "n2_paper": _as_in_the_paper(n2_test),
-    "effect": Step(_effect, slow=True, unweighted=_TESTS, compares=True, tells_totals=True),
-    "models": Step(_models, by_preset=True, impersonal=partial(replace, predictions=None)),
+    "effect": Step(_effect, slow=True, compares=True, tells_totals=True),
+    "models": Step(
+        _models, design=_WEIGHTS, by_preset=True, impersonal=partial(replace, predictions=None)
+    ),
     "policies": Step(
         lambda data, asked: compare_policies(data, **asked.goal, **asked.options),
+        design=_WEIGHTS,
         slow=True,
         sets_rules=True,
         judges=True,

@@ -14,8 +14,8 @@ from .._base.labels import as_labels, two_values, usual_positive
 from .._base.types import Ints
 from .._base.user_models import free_name
 from .._base.words import listing
-from ..data._selected_outcomes import one_sided
 from ..groups import binary_labels
+from ..metrics import check_outcomes_were_seen
 from ..policies import SystemScore
 
 
@@ -35,6 +35,7 @@ class System:
         scores: Any,
         cutoff: Any,
         positive: Any,
+        outcomes_are_real: bool = False,
     ) -> Self:
         """`y` is 0 or 1, and `positive` is the label that stood for 1."""
         given = {"decisions": decisions, "scores": scores}
@@ -70,9 +71,9 @@ class System:
             raise UnsuitableData(
                 f"The system says yes to {'everybody' if picks[0] else 'nobody'}{how}."
             )
-        ranks = None if scores is None else table[names["scores"]]
-        if cause := one_sided(y, np.asarray(picks), ranks):
-            raise UnsuitableData(cause)
+        if not outcomes_are_real:
+            ranks = None if scores is None else table[names["scores"]]
+            check_outcomes_were_seen(y, np.asarray(picks), ranks)
         return system
 
 

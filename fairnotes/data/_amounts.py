@@ -1,0 +1,181 @@
+"""Read an amount, such as pay, and doubt one that is not what it seems."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from .._base.factors import UNCLEAR_LETTERS, men_are_unclear
+from .._base.frames import is_nominal, sensitive_part
+from .._base.types import Floats
+from .._base.words import count, flag, quoted, spoken
+from ._dataset import Dataset
+from ._doubts import Doubt, Evidence
+from ._ids_and_codes import whole_numbers
+from ._notes import FEWEST_PEOPLE, Note, Redactable, note, rows_dropped
+from ._numbers import read_number
+from ._rules import value_key
+from ._scores_and_weights import check_numbers
+
+_PAY = re.compile(
+    r"(?i)pay|wage|salar|earn|income|inc$|compensation|remunerat|gehalt|lohn|einkommen|ingreso|sueldo|salaire|revenu$|^hinc"
+)
+_FROM_PAY = re.compile(
+    _PAY.pattern
+    + r"|bonus|gross|(^|[\W_])(net|tax|comp|total)($|[\W_])|pension|hourly|annual|compa[\W_]?ratio"
+)
+_EXTRA = re.compile(r"(?i)bonus|overtime|allowance|commission|award|benefit|variable|extra|tip")
+_STEP_OF_A_SCALE = re.compile(r"(?i)grade|level|scale|step")
+
+
+def read_amount(column: pd.Series, notes: list[Note]) -> pd.Series:
+    check_numbers(column, "amounts")
+    if column.nunique() < 3:
+        raise ValueError(
+            f"The amount {column.name!r} has only {count(column.nunique(), 'value')}. For a yes or "
+            f"no, pass {flag('decisions', column.name)} or {flag('target', column.name)}."
+        )
+    if n := int((column <= 0).sum()):
+        text = "{column!r} is zero or negative in {n}. These people count in every figure"
+        if (column < 0).any():
+            text += (
+                ", so the gap among comparable people is in the amount's own unit, and not a "
+            )
+            text += "percentage"
+        many = count(n, "row") if n >= FEWEST_PEOPLE else "a few rows"
+        rows = Redactable(many, "some rows")
+        notes.append(note("amount_not_positive", f"{text}.", column=column.name, n=rows))
+    return column.astype(float)
+
+
+def with_known_hours(table: pd.DataFrame, hours: str, notes: list[Note]) -> pd.DataFrame:
+    """Return the rows whose amount can be divided by their hours."""
+    usable = table[hours] > 0
+    if not usable.any():
+        raise ValueError(f"No row has hours above 0 in {hours!r}, so nothing can be divided.")
+    if not usable.all():
+        reason = f"with no {quoted(hours)} above 0"
+        template = "Dropped {rows} {reason}."
+        notes.append(rows_dropped(template, n=(~usable).sum(), reason=reason, column=hours))
+    return table[usable].reset_index(drop=True)
+
+
+def per_hour(pay: pd.Series, hours: pd.Series, notes: list[Note]) -> tuple[pd.Series, str]:
+    """Return the amount divided by the hours, and what sentences call that."""
+    template = "Each person's {column!r} is divided by their {hours!r}, as asked."
+    notes.append(note("divided_by_hours", template, column=pay.name, hours=hours.name))
+    words = f"{spoken(pay.name)} per unit of {spoken(hours.name)}"
+    if re.search(r"(?i)fte|percent|pct|%", str(hours.name)) and 10 < hours.max() <= 100:
+        hours = hours / 100
+    if hours.max() <= 1.5:  # shares of a full post
+        words = f"full-time {spoken(pay.name)}"
+    elif re.fullmatch(r"(?i)((paid|total)[\W_]?)?hours([\W_]?(worked|paid))?", str(hours.name)):
+        words = f"{spoken(pay.name)} per hour"
+    return (pay / hours).rename(str(pay.name)), words
+
+
+def is_an_extra(name: object) -> bool:
+    """Return whether an amount is, by its name, one that many people get little or nothing of."""
+    return bool(_EXTRA.search(str(name)))
+
+
+def may_be_nothing(column: pd.Series) -> bool:
+    """Return whether an amount of 0 is to be expected, as it is of a bonus and not of a salary."""
+    return is_an_extra(column.name) or bool((column == 0).mean() > 0.25)
+
+
+def codes_of_bands(evidence: Evidence) -> Iterator[Doubt]:
+    """The mean of the codes 1 to 5 is no income, and a gap in it is no share of one."""
+    name = evidence.roles.amount
+    codes = None if name is None else whole_numbers(evidence.rows[name])
+    if name is None or codes is None:
+        return
+    labels = evidence.labels.get(name, {})
+    held = [value_key(code) for code in np.unique(codes)]
+    named = [code for code in held if code in labels and not _says(labels[code], code)]
+    if 2 * len(named) > len(held):
+        seen = f"{name!r} holds codes: {named[0]} stands for {quoted(labels[named[0]])}."
+    elif _PAY.search(name) and codes.min() in (0, 1) and len(held) > 2 and codes.max() <= 25:
+        seen = (
+            f"{name!r} holds only whole numbers up to {codes.max():.0f}, like codes of bands."
+        )
+    else:
+        return
+    cut = f">={codes.median():.0f}"
+    yield Doubt(
+        "codes_of_bands",
+        name,
+        seen=f"{seen} Their mean is no amount.",
+        remedy=f"Put an amount in place of each code, or compare who reaches a band, with "
+        f"{flag('target', name)} {flag('positive', cut)}.",
+        suspicion="it seems to hold codes, and not amounts",
+        otherwise="To average the numbers as they are",
+    )
+
+
+def _says(label: str, code: str) -> bool:
+    """Return whether a label only spells out its code, as "3 days" does."""
+    reading = read_number(label.partition(" ")[0])
+    return reading is not None and reading.point == float(code)
+
+
+def is_a_function_of(column: pd.Series, amounts: Floats) -> bool:
+    """Return whether a column of numbers rises with the amount as only a copy or a share does.
+
+    Pay on a strict scale rises so with its steps too. But those are few, and not in proportion.
+    """
+    if is_nominal(column) or column.dtype.kind not in "iuf" or column.nunique() <= 2:
+        return False
+    values = column.reset_index(drop=True).astype(float)
+    if not abs(values.corr(pd.Series(amounts), method="spearman")) >= 0.99:
+        return False
+    ratios = (values / pd.Series(amounts).replace(0, np.nan)).dropna()
+    return bool(column.nunique() > 60 or ratios.std() < 0.02 * abs(ratios.mean()))
+
+
+def comes_from_the_amount(column: pd.Series, amounts: Floats) -> bool:
+    """Return whether a column is worked out from the amount, or is another figure for the same."""
+    name = str(column.name)
+    if _STEP_OF_A_SCALE.search(name):  # the amount follows from it, and not the other way round
+        return False
+    if is_a_function_of(column, amounts):
+        return True
+    if not _FROM_PAY.search(name) or column.nunique() <= 1:
+        return False
+    if not is_nominal(column) and column.dtype.kind in "iuf" and column.nunique() > 30:
+        values = column.reset_index(drop=True).astype(float)
+        return bool(values.corr(pd.Series(amounts), method="spearman") >= 0.5)
+    bands = pd.Series(amounts, column.index).groupby(column, observed=True).agg(["min", "max"])
+    bands = bands.sort_values("min")
+    return bool((bands["min"].to_numpy()[1:] > bands["max"].to_numpy()[:-1]).all())
+
+
+def factor_from_the_amount(evidence: Evidence) -> Iterator[Doubt]:
+    """People who are alike in a twelfth of their pay are paid alike, whatever the gap."""
+    people = evidence.people
+    if people.amount is None or not people._has(["controls or within"]):
+        return
+    for name, column in pd.concat([people.within, people.controls], axis=1).items():
+        if comes_from_the_amount(column, evidence.outcome):
+            yield Doubt(
+                "factor_from_the_amount",
+                str(name),
+                seen=f"The factor {name!r} rises in step with the amount, as if it were worked out "
+                "from it. It would explain any gap away.",
+                remedy="Take it out of --control or --within.",
+                suspicion="it seems to be worked out from the amount that it explains",
+                otherwise="If the amount follows from it",
+            )
+
+
+def unclear_reference(data: Dataset) -> Iterator[Doubt]:
+    """Pay is measured against men's. This is asked only of whoever has named no reference."""
+    if data.amount is None:
+        return
+    for name, column in sensitive_part(data.X, data.sensitive).items():
+        if men_are_unclear(column.unique().tolist()):
+            remedy = (
+                f"Pay is measured against men's, so name them, as in {flag('reference', 'H')}."
+            )
+            yield Doubt("unclear_reference", str(name), UNCLEAR_LETTERS, remedy)
