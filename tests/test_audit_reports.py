@@ -1,5 +1,6 @@
 """Reports on a system in use: a hiring table, a lender's scores and a weighted survey."""
 
+import html
 import json
 
 import numpy as np
@@ -74,5 +75,6 @@ def test_a_survey_whose_weights_reverse_the_groups_and_whose_outcome_is_rare(tmp
     folder, _ = built(table, [*flags.split(), "--sections", "data,differences,costs"], tmp_path)
     rates = pd.read_csv(folder / "tables/data-groups.csv")["base_rate"]
     assert rates.tolist() == pytest.approx([60 / 440, 0.1], abs=5e-5)
-    assert "cannot use the survey weights" in (folder / "differences.qmd").read_text("utf-8")
+    page = html.unescape((folder / "differences.qmd").read_text("utf-8"))
+    assert "could not run. Its methods cannot allow for the survey's weights" in page
     assert "almost nobody" in (folder / "index.qmd").read_text("utf-8")

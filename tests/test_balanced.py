@@ -86,7 +86,9 @@ def test_a_group_of_one_gets_a_code():
 
 def test_heavy_ties_are_parted():
     (X, y), (new, _) = tied(6000, 0), tied(30_000, 1)
-    model = coded().fit(X, y)
+    with pytest.raises(fn.UnsuitableData, match="draw_by_index=True"):
+        coded().fit(X, y)
+    model = coded(draw_by_index=True).fit(X, y)
     assert "index label" in model.notes_[0]
     assert distance(model, new) < 0.06
     assert (model.transform(new[::-1])[::-1] == model.transform(new)).all()
@@ -154,7 +156,8 @@ def test_the_exact_margin_holds_between_its_grid_points_and_is_tighter(small, la
 def test_the_certificate_holds_as_often_as_it_says_with_three_groups_and_with_ties(
     people, method
 ):
-    model = coded().fit(*people(200, 0))  # so few that the true distance is far from zero
+    few = people(200, 0)  # so few that the true distance is far from zero
+    model = coded(draw_by_index=True).fit(*few)
     everyone = people(200_000, 1)[0]
     truth = distance(model, everyone)
     samples = (everyone.groupby("s").sample(150, random_state=seed) for seed in range(100))

@@ -32,7 +32,7 @@ def published(data):
 
 
 def test_a_target_with_many_values_is_sent_to_amount():
-    with pytest.raises(ValueError, match="pass --amount 'pay' in place of --target"):
+    with pytest.raises(ValueError, match='pass --amount "pay" in place of --target'):
         fn.read_table(staff(), target="pay", sensitive="sex")
 
 
@@ -82,8 +82,9 @@ def test_amounts_that_are_missing_zero_or_written_with_a_sign_are_accounted_for(
     assert alike.settings["unit"] == "share"
     assert "own unit" not in " ".join(data.notes)
     table.loc[3, "pay"] = -1
-    assert "own unit" in " ".join(payroll(table, controls="grade").notes)
-    assert published(payroll(table, controls="grade"))[1].settings["unit"] == "amount"
+    with_a_debt = payroll(table, controls="grade", accept="pay")
+    assert "own unit" in " ".join(with_a_debt.notes)
+    assert published(with_a_debt)[1].settings["unit"] == "amount"
     table.loc[3, "pay"] = 0
     assert amounts.means["mean"]["f"] == pytest.approx(
         table.query("sex == 'f'")["pay"].mean(), 1e-3
@@ -188,7 +189,7 @@ def test_nobodys_pay_can_be_solved_for(seed):
     table["pay"] -= (
         table["pay"].min() + 1
     )  # so that the figures are sums of pay, as none can multiply
-    data = payroll(table, within="site", controls="grade")
+    data = payroll(table, within="site", controls="grade", accept="pay")  # the lowest is -1
 
     def figures(change):
         found = published(replace(data, amount=data.amount + change))[1]
@@ -212,8 +213,12 @@ def test_dates_in_a_file_are_a_factor_or_are_refused(tmp_path):
     assert fn.explain_gap(data).table["remaining"].item() == pytest.approx(
         theirs.table["remaining"].item(), abs=0.05
     )
-    with pytest.raises(ValueError, match="not all written like 2024-12-31"):
-        payroll(table.assign(joined=table["joined"].dt.strftime("%d/%m/%Y")), controls="joined")
+    day_first = table.assign(joined=table["joined"].dt.strftime("%d/%m/%Y"))
+    dates = payroll(day_first, controls="joined").controls["joined"]
+    assert dates.dt.date.tolist() == table["joined"].dt.date.tolist()
+    either_order = table.assign(joined=table["joined"].dt.strftime("01/%m/%Y"))
+    with pytest.raises(ValueError, match="could have the day first or the month"):
+        payroll(either_order, controls="joined")
     with pytest.raises(ValueError, match="'joined' is empty in every row"):
         payroll(table.assign(joined=None), controls="joined")
 

@@ -8,7 +8,9 @@ import fairnotes as fn
 from fairnotes.cli import main
 from fairnotes.data._admission import admit
 from fairnotes.data._bundled import _table
-from fairnotes.data._counts import warn_of_counts
+from fairnotes.data._counts import forgotten_counts
+from fairnotes.data._doubts import DoubtfulTable, Evidence
+from fairnotes.data._roles import Roles
 from fairnotes.report._settings import read_settings
 
 ROLES = {"sensitive": "sex", "decisions": "admitted"}
@@ -96,9 +98,11 @@ def test_counts_that_cannot_be_used(berkeley):
 
 def test_rows_of_totals_are_noticed(berkeley):
     totals = berkeley.groupby(["sex", "admitted"], as_index=False)["applicants"].sum()
-    table = pd.concat([totals.assign(department="All"), berkeley])
-    [warning] = warnings_of(table, **ROLES, counts="applicants")
-    assert "counted twice" in warning
+    table = pd.concat([totals.assign(department="All"), berkeley])[berkeley.columns]
+    with pytest.raises(DoubtfulTable, match='--where "department: not All"'):
+        fn.read_table(table, **ROLES, counts="applicants")
+    data = fn.read_table(table, **ROLES, counts="applicants", where="department: not All")
+    assert data.sha256() == fn.read_table(berkeley, **ROLES, counts="applicants").sha256()
 
 
 def test_forgotten_counts_are_known_by_how_they_behave(berkeley):
@@ -107,17 +111,24 @@ def test_forgotten_counts_are_known_by_how_they_behave(berkeley):
         (table, {}),
         (table[3:], {}),
         (table.assign(share=table["q7"] / 4526), {}),
-        (table, {"weights": "q7"}),
         (table, {"drop": "department"}),
         (table.groupby(["sex", "admitted"], as_index=False)["q7"].sum(), {}),
     ]:
-        assert any("--counts 'q7'" in text for text in warnings_of(one, **ROLES, **options))
+        with pytest.raises(DoubtfulTable, match='--counts "q7"'):
+            fn.read_table(one, **ROLES, **options)
+    assert len(fn.read_table(table, **ROLES, counts="q7").X) == 4526
+
+
+def test_counts_that_were_named_as_weights_are_doubted(berkeley):
+    """The intervals would be those of 24 people, and not of 4,526."""
+    with pytest.raises(DoubtfulTable, match='--counts "q7"'):
+        fn.read_table(berkeley.rename(columns={"applicants": "q7"}), **ROLES, weights="q7")
 
 
 def test_a_table_too_short_to_report_on_names_its_counts(berkeley, tmp_path, capsys):
     berkeley[:4].to_csv(path := tmp_path / "t.csv", index=False)
     assert main(["report", str(path), "--sensitive", "sex", "--decisions", "admitted"]) == 2
-    assert "--counts 'applicants'" in capsys.readouterr().err
+    assert '--counts "applicants"' in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("name", ["adult", "bank", "compas", "german"])
@@ -125,7 +136,7 @@ def test_people_are_not_taken_for_counts(name):
     table = _table(name)
     for rows in (table, table[:30], table[:200].drop_duplicates()):
         named = rows.rename(columns={"age": "count"})
-        assert not warn_of_counts(named, [], list(named))
+        assert not list(forgotten_counts(Evidence(named, Roles(sensitive=[]))))
 
 
 def test_the_key_of_the_settings(berkeley, tmp_path):

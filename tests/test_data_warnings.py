@@ -1,4 +1,6 @@
-"""Tables that would give a wrong answer in silence get a warning, or are mended."""
+"""Tables that would give a wrong answer in silence raise a doubt, or are mended."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -6,6 +8,7 @@ import pytest
 
 import fairnotes as fn
 from fairnotes.data._admission import admit
+from fairnotes.data._doubts import DoubtfulTable
 from fairnotes.findings import describe
 
 ROWS = np.arange(300)
@@ -17,6 +20,13 @@ def read(table, **options):
 
 def warned(data):
     return " ".join(note for note in data.notes if note.startswith("Warning"))
+
+
+def only_doubt(table, **options):
+    with pytest.raises(DoubtfulTable) as refusal:
+        read(table, **options)
+    [doubt] = refusal.value.doubts
+    return doubt
 
 
 @pytest.mark.parametrize("name", ["compas", "adult", "bank", "german"])
@@ -45,28 +55,41 @@ def test_clean_made_up_tables_raise_no_warning_and_keep_their_columns(seed):
 
 
 def test_a_column_that_nearly_copies_the_target_is_named(people):
-    data = read(people.assign(later=people["y"] ^ (ROWS % 33 == 0)))
-    assert "'later' alone gives the target away in 96.7%" in warned(data)
+    table = people.assign(later=people["y"] ^ (ROWS % 33 == 0))
+    doubt = only_doubt(table)
+    assert (doubt.kind, doubt.column) == ("leak", "later")
+    assert "'later' alone gives the target away in 96.7%" in doubt.seen
+    assert read(table, drop="later").X.equals(read(people).X)
 
 
 def test_columns_that_give_the_target_away_only_together_are_named(people):
     noise = np.random.default_rng(1).normal(0, 30, 300)
-    text = warned(read(people.assign(start=noise, end=noise + 5 * people["y"])))
-    assert "'start'" in text and "'end'" in text and "'job'" not in text
+    table = people.assign(start=noise, end=noise + 5 * people["y"])
+    doubt = only_doubt(table)
+    assert (doubt.kind, {doubt.column, *doubt.also}) == ("leak", {"start", "end"})
+    assert read(table, drop=["start", "end"]).X.equals(read(people).X)
 
 
 def test_a_group_that_is_the_target(people):
-    assert "The group gives the target away" in warned(read(people.assign(sex=people["y"])))
+    table = people.assign(sex=people["y"])
+    doubt = only_doubt(table)
+    assert (doubt.kind, doubt.column) == ("group_leaks", "sex")
+    assert "gives the outcome away" in warned(read(table, accept="sex"))
 
 
 def test_a_dataset_made_by_hand_is_doubted_too(people):
     X = people.drop(columns="y").assign(later=people["y"] ^ (ROWS % 50 == 0))
-    assert "'later'" in warned(admit(fn.Dataset("mine", X, people["y"], "sex")).data)
+    data = fn.Dataset("mine", X, people["y"], "sex")
+    with pytest.raises(DoubtfulTable, match="'later' alone gives the target away"):
+        fn.analyse(data)
+    assert "“later” was accepted" in warned(admit(replace(data, accepted=["later"])).data)
 
 
 def test_decisions_that_run_backwards_come_with_the_flag_that_turns_them(people):
     table = people.assign(approved=np.where(people["a"] < 0, "yes", "no"))
-    assert "pass --decisions 'approved: no'" in warned(read(table, decisions="approved"))
+    doubt = only_doubt(table, decisions="approved")
+    assert doubt.kind == "backwards_decisions"
+    assert '--decisions "approved: no"' in doubt.remedy
     turned = read(table, decisions="approved: no")
     assert warned(turned) == "" and turned.decisions.tolist() == (people["a"] >= 0).tolist()
 
@@ -82,7 +105,9 @@ def test_decisions_that_run_backwards_come_with_the_flag_that_turns_them(people)
 )
 def test_a_placeholder_is_doubted_until_it_is_declared(column, values, code, options, people):
     table = people.assign(**{column: np.where(ROWS < 15, code, values)})
-    assert f"{column!r} is “{code}” in 15 rows" in warned(read(table, **options))
+    doubt = only_doubt(table, **options)
+    assert (doubt.kind, doubt.column) == ("placeholder", column)
+    assert f"{column!r} is {code} in 15 rows" in doubt.seen
     declared, clean = read(table, missing=code, **options), read(table[15:], **options)
     assert "--missing" not in warned(declared)
     assert declared.sha256() == clean.sha256()
@@ -96,7 +121,7 @@ def test_a_mark_can_be_missing_in_one_column_alone(people):
 
 def test_words_among_numbers_can_be_declared_missing(people):
     table = people.assign(b=people["b"].astype(object).mask(ROWS < 6, "Exempt"))
-    with pytest.raises(ValueError, match="--missing 'Exempt'"):
+    with pytest.raises(ValueError, match='--missing "Exempt"'):
         read(table)
     assert read(table, missing="exempt").X["b"].equals(people["b"].mask(ROWS < 6))
 
@@ -105,7 +130,7 @@ def test_whole_numbers_that_are_codes(people):
     codes = np.resize([1001, 6037, 17031, 36061, 48201], 300)
     data = read(people.assign(county_code=codes, DeptID=ROWS % 7, place=codes))
     assert list(data.X.select_dtypes("number")) == ["a", "b", "place"]
-    assert any("--categorical 'place'" in note for note in data.notes)
+    assert any('--categorical "place"' in note for note in data.notes)
 
 
 def test_serial_numbers_and_dates_are_left_out_whatever_they_are_called(people):
@@ -122,14 +147,16 @@ def test_a_managers_id_is_not_taken_for_repeated_people(people):
 
 def test_repeated_people_are_doubted_and_their_id_keeps_one_row_of_each(people):
     table = people.assign(student_id=np.where(ROWS < 255, ROWS, ROWS - 255) * 7 + 1000)
-    assert "--id 'student_id'" in warned(read(table))
+    assert '--id "student_id"' in only_doubt(table).remedy
     data, backwards = (read(one, id="student_id") for one in (table, table[::-1]))
     assert len(data.X) == 255 and "student_id" not in data.X
     assert sorted(data.X["b"]) == sorted(backwards.X["b"])
 
 
 def test_copies_of_people_are_doubted(people):
-    assert "exact copies of other rows, in 280 rows" in warned(read(people.iloc[ROWS % 20]))
+    doubt = only_doubt(people.iloc[ROWS % 20])
+    assert doubt.kind == "copied_rows"
+    assert "exact copies of other rows, in 280 rows" in doubt.seen
 
 
 @pytest.mark.slow

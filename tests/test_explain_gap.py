@@ -221,17 +221,17 @@ def test_two_factors_that_part_the_groups_only_together_are_noticed():
     assert explained(table, controls=["a", "b"]).table["verdict"]["f"] == "too few comparable"
 
 
-def test_people_with_a_missing_factor_are_kept_and_counted():
+def test_people_with_a_missing_factor_are_left_out_and_counted():
     table = staff()
     table.loc[:29, "site"], table.loc[20:39, "age"] = None, np.nan
     result = explained(table, controls=["age"], within="site")
-    assert result.table[["n", "n_reference"]].to_numpy().sum() == 400
-    assert result.strata["stratum"].tolist() == ["east", "north", "west", "(missing)"]
-    assert [note.partition(".")[0] for note in result.notes] == [
-        "“site” is missing in 30 rows",
-        "“age” is missing in 20 rows",
+    assert result.table[["n", "n_reference"]].to_numpy().sum() == 360
+    assert result.strata["stratum"].tolist() == ["east", "north", "west"]
+    assert [note.partition("leaves out ")[2] for note in result.notes] == [
+        "30 rows with no value for “site”.",
+        "10 rows with no value for “age”.",
     ]
-    theirs = smf.ols("pay ~ sex + site", table.fillna({"site": "?"})).fit().params["sex[T.m]"]
+    theirs = smf.ols("pay ~ sex + site", table.dropna()).fit().params["sex[T.m]"]
     assert result.steps["gap"][1] == pytest.approx(-theirs)
 
 
@@ -269,9 +269,14 @@ def test_bad_input_is_named(change, options, message):
 
 
 def test_too_many_categories_are_refused():
-    table = staff(3000).assign(name=lambda t: t.index.astype(str))
+    rows = np.arange(4200)  # a woman and a man share each name
+    table = staff(4200).assign(sex=np.resize(["f", "m"], 4200), name=(rows // 2).astype(str))
     with pytest.raises(fn.UnsuitableData, match=r"limit is 2,000\. The most are in 'name'"):
         explained(table, controls=["site", "name"])
+    with pytest.raises(
+        fn.UnsuitableData, match="“name” no other group shares. So nobody is left"
+    ):
+        explained(table.assign(name=rows.astype(str)), controls=["site", "name"])
 
 
 def test_the_cases_are_those_who_fared_least_like_comparable_people():

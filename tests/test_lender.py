@@ -22,6 +22,7 @@ from benchmarks.worlds import WORLDS, lender_run
 from fairnotes.cutoffs import SLIGHT, Goal, People, aware_rule, ratio_of, worth
 from fairnotes.findings import describe
 from fairnotes.policies import FewerColumns, price_margin
+from fairnotes.thresholds import HIGHEST_AIM, with_margin
 
 LIGHT = {"sensitive": "s", "estimator": LogisticRegression(), "random_state": 0}
 COSTS = (3000, 1000)
@@ -39,6 +40,13 @@ def applicants(n, seed=0, *, n_groups=2, income=0.2, postcode=1.5):
 
 def ratio_among(X, decided):
     return demographic_parity_ratio(decided, decided, sensitive_features=X["s"])
+
+
+def aim_of(model, X, y, goal, weights=None):
+    """Return the ratio that a rule on this model's scores aims at: the goal's, with a margin."""
+    scores = model.predict_proba(X.drop(columns="s"))[:, 1]
+    people = People(scores, X["s"].to_numpy(), y, sample_weight=weights)
+    return with_margin(people, goal).min_ratio
 
 
 @cache
@@ -84,8 +92,10 @@ def test_the_ratio_holds_on_new_people(aware, n_groups, favourable):
     options = {"min_ratio": 0.9, "favourable": favourable, "aware": aware, "threshold": 0.7}
     rule = fn.FairThresholdClassifier(**LIGHT, **options).fit(X, y)
     decided = rule.predict(new) == favourable
-    assert rule.ratio_ == pytest.approx(0.9, abs=0.01)
-    assert ratio_among(new, decided) == pytest.approx(0.9, abs=0.05)
+    goal = Goal(min_ratio=0.9, favourable=favourable, threshold=0.7)
+    aim = aim_of(LogisticRegression().fit(X.drop(columns="s"), y), X, y, goal)
+    assert rule.ratio_ == pytest.approx(aim, abs=0.01)
+    assert 0.9 <= ratio_among(new, decided) <= aim + 0.05
 
 
 def test_a_ratio_counts_weights_as_so_many_people():
@@ -95,7 +105,8 @@ def test_a_ratio_counts_weights_as_so_many_people():
     rule = fn.FairThresholdClassifier(model, sensitive="s", cv="prefit", min_ratio=0.8)
     everyone = X.loc[X.index.repeat(weights)]
     decided = rule.fit(X, y, sample_weight=weights).predict(everyone)
-    assert ratio_among(everyone, decided) == pytest.approx(0.8, abs=0.01)
+    aim = aim_of(model, X, y, Goal(min_ratio=0.8), weights)
+    assert ratio_among(everyone, decided) == pytest.approx(aim, abs=0.01)
 
 
 @pytest.mark.parametrize("aware", [True, False])
@@ -105,7 +116,8 @@ def test_without_a_lottery_identical_rows_get_one_decision(aware, goal):
     X, y = applicants(3000)
     X = (X > 0.2).astype(int)
     options = LIGHT | goal | {"aware": aware, "selection_rate": 0.5}
-    assert fn.FairThresholdClassifier(**options).fit(X, y).share_by_lot_ > 0.02
+    by_lot = fn.FairThresholdClassifier(draw_by_index=True, **options).fit(X, y)
+    assert by_lot.share_by_lot_ > 0.02
     rule = fn.FairThresholdClassifier(lottery=False, **options).fit(X, y)
     decided = X.assign(d=rule.predict(X))
     assert rule.share_by_lot_ == 0
@@ -324,8 +336,9 @@ def test_a_group_of_which_nobody_is_picked_is_named():
         "Under “Existing decisions”: Nobody in group 1 gets the positive decision, "
         "so the ratio is 0." in result.notes
     )
+    # So few are picked that the margin for chance is as wide as it can be.
     assert result.summary["impact_ratio"][["existing", "fair_aware"]].tolist() == pytest.approx(
-        [0, 0.8], abs=0.08
+        [0, HIGHEST_AIM], abs=0.08
     )
     with pytest.raises(
         fn.UnsuitableData,

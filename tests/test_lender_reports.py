@@ -33,7 +33,7 @@ def test_flags_settings_and_parameters_give_one_goal(tmp_path, monkeypatch):
     [job] = read_settings(path).jobs
     assert job.goal == goal
     assert command(job.source(None) | job.settings()).endswith(
-        "--min-ratio 0.8 --costs '5000, 1000.5' --lottery no"
+        '--min-ratio 0.8 --costs "5000, 1000.5" --lottery no'
     )
     for costs in ["5000,1000.5", (5000, 1000.5), [5000, 1000.5]]:
         given = {"dataset": "german", "min_ratio": 0.8, "costs": costs, "lottery": False}

@@ -143,7 +143,7 @@ def test_the_targets_on_adult(load):
     X, y = data.X[data.holdout], data.y[data.holdout]
     options = {"sensitive": "sex", "holdout": data.holdout, "random_state": 0}
     found = fn.leakage(coded("sex"), data.X, data.y, **options)
-    certificate = fn.certify(found.model, X, sensitive="sex", new_rows=True)
+    certificate = fn.certify(found.model, X, sensitive="sex")
     assert found.model.score(X, y) >= 0.81
     assert found.table.loc["representation", "boosted_auc"] <= 0.53
     assert certificate.bound <= 0.06
@@ -193,12 +193,12 @@ def test_certify_refuses_what_it_cannot_vouch_for(load):
     old, new = X[:3000], X[3000:]
     model = coded("race", random_state=0).fit(old, data.y[:3000])
     for fresh in (new, new.reset_index(drop=True)):
-        assert fn.certify(model, fresh, sensitive="race", new_rows=True).n == 3172
+        assert fn.certify(model, fresh, sensitive="race").n == 3172
     for rows in (old, X, old.sample(frac=0.5, random_state=0)):
         with pytest.raises(ValueError, match="used in fitting"):
             fn.certify(model, rows, sensitive="race")
     with pytest.raises(ValueError, match="Group third has no rows"):
-        fn.certify(model, new[new["race"] != "third"], sensitive="race", new_rows=True)
+        fn.certify(model, new[new["race"] != "third"], sensitive="race")
     soft = coded("race", discrete=False, random_state=0).fit(old, data.y[:3000])
     with pytest.raises(ValueError, match="Only a discrete representation"):
         fn.certify(soft, new, sensitive="race")

@@ -3,6 +3,7 @@
 import html
 import json
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from scipy.special import expit
 import fairnotes as fn
 from fairnotes.cli import main
 from fairnotes.data._admission import admit
-from fairnotes.data._selected_outcomes import one_sided
+from fairnotes.metrics import filled_in
 from fairnotes.report import Page
 
 ROLES = {"sensitive": "sex", "decisions": "approved", "target": "repaid", "favourable": True}
@@ -190,30 +191,33 @@ def test_the_refused_coded_as_unpaid(turn_outcome, turn_decision):
     table = applicants(400)[["income", "sex", "approved", "repaid"]]
     table["repaid"] = abs(turn_outcome - table["repaid"] * table["approved"])
     table["approved"] = abs(turn_decision - table["approved"])
-    data = fn.read_table(table, **ROLES)
+    accept = ["approved"] if turn_outcome != turn_decision else []  # they then run backwards
+    data = fn.read_table(table, **ROLES, accept=accept)
     assert any(one.startswith("Warning: Practically nobody") for one in data.notes)
     with pytest.raises(fn.UnsuitableData, match="Practically nobody"):
         fn.compare_policies(data)
     with pytest.raises(fn.UnsuitableData, match="Practically nobody"):
         fn.compare_policies(data.X, data.y, sensitive="sex", decisions=data.decisions)
     by_hand = fn.Dataset("t", data.X, data.y, "sex", decisions=data.decisions)
+    if accept:
+        by_hand = replace(by_hand, accepted=["decisions"])
     assert admit(by_hand).data._selected
 
 
 def test_a_few_exceptions_or_a_score_do_not_hide_it():
     table = applicants(4000)
     y = (table["repaid"] * (table["approved"] | (table.index % 400 == 0))).to_numpy(int)
-    assert one_sided(y, table["approved"].to_numpy())
-    assert one_sided(y, table["approved"].to_numpy(), table["score"])
+    assert filled_in(y, table["approved"].to_numpy())
+    assert filled_in(y, table["approved"].to_numpy(), table["score"])
 
 
 def test_a_system_that_is_merely_good_is_not_doubted(load):
     rows = np.arange(1000)  # it finds all 40 cases
-    assert not one_sided((rows < 40) * 1, (rows < 100) * 1)
+    assert not filled_in((rows < 40) * 1, (rows < 100) * 1)
     rng = np.random.default_rng(0)  # a screening test, whose cut-off is set to miss nobody
     score = rng.normal(size=20_000)
     y = (rng.random(20_000) < expit(4 * score - 5)) * 1
-    assert not one_sided(y, (score > 0) * 1, score)
+    assert not filled_in(y, (score > 0) * 1, score)
     assert not admit(load("compas")).data._selected
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 import fairnotes as fn
+from fairnotes.data._doubts import DoubtfulTable
 from fairnotes.data._notes import Note, Redactable, Values, note, warning
 from fairnotes.data._scores_and_weights import with_cutoff
 
@@ -73,6 +74,8 @@ def messy_table(rng):
     rows_are = rng.choice(["people", "visits", "kinds"])
     if rows_are == "visits":
         options["id"] = "id"
+    if rows_are != "kinds":
+        options["accept"] = "id"  # the ids repeat by chance
     if rows_are == "kinds":
         options["counts"] = "n"
         table["n"] = rng.integers(0, 4, n)
@@ -199,7 +202,12 @@ def test_turned_scores_and_forgotten_counts_have_their_kinds(people):
     turned = fn.read_table(people, scores="b: <=50", sensitive="sex")
     assert [noted.values["column"] for noted in of_kind(turned, "scores_turned")] == ["b"]
     table = people.groupby(["job", "sex", "y"]).size().reset_index(name="count")
-    [counted] = of_kind(fn.read_table(table, decisions="y", sensitive="sex"), "looks_counted")
+    with pytest.raises(DoubtfulTable) as refusal:
+        fn.read_table(table, decisions="y", sensitive="sex")
+    [doubt] = refusal.value.doubts
+    assert (doubt.kind, doubt.column) == ("forgotten_counts", "count")
+    accepted = fn.read_table(table, decisions="y", sensitive="sex", accept="count")
+    [counted] = of_kind(accepted, "accepted")
     assert counted.is_warning and counted.values["column"] == "count"
 
 

@@ -176,12 +176,7 @@ def test_certify_knows_training_rows_by_their_content_and_accepts_chance_matches
     data = load("compas")  # many of its people have the very same row
     rows = data.take(np.random.default_rng(0).permutation(len(data.y)))
     codes = fn.BalancedCodes(sensitive="race", random_state=0).fit(rows.X[:3000], rows.y[:3000])
-    assert (
-        fn.certify(
-            codes, rows.X[3000:].reset_index(drop=True), sensitive="race", new_rows=True
-        ).n
-        == 3172
-    )
+    assert fn.certify(codes, rows.X[3000:].reset_index(drop=True), sensitive="race").n == 3172
     for reused in [rows.X[:3000], rows.X[1500:4500]]:
         with pytest.raises(ValueError, match="were used in fitting"):
             fn.certify(codes, reused[::-1].reset_index(drop=True), sensitive="race")
@@ -204,7 +199,8 @@ def test_with_tied_scores_every_policy_picks_todays_share_and_takes_one_table(ti
     share = X["decision"].mean()
     assert found.summary["selection_rate"].tolist() == pytest.approx([share] * 8, abs=0.004)
     for policy in found.summary.index[1:]:
-        assert found.fit(policy).predict(X).mean() == pytest.approx(share, abs=0.012), policy
+        model = found.fit(policy, draw_by_index=True)
+        assert model.predict(X).mean() == pytest.approx(share, abs=0.012), policy
 
 
 @pytest.mark.slow

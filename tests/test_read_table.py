@@ -16,7 +16,8 @@ from hypothesis import strategies as st
 
 import fairnotes as fn
 from fairnotes.data import _limits
-from fairnotes.data._delimited import decode
+from fairnotes.data._doubts import DoubtfulTable
+from fairnotes.data._encodings import decode
 
 
 def read(source, **options):
@@ -92,7 +93,6 @@ def test_each_form_gives_the_clean_table(form, loans, tmp_path):
 
 
 WESTERN = {
-    "one letter": "é",
     "a tiny table": "a,b\n1,Zoë\n",
     "prices": "fee;paid\n5\u00a0€;12\u00a0€\n",
     "symbols": "±2°,½,§3\n™,“x”,£9\nµg/m³,•,—\n" * 200,
@@ -110,7 +110,7 @@ def test_the_encoding_is_found_and_noted_unless_it_is_unicode(sample, encoding):
     notes = []
     same = decode(WESTERN[sample].encode(encoding), notes) == WESTERN[sample]
     assert same  # pytest would take minutes to show where 12 MB differ
-    assert ["Windows-1252" in note for note in notes] == [True] * (encoding == "cp1252")
+    assert [note.kind for note in notes] == (["encoding"] if encoding == "cp1252" else [])
 
 
 @given(
@@ -120,12 +120,6 @@ def test_the_encoding_is_found_and_noted_unless_it_is_unicode(sample, encoding):
 def test_any_unicode_is_read_as_it_is(cell, encoding):
     content = f"{cell},王伟,Иванov,محمد,✓\n"
     assert decode(content.encode(encoding), []) == content
-
-
-def test_an_encoding_that_would_be_a_guess_is_refused(loans, tmp_path):
-    (tmp_path / "t.csv").write_bytes(text(loans.assign(city="東京、日本")).encode("shift-jis"))
-    with pytest.raises(ValueError, match="t.csv.*Save it as UTF-8"):
-        read(tmp_path / "t.csv")
 
 
 def write_xls(table, path):
@@ -190,7 +184,7 @@ def test_sheets(loans, tmp_path):
         ),
         (
             lambda t: text(t) + "male,30,lots,Köln,01234,car,yes\n",
-            "'income' holds numbers.*'lots'",
+            "'income' holds numbers.*“lots”",
         ),
         (lambda t: text(t) + 'male,30,"1,5",Köln,01234,car,yes\n', "mixes decimal points and"),
         (lambda t: text(t) + "male,30,5%,Köln,01234,car,yes\n", "mixes units"),
@@ -236,14 +230,14 @@ def test_each_step_is_noted_with_its_count(loans):
         branch=1,
     )
     before = table.copy()
-    notes = "\n".join(read(table, drop="city").notes)
+    notes = "\n".join(read(table, drop="city", accept="score").notes)
     for expected in [
         "Read “?” as missing in 2 cells of 'sex'",
         "Dropped 2 rows with no value for 'sex'",
         "Left out 'city', as asked",
         "Pooled 10 rare categories of 'job', which cover 20 rows",
-        "Warning: 'score' alone gives the target away in 100.0%",
-        "Warning: Left out 'copy': it copies the target in 98 rows",
+        "Warning: The column “score” was accepted as it is, although it gives the outcome away",
+        "Left out 'copy': it copies the target in 98 rows",
         "Left out 'branch': it is the same in all 98 rows",
     ]:
         assert expected in notes
@@ -258,12 +252,20 @@ def test_decisions_in_any_plain_coding(coding, loans):
     assert "said" not in data.X
 
 
-def test_decisions_follow_the_targets_positive_value(loans):
+def test_yes_means_yes_whichever_outcome_is_positive(loans):
     table = loans.assign(said=loans["approved"])
-    data = read(table, decisions="said", positive="no")
-    assert data.decisions.tolist() == data.y.tolist()
-    assert any(note.startswith("Warning: Existing decisions") for note in data.notes)
-    assert read(table, decisions="said: yes", positive="no").decisions.equals(1 - data.y)
+    with pytest.raises(DoubtfulTable, match='run backwards.*--decisions "said: no"'):
+        read(table, decisions="said", positive="no")
+    data = read(table, decisions="said", positive="no", accept="said")
+    assert data.decisions.tolist() == (table["said"] == "yes").tolist()
+    turned = read(table, decisions="said: no", positive="no")
+    assert turned.decisions.tolist() == turned.y.tolist()
+
+
+def test_other_decisions_follow_the_targets_positive_value(loans):
+    fate = loans["approved"].map({"yes": "stays", "no": "leaves"})
+    data = read(loans.assign(approved=fate, said=fate), decisions="said", positive="leaves")
+    assert data.decisions.tolist() == data.y.tolist() == (fate == "leaves").tolist()
 
 
 def test_zero_and_one_are_not_read_as_grades(loans):
@@ -299,10 +301,11 @@ def test_marks_that_may_or_may_not_mean_missing(loans):
     scale = pd.Categorical(np.resize(["M", "M", "m", "?", "F"], 100), ordered=True)
     assert set(read(loans.assign(sex=scale)).X["sex"]) == {"M", "F"}
     table = loans.assign(age=loans["age"].mask(loans.index < 7, -999))
-    notes = read(table, sensitive="age", protected="<=25").notes
-    assert any(note.startswith("Warning: 'age' is “-999” in 7 rows") for note in notes)
+    with pytest.raises(DoubtfulTable, match="'age' is -999 in 7 rows"):
+        read(table, sensitive="age", protected="<=25")
+    assert len(read(table, sensitive="age", protected="<=25", missing="age: -999").X) == 93
     labelled = pd.Categorical(loans["age"].astype(object).mask(loans.index < 3, "Refused"))
-    with pytest.raises(ValueError, match="'age' holds numbers.*'Refused'"):
+    with pytest.raises(ValueError, match="'age' holds numbers.*“Refused”"):
         read(loans.assign(age=labelled))
 
 
@@ -316,7 +319,8 @@ def test_numbers_survive_any_dress(cents, thousands, template, comma):
     swap = str.maketrans(",.", ".,") if comma else {}
     cells = [f"{c / 100:,.2f}".replace(",", thousands).translate(swap) for c in cents]
     table = pd.DataFrame({"x": map(template.format, cells), "sex": list("aabb")})
-    assert read(table.assign(approved=[0, 1] * 2)).X["x"].tolist() == [c / 100 for c in cents]
+    data = read(table.assign(approved=[0, 1] * 2), accept="x")  # it may hold 99,999,999.99
+    assert data.X["x"].tolist() == [c / 100 for c in cents]
 
 
 @given(
@@ -330,7 +334,8 @@ def test_any_text_survives_a_file(tmp_path_factory, cells, separator, encoding):
     )
     path = tmp_path_factory.mktemp("any") / "t.csv"
     table.to_csv(path, sep=separator, encoding=encoding, index=False)
-    assert_same(read(path), read(table))
+    named = encoding if encoding == "cp1252" else None  # "éé" alone fits other code pages too
+    assert_same(read(path, encoding=named), read(table))
 
 
 @given(

@@ -63,7 +63,7 @@ def test_an_unknown_or_small_group_is_told_the_choices(table, typed):
 
 def test_a_value_of_two_columns_needs_its_column(table):
     table["race"] = np.resize([1, 2], 400)
-    with pytest.raises(ValueError, match="--reference 'sex: 1'"):
+    with pytest.raises(ValueError, match='--reference "sex: 1"'):
         found(table, "1", sensitive=["sex", "race"])
     assert found(table, "2 & 1", sensitive=["sex", "race"]).group == (2, 1)
 
@@ -114,7 +114,7 @@ def test_the_setting_is_stored_only_if_it_is_given(tmp_path, monkeypatch, capsys
     monkeypatch.chdir(tmp_path)
     assert "reference" not in Page({"dataset": "german"}).results["settings"]
     settings = Page({"dataset": "german", "reference": "over 25"}).results["settings"]
-    assert "--reference 'over 25'" in command(settings)
+    assert '--reference "over 25"' in command(settings)
     (tmp_path / "s.ini").write_text("[g]\ndataset = german\nreference = over 25")
     assert read_settings(tmp_path / "s.ini").jobs[0].reference == "over 25"
     assert main(["report", "german", "--reference", "old"]) == 2

@@ -135,9 +135,6 @@ UPGRADES = {  # the steps that CHANGELOG.md gives, as they apply to released lab
     "LFRClassifier(sensitive=data.sensitive)": (
         "LFRClassifier(sensitive=data.sensitive, discrete=False)"
     ),
-    "sensitive='sex').bound": "sensitive='sex', new_rows=True).bound",
-    "y=adult.y[public.index]\n": "y=adult.y[public.index], new_rows=True\n",
-    'method="exact"': 'method="exact", new_rows=True',
 }
 
 

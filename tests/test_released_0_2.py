@@ -4,6 +4,7 @@ import json
 import pickle
 import re
 import shutil
+from dataclasses import replace
 from functools import cache
 from io import StringIO
 from math import inf, nan
@@ -94,9 +95,18 @@ def close_figures():
     plt.close("all")
 
 
+def analyse_with_unweighted_steps(data, **options):
+    """The step of CHANGELOG.md for the methods that cannot use weights: ask without them."""
+    weighted = fn.analyse(data, **options)
+    assert (weighted.proxies, weighted.tests, weighted.effect) == (None, None, None)
+    sample = fn.analyse(replace(data, weights=None), **options)
+    return replace(weighted, proxies=sample.proxies, tests=sample.tests, effect=sample.effect)
+
+
 @pytest.fixture(scope="module")
 def printed():
-    with upgraded_calls():
+    with upgraded_calls(), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(program, "analyse", analyse_with_unweighted_steps)
         return program.main()
 
 

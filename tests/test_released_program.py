@@ -31,10 +31,7 @@ pytestmark = pytest.mark.xdist_group("released program")
 @contextmanager
 def upgraded_calls():
     """Within it, the released programs make their calls with the steps of CHANGELOG.md."""
-    certify = partial(fn.certify, new_rows=True)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fn, "certify", certify)
-        patch.setattr(program, "certify", certify)
         patch.setattr(program, "LFRClassifier", partial(fn.LFRClassifier, discrete=False))
         yield
 

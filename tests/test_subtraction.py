@@ -226,7 +226,8 @@ ROLES = {"target": "repaid", "decisions": "selected", "scores": "score", "weight
 def test_nobody_follows_in_a_table_that_is_made_to_tell(case, tmp_path):
     table = CASES[case](staff(0))
     roles = ROLES | {"sensitive": ["sex"], "within": "team"}
-    found = publish(fn.read_table(table, **roles), tmp_path, pages=False)
+    accept = ["team"] if case == "a team beside the outcome" else []
+    found = publish(fn.read_table(table, **roles, accept=accept), tmp_path, pages=False)
     reader = Reader(table, roles).read(found)
     assert_nobody_follows(reader)
     assert reader.cells["selected"]
@@ -379,9 +380,8 @@ def test_a_weighted_share_does_not_tell_who_alone_gets_nothing(tmp_path):
     table = pd.DataFrame({"sex": ["women", "men"] * 40, "pay": rng.uniform(1000, 3000, 80)})
     table["weight"] = rng.uniform(1, 4, 80)
     table.loc[0, "pay"] = 0
-    found = publish(
-        fn.read_table(table, amount="pay", sensitive="sex", weights="weight"), tmp_path
-    )
+    data = fn.read_table(table, amount="pay", sensitive="sex", weights="weight", accept="pay")
+    found = publish(data, tmp_path)
     shares = {row["group"]: row["share_with_any"] for row in found.rows("amounts", "groups")}
     assert shares["men"] == 1 and shares["women"] in (None, 1)
 

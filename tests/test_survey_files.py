@@ -11,6 +11,7 @@ from pyarrow import parquet as pq
 
 import fairnotes as fn
 from fairnotes.data._admission import admit
+from fairnotes.data._doubts import DoubtfulTable
 from fairnotes.report._settings import read_settings
 
 ROLES = {"target": "y", "sensitive": "sex"}
@@ -42,9 +43,10 @@ def told(data):
 
 def test_a_number_with_some_labels_is_a_number(labelled, survey):
     data = fn.read_table(labelled, **ROLES)
-    assert data.X["age"].tolist() == survey["age"].tolist()
+    answered = survey["age"].where(survey["age"] < 98)  # not "Don't know" or "Refused"
+    np.testing.assert_array_equal(data.X["age"], answered)
     assert set(data.X["sex"]) == {"Male", "Female"} and "mid, or so" in set(data.X["school"])
-    assert "“90: 90 or more”" in told(data) and "--missing 'age: 99'" in told(data)
+    assert "“90: 90 or more”" in told(data) and '--missing "age: 90"' in told(data)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +72,8 @@ def test_missing_takes_rules_on_codes_and_labels(labelled, survey, rule):
 def test_missing_takes_them_on_a_column_of_categories(labelled, survey, rule):
     data = fn.read_table(labelled, **ROLES, missing=rule)
     assert data.X["school"].isna().tolist() == (survey["school"] == 9).tolist()
-    assert not data.X.drop(columns="school").isna().any(axis=None)
+    without_the_rule = fn.read_table(labelled, **ROLES)
+    assert data.X.drop(columns="school").equals(without_the_rule.X.drop(columns="school"))
 
 
 @pytest.mark.parametrize(
@@ -141,10 +144,10 @@ def test_an_empty_label_keeps_its_code_and_a_shared_one_gets_a_note(survey, tmp_
         ("%tdDD/NN/CCYY", "1960-05-01"),
     ],
 )
-def test_a_stata_date_is_a_date(survey, tmp_path, written, first):
-    survey["hired"] = 121.0 + np.arange(300) % 4
-    survey.loc[5, "hired"] = np.nan
-    pyreadstat.write_dta(survey, path := tmp_path / "a.dta", variable_format={"hired": written})
+def test_a_stata_date_is_a_date(people, tmp_path, written, first):
+    people["hired"] = 121.0 + np.arange(300) % 4
+    people.loc[5, "hired"] = np.nan
+    pyreadstat.write_dta(people, path := tmp_path / "a.dta", variable_format={"hired": written})
     assert "Left out 'hired': it holds dates" in told(fn.read_table(path, **ROLES))
     assert (
         str(fn.read_table(path, **ROLES, controls="hired").controls["hired"][0])[:10] == first
@@ -200,7 +203,7 @@ def test_arff_says_which_numbers_are_categories(survey, tmp_path):
     rows = survey[["a", "school", "sex", "y"]].to_csv(header=False, index=False)
     (path := tmp_path / "a.arff").write_text(f"{head}@attribute y {{0,1}}\n@data\n{rows}")
     data = fn.read_table(path, **ROLES, protected=">=2")
-    scored = fn.read_table(path, **ROLES, scores="school: >=3")
+    scored = fn.read_table(path, **ROLES, scores="school: >=3", accept="school")
     assert scored.decisions.tolist() == (survey["school"] >= 3).tolist()
     assert set(data.X["school"]) == {*"1239"} and data.y.tolist() == survey["y"].tolist()
     assert (data.X["sex"] == "2 and over").tolist() == (survey["sex"] == 2).tolist()
@@ -234,7 +237,8 @@ def test_missing_compares_numbers_however_they_are_written(people, tmp_path):
         n=np.resize([99, 1, 2], 300),
     ).to_csv(tmp_path / "a.csv", index=False)
     settings = "[a]\nfile = a.csv\ntarget = y\nsensitive = sex\n"
-    settings += "missing = -999, age: 98, 99, job: cook, chef"
+    settings += "missing = -999, age: 98, 99, job: cook, chef\n"
+    settings += "accept = n"  # its 99 must not be taken for that of the age
     (tmp_path / "settings.ini").write_text(settings)
     [job] = read_settings(tmp_path / "settings.ini").jobs
     gaps = job.data.X.isna().sum()
@@ -295,11 +299,9 @@ def test_a_blank_beside_one_mark_is_a_no(people, tmp_path, mark):
     for source in (table, tmp_path / "a.csv"):
         data = fn.read_table(source, **ROLES, decisions=f"d: {mark}")
         assert data.decisions.tolist() == picked.tolist() and "as a no" in told(data)
-        assert (
-            fn.read_table(source, target="d", positive=mark, sensitive="sex").y.tolist()
-            == picked.tolist()
-        )
-    with pytest.raises(ValueError, match="--decisions 'd: "):
+        data = fn.read_table(source, target="d", positive=mark, sensitive="sex", drop="a")
+        assert data.y.tolist() == picked.tolist()
+    with pytest.raises(ValueError, match='--decisions "d: '):
         fn.read_table(table, sensitive="sex", decisions="d")
     table.loc[table.index[~picked][:20], "d"] = "no"  # now a blank is neither
     assert len(fn.read_table(table, **ROLES, decisions=f"d: {mark}").X) == picked.sum() + 20
@@ -316,7 +318,7 @@ def test_low_scores_can_be_the_good_ones(people, scale, turned):
         turned(risk).tolist()
     ) and "turned round" in told(data)
     for scores, message in [
-        ("risk", "--scores 'risk: <=30'"),
+        ("risk", '--scores "risk: <=30"'),
         (f"risk: {0.2 * scale}..{0.4 * scale}", "either the high or the low"),
     ]:
         with pytest.raises(ValueError, match=message):
@@ -325,13 +327,23 @@ def test_low_scores_can_be_the_good_ones(people, scale, turned):
         fn.read_table(people.assign(risk=-risk), **ROLES, scores=f"risk: <={-0.3 * scale}")
 
 
-@pytest.mark.parametrize(("centre", "warned"), [(600, True), (100, False)])
-def test_zeros_far_below_the_scores_get_a_warning(people, centre, warned):
-    score = (centre + 30 * people["a"]).round().mask(people.index < 20, 0)
-    assert (
-        "'score' is “0” in 20 rows"
-        in told(fn.read_table(people.assign(score=score), **ROLES, scores="score"))
-    ) == warned
+def scored_around(centre, people):
+    """Return the table with scores, of which the first 20 are zero."""
+    return people.assign(score=(centre + 30 * people["a"]).round().mask(people.index < 20, 0))
+
+
+def test_zeros_far_below_the_scores_are_doubted(people):
+    table = scored_around(600, people)
+    with pytest.raises(DoubtfulTable, match="'score' is 0 in 20 rows"):
+        fn.read_table(table, **ROLES, scores="score")
+    data = fn.read_table(table, **ROLES, scores="score", missing="score: 0")
+    assert data.scores.tolist() == table["score"][20:].tolist()
+
+
+def test_zeros_near_the_scores_are_scores(people):
+    table = scored_around(100, people)
+    data = fn.read_table(table, **ROLES, scores="score")
+    assert data.scores.tolist() == table["score"].tolist()
 
 
 def test_a_surveys_design_is_no_feature(people):
@@ -363,6 +375,7 @@ def test_a_mark_that_looks_like_a_rule_empties_only_its_own_cells(people, cells,
 
 
 def test_labels_that_start_with_not_or_are_rare_change_no_rule(survey, tmp_path):
+    survey = survey.drop(columns=["age", "school"])  # unlabelled, their codes raise doubts
     survey["q"] = np.r_[4, 4, np.resize([1, 2, 3], 298)]
     labels = {"q": {1: "Not satisfied", 2: "Neutral", 3: "Satisfied", 4: "Ecstatic"}}
     pyreadstat.write_sav(survey, path := tmp_path / "a.sav", variable_value_labels=labels)

@@ -167,7 +167,10 @@ def test_a_lottery_depends_on_the_row_alone_and_survives_pickling(table):
 def test_identical_rows_are_parted_when_the_gap_needs_it():
     X = pd.DataFrame({"p": np.repeat([0.8, 0.3, 0.8, 0.3], [3000, 1000, 1000, 3000])})
     X["s"] = np.repeat(["a", "b"], 4000)
-    model = on_scores(selection_rate=0.5, random_state=0).fit(X, np.arange(8000) % 2)
+    y = np.arange(8000) % 2
+    with pytest.raises(fn.UnsuitableData, match="draw_by_index=True"):
+        on_scores(selection_rate=0.5, random_state=0).fit(X, y)
+    model = on_scores(selection_rate=0.5, random_state=0, draw_by_index=True).fit(X, y)
     assert pd.Series(model.predict(X)).groupby(X["s"]).mean().tolist() == pytest.approx(
         [0.5] * 2, abs=0.03
     )
@@ -179,7 +182,7 @@ def test_a_weight_counts_a_person_that_many_times(criterion):
     X, y, p = world(120, 0, pull=2)
     X, weights = X.assign(p=p), np.arange(120) % 4
     weighed = on_scores(criterion=criterion).fit(X, y, sample_weight=weights * 7.5)
-    repeated = on_scores(criterion=criterion).fit(
+    repeated = on_scores(criterion=criterion, draw_by_index=True).fit(
         X.loc[X.index.repeat(weights)], y.repeat(weights)
     )
     np.testing.assert_allclose(

@@ -9,6 +9,7 @@ from sklearn.dummy import DummyClassifier
 
 import fairnotes as fn
 from benchmarks.audits import CASES, World, coverage
+from fairnotes.data._doubts import DoubtfulTable
 
 PEOPLE = World((600, 300, 200), (0.0, -0.5, 0.3), spread=1).draw(0)
 Y, PICKED, GROUP, WEIGHT = (PEOPLE[name] for name in ["y", "picked", "group", "weight"])
@@ -85,13 +86,14 @@ def test_a_model_is_fitted_and_scored_with_the_weights():
     assert result.rates["accuracy"].to_numpy() == pytest.approx(5 / 6)
 
 
-def test_a_weight_is_no_feature_and_one_that_was_not_declared_gets_a_warning(people):
+def test_a_weight_is_no_feature_and_one_that_was_not_declared_is_doubted(people):
     table = people.assign(finalwgt=np.random.default_rng(0).lognormal(8, 1, 300).round())
     assert (
         "finalwgt"
         not in fn.read_table(table, target="y", sensitive="sex", weights="finalwgt").X
     )
-    assert "--weights" in " ".join(fn.read_table(table, target="y", sensitive="sex").notes)
+    with pytest.raises(DoubtfulTable, match='--weights "finalwgt"'):
+        fn.read_table(table, target="y", sensitive="sex")
 
 
 @pytest.mark.slow
