@@ -113,7 +113,7 @@ def test_settings_flags_and_the_rebuilding_command_agree(loans, monkeypatch):
         ("loans.csv --target aproved --sensitive sex", "Did you mean 'approved'"),
         ("loans.csv --target approved --positive yess --sensitive sex", "Did you mean 'yes'"),
         ("loans.csv --target city --sensitive sex", "as in --positive"),
-        ("loans.csv --target approved --sensitive age", "--protected '<="),
+        ("loans.csv --target approved --sensitive age", '--protected "<='),
         ("loans.csv --target approved --sensitive sex --pdf --no-render", "cannot go with"),
         ("german --target approved", "a file of your own"),
     ],

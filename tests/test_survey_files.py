@@ -90,6 +90,8 @@ def test_missing_takes_them_on_a_column_of_categories(labelled, survey, rule):
 @pytest.mark.parametrize("option", ["positive", "protected", "decisions"])
 def test_every_option_takes_the_same_rules(survey, tmp_path, option, rule, codes):
     pyreadstat.write_sav(survey, path := tmp_path / "survey.sav", variable_value_labels=LABELS)
+    if "9" not in rule:  # "not asked" is missing, unless the rule names it
+        survey = survey[survey["school"] != 9].reset_index(drop=True)
     wanted = survey["school"].isin(codes)
     if option == "positive":
         found = fn.read_table(path, target="school", sensitive="sex", positive=rule).y
