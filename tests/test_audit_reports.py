@@ -76,5 +76,5 @@ def test_a_survey_whose_weights_reverse_the_groups_and_whose_outcome_is_rare(tmp
     rates = pd.read_csv(folder / "tables/data-groups.csv")["base_rate"]
     assert rates.tolist() == pytest.approx([60 / 440, 0.1], abs=5e-5)
     page = html.unescape((folder / "differences.qmd").read_text("utf-8"))
-    assert "could not run. Its methods cannot allow for the survey's weights" in page
+    assert "which cannot allow for the survey's weights" in page
     assert "almost nobody" in (folder / "index.qmd").read_text("utf-8")
