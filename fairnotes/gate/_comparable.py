@@ -110,9 +110,7 @@ class ComparableGate:
         no_raw = [
             not (has_reference and self._raw[label].is_exact) for label in result.table.index
         ]
-        notes = withheld(
-            "The gaps before any factor is allowed for, and each one's part,", self._raw
-        )
+        notes = withheld("The raw gaps in this comparison, and each factor's part,", self._raw)
         return Published(replace(result, table=blanked(result.table, no_raw, _RAW)), notes)
 
     def remainders(self) -> Published:
