@@ -161,7 +161,7 @@ def median_cells(
         median_cell(y[rows], weights[rows], effect)
         for rows, effect in zip(members, effects, strict=True)
     )
-    cells["variance"] = cells["variance"].where(means.n_clusters > 1 + 1e-9)
+    cells["variance"] = cells["variance"].mask(np.isnan(means.known_variance))
     cells["freedom"] = np.maximum(means.n_clusters - 1, 1)
     cells["correlation"] = means.correlation(np.arange(len(cells)), np.full(len(cells), base))
     return cells

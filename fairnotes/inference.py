@@ -195,6 +195,11 @@ class ClusteredMeans:
     design_effect: Floats  # NaN for a cell that lies in one cluster, or in which all are alike
     n_clusters: Floats  # as clusters of equal weight, by Kish's formula
 
+    @property
+    def known_variance(self) -> Floats:
+        """The `variance`, but NaN for a cell that lies in one cluster, which shows no spread."""
+        return np.where(self.n_clusters > 1 + 1e-9, self.variance, np.nan)
+
     def correlation(self, cells: Ints, others: Ints) -> Floats:
         """Return, pair by pair, how far the means of two cells move together."""
         covariance = (self.pulls[cells] * self.pulls[others]).sum(axis=1)

@@ -156,9 +156,7 @@ def selection_rates(
     if clusters is not None:
         weights = np.ones(len(picked)) if weights is None else weights
         means = clustered_means(picked.astype(float), weights, groups.codes, len(n), clusters)
-        table["std_error"] = np.where(
-            means.n_clusters > 1 + 1e-9, np.sqrt(means.variance), np.nan
-        )
+        table["std_error"] = np.sqrt(means.known_variance)
     table["rate_low"], table["rate_high"] = wilson(hits, n, confidence)
     hits, n = fraction(counts, "selection_rate", for_gaps=True)
     return table, hits.astype(float), n.astype(float)

@@ -89,7 +89,7 @@ def _in_clusters(
         n_clusters = means.n_clusters[rows]
         effect = means.design_effect[rows] * spread
         side["worth"] = size_in_clusters(side["worth"].to_numpy(), effect, n_clusters)
-        side["variance"] = np.where(n_clusters > 1 + 1e-9, means.variance[rows], np.nan)
+        side["variance"] = means.known_variance[rows]
         side["freedom"] = np.minimum(side["freedom"], np.maximum(n_clusters - 1, 1))
         sides.append(side.assign(correlation=correlation))
     return sides[0], sides[1]

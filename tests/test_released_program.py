@@ -91,15 +91,7 @@ def test_the_program_prints_what_it_did(printed, name):
 
 
 def unpickled(name):
-    """An object and its answers, from the newest archive that is no newer than our libraries."""
-    archives = {
-        Version(path.stem.split("-")[-1]): path for path in RELEASED.glob("pickles-*.zip")
-    }
-    made_with = max(version for version in archives if version <= Version(sklearn.__version__))
-    with ZipFile(archives[made_with]) as archive, warnings.catch_warnings():
-        warnings.simplefilter("ignore", InconsistentVersionWarning)
-        thing = pickle.loads(archive.read(f"{name}.pickle"))
-        return thing, json.loads(archive.read(f"{name}.json"))
+    return unpickled_from(RELEASED, name)
 
 
 @pytest.mark.parametrize("name", [*ESTIMATORS, "scorer", "dataset", "comparison"])

@@ -133,7 +133,7 @@ class Cleaner:
 
     def _labels_for(self, table: pd.DataFrame) -> Labels:
         """Return the user's labels for those of these columns that are not to stay numbers."""
-        numbers = self._roles.named("amount", "hours", "scores", "weights")
+        numbers = self._roles.numbers
         return {
             name: labels
             for name, labels in self._users_labels.items()
@@ -145,11 +145,7 @@ class Cleaner:
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Return the cells as they are written and as typed columns, both without the missing."""
         roles = self._roles
-        numbers = [
-            name
-            for name in roles.named("amount", "hours", "scores", "weights")
-            if name in table
-        ]
+        numbers = [name for name in roles.numbers if name in table]
         table = table.astype(
             {name: object for name in numbers if table[name].dtype == "category"}
         )

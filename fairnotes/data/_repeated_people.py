@@ -206,14 +206,15 @@ def _repeats_people(ids: pd.Series, evidence: Evidence) -> bool:
     passes_for_a_group = ids.value_counts().max() >= FEWEST_PEOPLE
     if ids.count() < len(ids) / 2 or (share < 0.02 and not passes_for_a_group):
         return False
-    if _is_an_id(ids) and _PERSON.search(str(ids.name)):
+    is_an_id = _is_an_id(ids)
+    if is_an_id and _PERSON.search(str(ids.name)):
         return share < 0.5 or all(_agrees(ids, rows[name], slack=0.4) for name in sensitive)
     only_restates_the_group = ids.nunique() <= 3 * rows[sensitive].nunique().max()
     if only_restates_the_group or not all(_agrees(ids, rows[name]) for name in sensitive):
         return False
-    others = rows.drop(columns=[ids.name, *sensitive])
-    if _is_an_id(ids):
+    if is_an_id:
         return True
+    others = rows.drop(columns=[ids.name, *sensitive])
     could_be_a_quantity = is_numeric_dtype(ids) and ids.min() < 100
     n_agreeing = sum(_agrees(ids, column) for _, column in others.items())
     return n_agreeing >= (3 if could_be_a_quantity else 1)

@@ -51,6 +51,11 @@ class Roles:
         return self.named("within", "controls")
 
     @property
+    def numbers(self) -> list[str]:
+        """The columns that stay numbers, even where their values have labels."""
+        return self.named("amount", "hours", "scores", "weights")
+
+    @property
     def needed(self) -> list[str]:
         """The columns without which there is no answer."""
         return [*self.sensitive, *self.outcomes, *self.named("hours", "weights")]

@@ -4,7 +4,7 @@ import csv
 import operator
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -79,6 +79,13 @@ def rule_text(rule: object) -> str:
     parts = sorted(map(str, rule)) if isinstance(rule, set) else map(str, rule)
     return ", ".join(
         '"{}"'.format(one.replace('"', '""')) if "," in one else one for one in parts
+    )
+
+
+def rule_for(values: Iterable[object]) -> str:
+    """Return the rule that picks these values of a column, as one would type it."""
+    return rule_text(
+        [f"{value:.15g}" if isinstance(value, float) else value for value in values]
     )
 
 

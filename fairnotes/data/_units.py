@@ -13,7 +13,7 @@ from .._base.words import amount, flag, listing
 from ._amounts import is_an_extra
 from ._doubts import Doubt, Evidence
 from ._notes import FEWEST_PEOPLE
-from ._rules import rule_text
+from ._rules import rule_for
 
 
 class _Span(NamedTuple):
@@ -57,12 +57,6 @@ def _cut_between_heaps(values: Floats) -> float | None:
     )
 
 
-def _as_rule(values: list[object]) -> str:
-    return rule_text(
-        [f"{value:.15g}" if isinstance(value, float) else value for value in values]
-    )
-
-
 def _column_that_parts(columns: pd.DataFrame, is_high: np.ndarray) -> tuple[str, str] | None:
     """Return the column whose values say in which heap a row lies, and a rule for the larger."""
     is_larger = is_high if is_high.mean() >= 0.5 else ~is_high
@@ -76,7 +70,7 @@ def _column_that_parts(columns: pd.DataFrame, is_high: np.ndarray) -> tuple[str,
         guess = column.isin(values).to_numpy()
         error = ((~guess[is_larger]).mean() + guess[~is_larger].mean()) / 2
         if error < least_error:
-            best = (str(name), _as_rule(values))
+            best = (str(name), rule_for(values))
             least_error = error
     return best
 
@@ -142,7 +136,7 @@ def two_heaps(evidence: Evidence) -> Iterator[Doubt]:
         if _pay_follows_the_span(hours, values):
             commonest = column[hours == hours.mode()[0]].unique().tolist()
             seen = f"The amounts in {name!r} lie in separate heaps, and {label!r} parts them."
-            yield _doubt(evidence, seen, (str(label), _as_rule(commonest)))
+            yield _doubt(evidence, seen, (str(label), rule_for(commonest)))
             return
     cut = None if is_an_extra(name) else _cut_between_heaps(values)
     if cut is None:

@@ -13,7 +13,7 @@ from ._header import find_column, split_at_column
 from ._notes import FEWEST_PEOPLE, Note, note, rows_dropped
 from ._repeated_people import as_ids
 from ._roles import as_list
-from ._rules import coded, rule_text, select
+from ._rules import coded, rule_for, rule_text, select
 
 _DATE = r"(\d{4})-(\d\d)-(\d\d)"
 
@@ -85,18 +85,12 @@ def rule_that_leaves_out(rows: pd.DataFrame, unwanted: pd.Series) -> tuple[str, 
             continue
         rules = []
         if len(kept) <= 5 and not kept.hasnans:
-            rules.append(_any_of(kept))
+            rules.append(rule_for(kept))
         if len(gone) <= 5 and not gone.hasnans and column.dtype.kind != "f":
-            rules.append(f"not {_any_of(gone)}")
+            rules.append(f"not {rule_for(gone)}")
         if rules:
             return str(name), min(rules, key=lambda rule: rule.count(","))
     return None
-
-
-def _any_of(values: pd.Series) -> str:
-    return rule_text(
-        [f"{value:.15g}" if isinstance(value, float) else value for value in values]
-    )
 
 
 def hidden_rows(evidence: Evidence) -> Iterator[Doubt]:

@@ -14,7 +14,7 @@ from xml.etree.ElementTree import ParseError
 
 import pandas as pd
 
-from .._base.words import listing, suggest
+from .._base.words import flag, listing, suggest
 from . import _limits, _sheet_reader
 from ._header import TOP_ROWS, below_header, header_row, names_found
 from ._notes import Note, Redactable, note
@@ -161,7 +161,7 @@ def _choose(sheets: dict[str, Sheet], wanted: Sequence[str]) -> str:
     if len(best) > 1:
         raise ValueError(
             f"The table could be on any of the sheets {listing(best)}. "
-            f'Name one, as in --sheet "{best[0]}".'
+            f"Name one, as in {flag('sheet', best[0])}."
         )
     return best[0]
 
