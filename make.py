@@ -11,6 +11,7 @@ python make.py export      write the modules from the notebooks, after editing o
 python make.py interface   record the public names, arguments, columns and flags
 python make.py calibrate   measure false alarms and power in long simulations
 python make.py policies    test the rules that close a gap against Fairlearn and known truths
+python make.py intervals   measure how often the policies' intervals hold the truth
 python make.py worlds      count the false claims of a report in worlds whose truth is known
 python make.py audits      measure how often the audits' intervals hold the truth
 python make.py clusters    count the false alarms where people were sampled in clusters
@@ -58,6 +59,7 @@ TASKS = {  # each step is a module or a script, with its arguments
     "export": [["tools.export"]],
     "calibrate": [["benchmarks.calibration"]],
     "policies": [["benchmarks.policies"]],
+    "intervals": [["benchmarks.intervals"]],
     "worlds": [["benchmarks.worlds"]],
     "audits": [["benchmarks.audits"]],
     "clusters": [["benchmarks.clusters"]],

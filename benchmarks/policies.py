@@ -1,6 +1,6 @@
-"""The rules that close a gap, beside Fairlearn's; and their intervals, against a known truth.
+"""The rules that close a gap, beside Fairlearn's; and the attribute's effect, against a known truth.
 
-python make.py policies [peers] [ratio] [drop] [effect] [random] [coverage]
+python make.py policies [peers] [ratio] [drop] [effect] [random]
 """
 
 import sys
@@ -210,33 +210,6 @@ def random_run(name, n, seed):
     }
 
 
-COVERAGE = {
-    "1,000 rows": (1000, {"pull": 1.5}, {}),
-    "1,000 rows, equalized odds": (1000, {"pull": 1.5}, {"criterion": "equalized_odds"}),
-    "2,500 rows, five groups": (2500, {"pull": 2, "n_groups": 5}, {}),
-    "30,000 rows": (30_000, {"pull": 1.5}, {}),
-}
-
-
-def coverage_run(case, seed):
-    """Whether each interval holds what `fit(policy)` achieves on far more new people."""
-    n, options, asked = COVERAGE[case]
-    X, y, _ = world(n, seed, **options)
-    new, _, chance = world(max(60_000, 10 * n), 10**6 + seed, **options)
-    found = fn.compare_policies(X, y, sensitive="s", policies=[], random_state=seed, **asked)
-    truth, held = {}, {}
-    for policy, row in found.summary.iterrows():
-        decided = found.fit(policy).predict(new)
-        truth[policy], gap = judged(chance, decided, new["s"], found.settings["criterion"])
-        held[policy, "accuracy"] = row["accuracy_low"] <= truth[policy] <= row["accuracy_high"]
-        held[policy, "gap"] = row["gap_low"] <= gap <= row["gap_high"]
-    price = truth["fair_aware"] - truth["fair_blind"]
-    return held | {
-        ("price", "covered"): found.price.low <= price <= found.price.high,
-        ("price", "half-width"): (found.price.high - found.price.low) / 2,
-    }
-
-
 def _quietly(run, *arguments):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FutureWarning)  # Fairlearn's, about pandas
@@ -277,7 +250,6 @@ PARTS = {
         (blind_outcomes_run, ("adult",), 40),
     ],
     "random": [(random_run, ("compas", 1000), 100), (random_run, ("compas", 6172), 40)],
-    "coverage": list(zip([coverage_run] * 4, zip(COVERAGE), [100, 50, 60, 120], strict=True)),
 }
 
 

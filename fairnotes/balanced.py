@@ -23,7 +23,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, logit
 from sklearn.cluster import kmeans_plusplus
 from sklearn.decomposition import PCA
 
@@ -44,7 +44,9 @@ from .learner import CrossFitted
 def shares_of(distances: Floats, offsets: Floats, blur: float) -> Floats:
     """Each person's share in each code. As `blur` shrinks, the nearest takes all."""
     closeness = np.asfortranarray(offsets - distances)  # stored by column, which is quicker
-    return np.asarray(softmax(closeness / blur, axis=1))
+    shortfall = (closeness - closeness.max(axis=1, keepdims=True)) / blur
+    powers = np.exp(np.maximum(shortfall, -40))  # a smaller power is slow, and changes nothing
+    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
 
 
 # %% ../nbs/29_balanced.ipynb #83f18097
@@ -60,7 +62,8 @@ def sinkhorn(
     sizes, members = np.bincount(groups, weights), np.eye(groups.max() + 1)[groups].T
     means = members * (1 if weights is None else weights) / sizes[:, None]
     for _ in range(rounds):
-        filled = np.log(means @ shares_of(distances, offsets[groups], blur) + 1e-12)
+        shares = shares_of(distances, offsets.take(groups, axis=0), blur)
+        filled = np.log(means @ shares + 1e-12)
         wanted = np.average(filled, axis=0, weights=sizes)
         offsets = offsets + blur * (wanted - filled).clip(-5, 5)
     return offsets

@@ -12,6 +12,7 @@ __all__ = [
     "NEAREST",
     "count_table",
     "fraction",
+    "rate_of",
     "rate_table",
     "Criterion",
     "worst_pair",
@@ -122,13 +123,18 @@ def fraction(counts: pd.DataFrame, rate: str, *, for_gaps: bool = False) -> tupl
     return _total(counts, top), _total(counts, bottom)
 
 
+def rate_of(counts: pd.DataFrame, rate: str) -> Floats:
+    """Return one rate in each group. A rate among nobody is NaN."""
+    hits, among = fraction(counts, rate)
+    return np.asarray(hits / np.where(among > 0, among, np.nan))
+
+
 def rate_table(counts: pd.DataFrame) -> pd.DataFrame:
-    """The counts with every rate beside them. A rate among nobody is NaN."""
+    """The counts with every rate beside them."""
     n = _total(counts, KINDS)
     columns = {"n": n} | {kind: counts[kind].to_numpy() for kind in KINDS}
     for rate in RATES:
-        hits, among = fraction(counts, rate)
-        columns[rate] = hits / np.where(among > 0, among, np.nan)
+        columns[rate] = rate_of(counts, rate)
     if "tp_squares" in counts:  # a survey
         columns |= {**counts.filter(regex="squares|weight|_size$"), "n": n.round().astype(int)}
     return pd.DataFrame(columns, index=counts.index)

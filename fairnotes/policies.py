@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = [
+    "FITTED_SCORES_ALLOWANCE",
     "MOST_STEPS",
-    "refit_error",
-    "refit_margin",
+    "bootstrap_error",
     "price_margin",
     "price_verdict",
     "SameChance",
@@ -74,23 +74,19 @@ from .inference import fitted_interval, rate_margin, verdict_on
 from .learner import DefaultLearner, better_guide, fold_models, folds, out_of_fold
 from .scores import band_starts
 
-
 # %% ../nbs/21_policies.ipynb #68ee48fc
-def refit_error(estimates: Floats) -> tuple[Floats, Ints]:
-    """The standard error of the whole table's estimate, and its degrees of freedom.
+FITTED_SCORES_ALLOWANCE = 1.15
 
-    `estimates` has an axis for the dealings, one for the blocks of a dealing, and any others.
-    A dealing in which an estimate is undefined is passed over.
+
+def bootstrap_error(estimates: Floats) -> tuple[Floats, Ints]:
+    """Return an estimate's standard error, and its degrees of freedom.
+
+    `estimates` has a row for each resample. One in which the estimate is undefined is passed over.
     """
-    n_blocks = estimates.shape[1]
-    variances = estimates.var(axis=1, ddof=1) / n_blocks
-    n_dealings = np.maximum(np.isfinite(variances).sum(axis=0), 1)
-    return np.sqrt(np.nansum(variances, axis=0) / n_dealings), n_dealings * (n_blocks - 1)
-
-
-def refit_margin(estimates: Floats) -> Floats:
-    """How far the 95% interval reaches to either side."""
-    return np.asarray(fitted_interval(0, *refit_error(estimates))[1])
+    defined = np.ma.masked_invalid(estimates)
+    deviation = np.ma.filled(defined.std(axis=0, ddof=1), 0.0)
+    freedom = np.maximum(defined.count(axis=0) - 1, 1)
+    return FITTED_SCORES_ALLOWANCE * deviation, freedom
 
 
 # %% ../nbs/21_policies.ipynb #be17c273

@@ -201,7 +201,10 @@ def left_alone(people: People, goal: Goal) -> Penalties:
 # %% ../nbs/20_thresholds.ipynb #c5e06b69
 def pooled(people: People, chances: Floats, criterion: str) -> People:
     """Merge the two pools that these decisions part least clearly, until all are clearly apart."""
-    (hits, n), pools = counts_of(people, chances, criterion), np.arange(people.n_groups)
+    if people.pools is not None:  # the caller has settled them
+        return people
+    hits, n = counts_of(people, chances, criterion)
+    pools = np.arange(people.n_groups)
     while people.n_groups > 2 and pools.max() > 0:
         members = pools == np.arange(pools.max() + 1)[:, None]
         a, b = (members[side] for side in np.triu_indices(len(members), 1))
@@ -568,6 +571,8 @@ class FairThresholdClassifier(RuleEstimator):
         if unseen is not None:  # a splitter of the user's may not hold out everyone
             known = ~np.isnan(guide := better_guide(y, own.scores, unseen))
             people = replace(own, scores=guide).take(known)
+        if shared and shared.pools is not None and not self.aware:
+            people = replace(people, pools=shared.pools[table.index])
         shown = shared.gap_is_shown if shared else None
         self._rule = choose_rule(people, goal, aware=self.aware, shown=shown)
         self.thresholds_ = self._rule.table(self.groups_) if self.aware else None

@@ -84,14 +84,19 @@ class SharedScores(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Stands in for a learner whose out-of-fold chances a study has worked out already.
 
     It looks them up by the rows' positions in the study's table, which are their index labels.
-    A rule that is given it also takes from it the `guesser` of the groups, and whether the whole
-    table's `gap_is_shown`.
+    A rule that is given it also takes from it the `guesser` of the groups, whether the whole
+    table's `gap_is_shown`, and everyone's `pools` if those are not to be found anew.
     """
 
     classes_ = np.array([0, 1])
 
-    def __init__(self, chances: Floats, guesser: Any = None, gap_is_shown: Any = None) -> None:
-        self.chances, self.guesser, self.gap_is_shown = chances, guesser, gap_is_shown
+    def __init__(
+        self, chances: Floats, guesser: Any = None, gap_is_shown: Any = None, pools: Any = None
+    ) -> None:
+        self.chances = chances
+        self.guesser = guesser
+        self.gap_is_shown = gap_is_shown
+        self.pools = pools
 
     def __sklearn_clone__(self) -> "SharedScores":
         return self

@@ -24,8 +24,7 @@ class Entry:
 
     Its random parts get the split's seed unless they have one. With `reseed`, they all get the
     split's seed plus that number. `target` replaces the experiment's own, and `weights` go
-    to `fit`. With `by_chance`, only decisions are asked for, and someone who faces a lottery
-    gets their chance of a yes.
+    to `fit`.
     """
 
     estimator: Any
@@ -33,7 +32,6 @@ class Entry:
     reseed: int | None = None
     target: Ints | None = None
     weights: Floats | None = None
-    by_chance: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +53,17 @@ def _takes_the_likeliest(model: Any) -> bool:
     return type(inner) in (DefaultLearner, HistGradientBoostingClassifier)
 
 
+def decisions_of(model: Any, X: Any, classes: Ints) -> Ints:
+    """Return a fitted model's decisions, which have to be among the `classes`."""
+    decisions = np.ravel(model.predict(X))
+    if not np.isin(decisions, classes).all():
+        raise ValueError(
+            f"{type(model).__name__}.predict must return the labels that it was fitted to, "
+            f"{classes.tolist()}, but it returned {np.setdiff1d(decisions, classes)[0]}."
+        )
+    return decisions.astype(np.intp)
+
+
 def _predict(
     entry: Entry, y: Ints, split: Split, inspect: Callable[[Any], Any] | None, quiet: bool
 ) -> Predictions:
@@ -64,21 +73,12 @@ def _predict(
     tested, classes = entry.X[split.test], np.unique(y[split.train])
     chances = np.full((len(tested), max(2, y.max() + 1)), np.nan)
     detail = inspect(model) if inspect else None
-    for name in ["chance_of_positive", "_chance_of_second_class"] * entry.by_chance:
-        if hasattr(model, name):
-            return Predictions(getattr(model, name)(tested), chances, detail)
-    if hasattr(model, "predict_proba") and not entry.by_chance:
+    if hasattr(model, "predict_proba"):
         chances[:] = 0
         chances[:, classes] = model.predict_proba(tested)
         if _takes_the_likeliest(model):  # asking it would be a second pass through its trees
             return Predictions(chances.argmax(axis=1), chances, detail)
-    decisions = np.ravel(model.predict(tested))
-    if not np.isin(decisions, classes).all():
-        raise ValueError(
-            f"{type(model).__name__}.predict must return the labels that it was fitted to, "
-            f"{classes.tolist()}, but it returned {np.setdiff1d(decisions, classes)[0]}."
-        )
-    return Predictions(decisions.astype(np.intp), chances, detail)
+    return Predictions(decisions_of(model, tested, classes), chances, detail)
 
 
 def run_experiment(

@@ -13,16 +13,14 @@ from .._base.checks import as_costs, check_aligned
 from .._base.datasets import takes_dataset
 from .._base.errors import GoalWarning, UnsuitableData
 from .._base.frames import as_table, sensitive_part
-from .._base.seeds import Seed, generator, seeds
+from .._base.seeds import Seed, seeds
 from .._base.types import Floats, Sensitive
 from .._base.user_models import in_words
 from .._base.weights import people_who_count
 from .._base.words import count, percent
-from .._base.workers import run_all
 from ..comparison import TableModel, scoring_model
 from ..cutoffs import Goal, check_sizes, gaps_of, ratio_of
 from ..groups import prepare
-from ..learner import deal
 from ..policies import error_costs, price_verdict
 from ..thresholds import nobody_favoured
 from ._awareness import check_reads_group
@@ -85,36 +83,6 @@ def _path(task: Task) -> pd.DataFrame | None:
     return path[["column", *path.columns.drop("column")]]
 
 
-def _block(task: Task, shown: bool) -> Decided | None:
-    trial = Trial(task, 3)
-    if any(np.ptp(task.y[split.train]) == 0 for split in trial.splits):
-        return None
-    return Decided.of(task, trial.policies(task.policies, shown))
-
-
-def _n_blocks(task: Task) -> int:
-    """Large tables get more blocks."""
-    room = min(
-        len(task.y) // 1000, task.groups.sizes.min() // 100, np.bincount(task.y).min() // 20
-    )
-    return max(one for one in (2, 3, 4, 7) if one <= max(room, 2))
-
-
-def _repeats(
-    task: Task, shown: bool, rng: np.random.Generator, n_jobs: int | None
-) -> list[Any]:
-    """The whole procedure again, on each block of enough dealings for six degrees of freedom."""
-    n_blocks, blocks = _n_blocks(task), []
-    for _ in range(6 // (n_blocks - 1)):
-        pile = deal(task.groups.codes, n_blocks, rng)
-        blocks += [
-            (task.take(pile == b, seed), shown) for b, seed in enumerate(seeds(rng, n_blocks))
-        ]
-    found = run_all(_block, blocks, n_jobs=n_jobs, label="Repeats")
-    dealings = [found[start : start + n_blocks] for start in range(0, len(found), n_blocks)]
-    return [one for one in dealings if all(one)]  # a rare outcome can miss a block
-
-
 @takes_dataset
 def compare_policies(
     X: Any,
@@ -141,7 +109,7 @@ def compare_policies(
     """What ignoring, using and hiding the attribute cost each group, and what closing the gap does.
 
     Every person is decided by the estimator that `Policies.fit` returns, fitted to the other folds.
-    The intervals come from repeating all of that on parts of the table.
+    The intervals come from resampling people, and searching for the rules again.
 
     Given a system's `decisions` or `scores`, the two rules that close the gap change that system,
     and no model of ours. The other policies would replace it. Every one is set to pick the same
@@ -181,7 +149,7 @@ def compare_policies(
         Survey weights. All models are fitted and scored with them. ``gained`` and ``lost`` are
         then weighted shares of each group's number of people.
     random_state : int, optional
-        Seeds the folds, the models and the repeats.
+        Seeds the folds, the models and the resamples.
     n_jobs : int, optional
         Processes to use. It does not change the result.
 
@@ -272,26 +240,15 @@ def _settings(task: Task) -> dict[str, Any]:
 
 
 def compared(task: Task, n_jobs: int | None) -> Policies:
-    trial = Trial(task.take(slice(None), task.seed), 5, n_jobs)
+    trial = Trial(task.take(slice(None), task.seed), n_jobs)
     [before] = trial.policies([task.baseline], None).values()
     if task.goal.min_ratio and np.isnan(ratio_of(trial.people, before, task.goal)[0]):
         raise UnsuitableData(
             nobody_favoured(trial.people, before, task.goal, task.groups.labels)
         )
     task, trial.task = (replace(one, share=task.picks(before)) for one in (task, trial.task))
-    shown, rng = trial.gap_is_shown(before, task.goal), generator(task.seed + 1)
-    whole = Decided.of(
-        task, trial.policies(task.policies, shown), _repeats(task, shown, rng, n_jobs)
-    )
-    for rule in _RULES:
-        others = trial.under_each_model(rule, shown)
-        whole.refitted[rule] = [Decided.of(task, {rule: one}) for one in others]
-    for _ in range(3 * (_n_blocks(task) >= 4)):  # so few repeats can give a wide one by luck
-        _, low, high = whole.saving(*_RULES)
-        if high - low > 0.05:
-            whole.repeats.extend(
-                _repeats(replace(task, policies=[*_RULES]), shown, rng, n_jobs)
-            )
+    shown = trial.gap_is_shown(before, task.goal)
+    whole = Decided.of(trial, shown)
     settings, summary, costs = _settings(task), whole.summary(), task.costs or ERRORS
     for flag in FLAGS:
         summary[flag] = [trial.mostly(flag, one, shown) for one in task.policies]

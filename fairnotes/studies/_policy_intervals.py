@@ -1,13 +1,14 @@
 """The policies' decisions as tables, with intervals.
 
-Each interval reaches as far as the wider of two: that from the spread of the repeats, and that
-from the people alone. The first is blind where a rule is fitted to close the very gap that is
-measured, since every repeat then ends at the same gap. So that gap's interval also allows for how
-far it moves when one rule is given the scores of another fold's model.
+Each interval starts from that of the people alone, and then allows for what was fitted. A policy
+that sets a rule on the shared scores has a bootstrap. A plain model has a fixed allowance. And
+since a rule ends at the same gap in every resample, its gap also allows for how far it moves under
+another fold's model, as does every figure of a policy that fits a model of its own.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -18,51 +19,119 @@ from .._base.frames import with_ends
 from .._base.types import Floats
 from ..cutoffs import AMONG, contrast_intervals, contrasts, sums_of
 from ..inference import fitted_interval, wilson
-from ..metrics import AUDIT_LEVEL, CRITERIA, fraction, rate_table, survey_table, within_groups
-from ..policies import error_costs, refit_error
+from ..metrics import (
+    AUDIT_LEVEL,
+    CRITERIA,
+    count_table,
+    fraction,
+    rate_of,
+    rate_table,
+    survey_table,
+    within_groups,
+)
+from ..policies import bootstrap_error, error_costs
 from ..selection import ratio_columns
+from ._policy_resamples import Counts, Resamples, resample
 from ._policy_table import POLICIES
 from ._policy_task import Task
+from ._policy_trial import Trial
 
-ERRORS = (
-    1.0,
-    1.0,
-)  # the costs at which a policy's cost is the share of its decisions that are wrong
+ERRORS = (1.0, 1.0)  # the costs at which a policy's cost is its share of wrong decisions
+FITTED_MODEL_ALLOWANCE = 1.25  # found and then checked in simulations, as the bootstrap's was
+
+Measure = Callable[[Counts], Any]
+Ends = tuple[Any, Any]
+
+
+def _cost_in(counts: pd.DataFrame, costs: Any) -> float:
+    """Return the cost per person of the errors in a count table."""
+    total = dict(zip(counts.columns, counts.to_numpy().sum(axis=0), strict=True))
+    return float((costs[0] * total["fp"] + costs[1] * total["fn"]) / sum(total.values()))
+
+
+def _rates_in(counts: pd.DataFrame, rates: list[str]) -> Floats:
+    """Return a row for each group, and a column for each rate."""
+    return np.column_stack([rate_of(counts, rate) for rate in rates])
+
+
+def _widened(value: Any, ends: Ends, factor: float) -> Ends:
+    low, high = ends
+    return value - factor * (value - low), value + factor * (high - value)
+
+
+def _with_spread(value: Any, ends: Ends, under_each_model: Floats) -> Ends:
+    """Return the ends, with the reach of one more model's value added in quadrature."""
+    n_models = len(under_each_model)
+    spread = np.nan_to_num(under_each_model.std(axis=0, ddof=1))
+    _, reach = fitted_interval(0, spread * np.sqrt(1 + 1 / n_models), n_models - 1)
+    low, high = ends
+    return value - np.hypot(value - low, reach), value + np.hypot(high - value, reach)
 
 
 @dataclass(frozen=True, eq=False)
 class Decided:
-    """Each policy's chance of a yes for each person, and its table of rates."""
+    """Each policy's chance of a yes for each person, and what its intervals are made from."""
 
     task: Task
     chances: dict[str, Floats]
-    rates: dict[str, pd.DataFrame]
-    repeats: list[list["Decided"]]
-    refitted: dict[str, list["Decided"]] = field(default_factory=dict)  # a rule on other models
+    resamples: Resamples
+    under_each_model: dict[str, list[pd.DataFrame]]
 
     @classmethod
-    def of(cls, task: Task, chances: dict[str, Floats], repeats: Any = ()) -> Self:
-        rates = {
-            name: rate_table(survey_table(task.y, one, task.groups, task.weights))
-            for name, one in chances.items()
+    def of(cls, trial: Trial, shown: bool) -> Self:
+        chances = trial.policies(trial.task.policies, shown)
+        under_each_model = {
+            policy: trial.under_each_model(policy, shown)
+            for policy in chances
+            if POLICIES[policy].kind == "rule" or trial.fits_own_model(policy, shown)
         }
-        return cls(task, chances, rates, repeats)
+        return cls(trial.task, chances, resample(trial, chances, shown), under_each_model)
+
+    @cached_property
+    def counts(self) -> Counts:
+        task = self.task
+        return {
+            policy: count_table(task.y, chances, task.groups, task.weights)
+            for policy, chances in self.chances.items()
+        }
+
+    @cached_property
+    def rates(self) -> dict[str, pd.DataFrame]:
+        task = self.task
+        return {
+            policy: rate_table(survey_table(task.y, chances, task.groups, task.weights))
+            for policy, chances in self.chances.items()
+        }
 
     def _interval(
         self,
-        measure: Callable[["Decided"], Any],
-        counted: Any,
-        *policies: str,
+        measure: Measure,
+        counted: Ends,
+        policies: list[str],
+        *,
+        compares_groups: bool = False,
         questions: int = 1,
-    ) -> tuple[Any, Any]:
-        """The interval of a measure of these policies, given that from the people alone."""
-        if all(POLICIES[one].kind in ("given", "constant") for one in policies):
-            return counted[0], counted[1]  # nothing is fitted
-        dealings = [one for one in self.repeats if set(policies) <= one[0].chances.keys()]
-        values = np.array([[measure(block) for block in one] for one in dealings], float)
-        return fitted_interval(
-            measure(self), *refit_error(values), counted, questions=questions
-        )
+    ) -> Ends:
+        """Return the interval of a measure of these policies, given that of the people alone."""
+        fitted = [name for name in policies if POLICIES[name].kind not in ("given", "constant")]
+        if not fitted:
+            return counted
+        value = measure(self.counts)
+        searched = [policy for policy in fitted if policy in self.resamples.searched]
+        ends = counted
+        if not searched:
+            ends = _widened(value, ends, FITTED_MODEL_ALLOWANCE)
+        for policy in fitted:
+            tables = self.under_each_model.get(policy)
+            if tables and (compares_groups or policy not in searched):
+                moved = [measure(self.counts | {policy: table}) for table in tables]
+                ends = _with_spread(value, ends, np.array(moved))
+        if not searched:
+            return ends
+        estimates = np.array([measure(counts) for counts in self.resamples.counts])
+        error, freedom = bootstrap_error(estimates)
+        error = error * np.sqrt(self.resamples.share)  # variance falls as 1 / people
+        return fitted_interval(value, error, freedom, ends, questions=questions)
 
     @property
     def _weights(self) -> Floats:
@@ -72,108 +141,116 @@ class Decided:
     def _loss(self, policy: str, costs: Any) -> Floats:
         return error_costs(self.task.y, self.chances[policy], costs)
 
-    def saving(self, one: str, other: str, costs: Any = ERRORS) -> tuple[float, float, float]:
-        """What one policy costs less than another, per person, and the ends of its interval.
+    def saving(
+        self, policy: str, other: str, costs: Any = ERRORS
+    ) -> tuple[float, float, float]:
+        """Return what a policy costs less than another, per person, and its interval's ends.
 
         By default that is its gain in accuracy.
         """
-        if one == other:
+        if policy == other:
             return 0.0, 0.0, 0.0
-        each, most = self._loss(other, costs) - self._loss(one, costs), max(costs)
-        value, weights = self.task.mean(each), self._weights
-        pulls = np.sum((weights * (each - value)) ** 2) + 2 * most**2 * np.mean(weights**2)
-        people = stats.norm.isf(0.025) * np.sqrt(pulls) / len(each)
-        low, high = self._interval(
-            lambda t: t.task.mean(t._loss(other, costs) - t._loss(one, costs)),
-            (value - people, value + people),
-            one,
-            other,
-        )
+
+        def saved(counts: Counts) -> float:
+            return _cost_in(counts[other], costs) - _cost_in(counts[policy], costs)
+
+        each = self._loss(other, costs) - self._loss(policy, costs)
+        value = self.task.mean(each)
+        most = max(costs)
+        squares = np.sum((self._weights * (each - value)) ** 2)
+        squares += (
+            2 * most**2 * np.mean(self._weights**2)
+        )  # as if one more person went each way
+        reach = stats.norm.isf(0.025) * np.sqrt(squares) / len(each)
+        low, high = self._interval(saved, (value - reach, value + reach), [policy, other])
         return value, max(float(low), -most), min(float(high), most)
 
     def _cost(self, policy: str, costs: Any) -> Floats:
-        """As a share of the dearer error, it gets Wilson's interval for as much spread."""
+        """Return the cost per person, and its interval's ends.
+
+        As a share of the dearer error, it gets Wilson's interval for as much spread.
+        """
         shares = np.divide(costs, max(costs))
-        mean, square = (self.task.mean(self._loss(policy, shares**power)) for power in (1, 2))
+        mean = self.task.mean(self._loss(policy, shares))
+        variance = self.task.mean(self._loss(policy, shares**2)) - mean**2
         n = len(self._weights) / np.mean(self._weights**2)
-        n *= mean * (1 - mean) / (square - mean**2) if square > mean**2 + 1e-12 else 1
+        if variance > 1e-12:
+            n *= mean * (1 - mean) / variance
         ends = self._interval(
-            lambda t: t.task.mean(t._loss(policy, shares)), wilson(mean * n, n), policy
+            lambda counts: _cost_in(counts[policy], shares), wilson(mean * n, n), [policy]
         )
         return np.asarray(max(costs) * np.r_[mean, np.clip(ends, 0, 1)])
 
-    def _worst(
-        self, policy: str, measure: Callable[["Decided"], Floats], counted: Any, n_pairs: int
-    ) -> Floats:
-        """The greatest of a measure's values, which compare groups, and its interval."""
-        values = measure(self)
-        if others := self.refitted.get(policy):
-            moves = np.array([measure(one) for one in others])
-            error = np.nan_to_num(moves.std(axis=0, ddof=1)) * np.sqrt(1 + 1 / len(others))
-            reach = fitted_interval(0, error, len(others) - 1)[1]
-            counted = [
-                values + side * np.hypot(end - values, reach)
-                for side, end in zip((-1, 1), counted, strict=True)
-            ]
-        # The lower end has to hold for whichever pair of groups chance has put farthest apart.
-        low, _ = self._interval(measure, counted, policy, questions=n_pairs)
-        _, high = self._interval(measure, counted, policy)
-        return np.array([values.max(), low.max(), high.max()])
-
     def _gap(self, policy: str) -> Floats:
+        """Return the largest gap between two groups, and its interval's ends."""
         if POLICIES[policy].kind == "constant":
             return np.zeros(3)
         criterion = self.task.goal.criterion
         rates = CRITERIA[criterion].rates
 
-        def signed(decided: Decided) -> Floats:
-            return contrasts(decided.rates[policy][rates].to_numpy(), criterion)
+        def signed_gaps(counts: Counts) -> Floats:
+            return contrasts(_rates_in(counts[policy], rates), criterion)
 
-        parts = [fraction(self.rates[policy], rate) for rate in rates]
-        hits, n = (np.column_stack(part) for part in zip(*parts, strict=True))
-        as_audited = AUDIT_LEVEL * len(sums_of(criterion))  # so that the audit says the same
-        level = as_audited if POLICIES[policy].kind == "given" else 0.05
-        counted = contrast_intervals(hits, n, criterion, level)
-        return self._worst(policy, signed, counted, counted[0].size // 2).clip(0, len(rates))
+        fractions = [fraction(self.rates[policy], rate) for rate in rates]
+        hits = np.column_stack([top for top, _ in fractions])
+        n = np.column_stack([bottom for _, bottom in fractions])
+        level = 0.05
+        if POLICIES[policy].kind == "given":  # so that the audit says the same
+            level = AUDIT_LEVEL * len(sums_of(criterion))
+        lows, highs = contrast_intervals(hits, n, criterion, level)
+        interval = partial(
+            self._interval, signed_gaps, (lows, highs), [policy], compares_groups=True
+        )
+        # The lower end has to hold for whichever pair of groups chance has put farthest apart.
+        lows, _ = interval(questions=lows.size // 2)
+        _, highs = interval()
+        largest = np.array([signed_gaps(self.counts).max(), lows.max(), highs.max()])
+        return largest.clip(0, len(rates))
 
-    def _favoured(self, policy: str) -> tuple[Floats, Floats]:
-        hits, n = (one.astype(float) for one in fraction(self.rates[policy], "selection_rate"))
-        return (hits if self.task.goal.favourable else n - hits).clip(0, n), n
+    def _favoured(self, counts: pd.DataFrame) -> tuple[Floats, Floats]:
+        """Return how many of each group get the favourable decision, and the groups' sizes."""
+        selected, n = fraction(counts, "selection_rate")
+        favoured = selected if self.task.goal.favourable else n - selected
+        return favoured.astype(float).clip(0, n), n.astype(float)
 
     def _ratio(self, policy: str) -> Floats:
-        """The lowest impact ratio, with no group set aside; NaN if nobody is favoured."""
-        hits, n = self._favoured(policy)
-        if hits.sum() < 1e-9 or POLICIES[policy].kind == "constant":
-            return np.full(3, np.nan if hits.sum() < 1e-9 else 1.0)
+        """Return the lowest impact ratio and its interval's ends; NaN if nobody is favoured.
+
+        No group is set aside.
+        """
+        hits, n = self._favoured(self.rates[policy])
+        if hits.sum() < 1e-9:
+            return np.full(3, np.nan)
+        if POLICIES[policy].kind == "constant":
+            return np.ones(3)
         base = int(np.argmax(hits / n))
 
-        def minus_ratios(decided: Decided) -> Floats:
-            rates = np.divide(*decided._favoured(policy))
-            return np.asarray(-rates / (rates[base] or np.nan))
+        def ratios(counts: Counts) -> Floats:
+            rates = np.divide(*self._favoured(counts[policy]))
+            return np.asarray(rates / (rates[base] or np.nan))
 
-        ends = ratio_columns(hits, n, base, 0.95, named=False, aside=n < 0)
-        counted, n_pairs = (-ends["high"], -ends["low"]), len(n) * (len(n) - 1) // 2
-        return (-self._worst(policy, minus_ratios, counted, n_pairs))[[0, 2, 1]].clip(0, 1)
+        alone = ratio_columns(hits, n, base, 0.95, named=False, aside=n < 0)
+        counted = (alone["low"], alone["high"])
+        interval = partial(self._interval, ratios, counted, [policy], compares_groups=True)
+        lows, _ = interval()
+        # The upper end has to hold for whichever pair of groups chance has put farthest apart.
+        _, highs = interval(questions=len(n) * (len(n) - 1) // 2)
+        return np.array([ratios(self.counts).min(), lows.min(), highs.min()]).clip(0, 1)
 
     def _row(self, policy: str) -> dict[str, float]:
-        base, costs, chances = (
-            self.task.baseline,
-            self.task.costs or ERRORS,
-            self.chances[policy],
-        )
-        drawn = self.task.mean((chances > 0) & (chances < 1))
-        return (
-            with_ends("accuracy", 1 - self._cost(policy, ERRORS)[[0, 2, 1]])
-            | with_ends("gap", self._gap(policy))
-            | with_ends("change", self.saving(policy, base))
-            | {
-                "selection_rate": self.task.mean(chances),
-                "share_by_lot": drawn,
-            }
-            | with_ends("impact_ratio", self._ratio(policy))
-            | with_ends("cost", self._cost(policy, costs))
-            | with_ends("extra_cost", self.saving(base, policy, costs))
-        )
+        baseline = self.task.baseline
+        costs = self.task.costs or ERRORS
+        chances = self.chances[policy]
+        errors, fewest, most = self._cost(policy, ERRORS)
+        row = with_ends("accuracy", (1 - errors, 1 - most, 1 - fewest))
+        row |= with_ends("gap", self._gap(policy))
+        row |= with_ends("change", self.saving(policy, baseline))
+        row["selection_rate"] = self.task.mean(chances)
+        row["share_by_lot"] = self.task.mean((chances > 0) & (chances < 1))
+        row |= with_ends("impact_ratio", self._ratio(policy))
+        row |= with_ends("cost", self._cost(policy, costs))
+        row |= with_ends("extra_cost", self.saving(baseline, policy, costs))
+        return row
 
     def summary(self) -> pd.DataFrame:
         rows = {policy: self._row(policy) for policy in self.chances}
@@ -181,33 +258,39 @@ class Decided:
         rarer = self.task.y == (self.task.mean(self.task.y) < 0.5)
         kinds = [POLICIES[policy] for policy in self.chances]
         return table.rename_axis("policy").assign(
-            found=[1 - self.task.mean(self._loss(one, ERRORS), rarer) for one in self.chances],
-            needs_group=[one.needs_group for one in kinds],
-            new_model=[one.is_model and bool(self.task.system) for one in kinds],
+            found=[
+                1 - self.task.mean(self._loss(name, ERRORS), rarer) for name in self.chances
+            ],
+            needs_group=[kind.needs_group for kind in kinds],
+            new_model=[kind.is_model and bool(self.task.system) for kind in kinds],
         )
 
-    def _one_policy(self, policy: str) -> pd.DataFrame:
-        rates, codes = self.rates[policy], self.task.groups.codes
-        table = pd.DataFrame({"policy": policy, "group": rates.index.tolist()})
-        table = table.join(
-            rates.filter(regex="^(?!(tp|fp|tn|fn)(_|$)|mean_weight)").reset_index(drop=True)
-        )
-        table["n"] = self.task.groups.sizes
-        now, before = self.chances[policy], self.chances[self.task.baseline]
-        own = within_groups(self._weights, self.task.groups)[0]
-        table["gained"] = np.bincount(codes, own * (now - before).clip(min=0))
-        table["lost"] = np.bincount(codes, own * (before - now).clip(min=0))
-        counted = np.stack([wilson(*fraction(rates, rate)) for rate in AMONG], axis=-1)
-        ends = self._interval(
-            lambda t: t.rates[policy][list(AMONG)].to_numpy(), counted, policy
-        )
+    def _rate_ends(self, policy: str) -> Ends:
+        """Return the lower and the upper ends, each with a row per group and a column per rate."""
+        rates = self.rates[policy]
         if POLICIES[policy].kind == "constant":
-            ends = (rates[list(AMONG)].to_numpy(),) * 2
-        for rate, (low, high) in zip(
-            AMONG, np.clip(ends, 0, 1).transpose(2, 0, 1), strict=True
-        ):
-            table[f"{rate}_low"], table[f"{rate}_high"] = low, high
+            exact = rates[list(AMONG)].to_numpy()
+            return exact, exact
+        lows, highs = np.stack([wilson(*fraction(rates, rate)) for rate in AMONG], axis=-1)
+        return self._interval(
+            lambda counts: _rates_in(counts[policy], list(AMONG)), (lows, highs), [policy]
+        )
+
+    def _groups_under(self, policy: str) -> pd.DataFrame:
+        rates = self.rates[policy]
+        table = pd.DataFrame({"policy": policy, "group": rates.index.tolist()})
+        without_counts = rates.filter(regex="^(?!(tp|fp|tn|fn)(_|$)|mean_weight)")
+        table = table.join(without_counts.reset_index(drop=True))
+        table["n"] = self.task.groups.sizes
+        change = self.chances[policy] - self.chances[self.task.baseline]
+        weights, _ = within_groups(self._weights, self.task.groups)
+        table["gained"] = np.bincount(self.task.groups.codes, weights * change.clip(min=0))
+        table["lost"] = np.bincount(self.task.groups.codes, weights * (-change).clip(min=0))
+        lows, highs = np.clip(self._rate_ends(policy), 0, 1)
+        for column, rate in enumerate(AMONG):
+            table[f"{rate}_low"] = lows[:, column]
+            table[f"{rate}_high"] = highs[:, column]
         return table
 
     def by_group(self) -> pd.DataFrame:
-        return pd.concat(map(self._one_policy, self.chances), ignore_index=True)
+        return pd.concat(map(self._groups_under, self.chances), ignore_index=True)

@@ -43,6 +43,11 @@ class Policy:
         """Whether it would replace an existing system, and not adjust it."""
         return self.kind in ("model", "cut model")
 
+    @property
+    def sets_a_rule(self) -> bool:
+        """Whether its decisions depend on the gap among the people that it is fitted to."""
+        return self.closes_gap or self.kind == "rule"
+
     def entry(self, task: Task) -> Entry:
         """Its estimator and table, for the comparison and for `Policies.fit` alike."""
         model, table = self.build(task), task.table
@@ -56,7 +61,7 @@ class Policy:
         scorer = model.estimator if isinstance(model, FairThresholdClassifier) else model
         if isinstance(scorer, SharedScores) and task.places is not None:
             table = task.places  # it reads no feature
-        return Entry(model, table, weights=task.weights, by_chance=True)
+        return Entry(model, table, weights=task.weights)
 
 
 POLICIES = {

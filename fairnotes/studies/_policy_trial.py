@@ -1,26 +1,32 @@
 """Run the policies' estimators fold by fold, on scores that are fitted once and shared."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .._base.fitting import SharedScores, chances_of, fit_rows, shared_scores
 from .._base.frames import separate
+from .._base.progress import progress
 from .._base.seeds import seeds
-from .._base.types import Floats
+from .._base.splits import Split
+from .._base.types import Floats, Ints
+from .._base.workers import one_thread
 from ..comparison import scoring_model
 from ..cutoffs import Goal, People, shown_to_exceed
 from ..learner import DefaultLearner, better_guide, fold_models, folds, is_coarse, out_of_fold
+from ..metrics import count_table
 from ..thresholds import guess_target
-from ._engine import run_experiment
+from ._engine import Entry, decisions_of
 from ._policy_table import POLICIES
 from ._policy_task import Task
 
 Setting = tuple[str, Goal, bool | None]  # a policy, its goal, and whether the gap is shown
+N_FOLDS = 5
 FLAGS = {"left_alone": "_was_left_alone", "falls_short": "falls_short_"}
 
 
@@ -30,20 +36,30 @@ def _flags(model: Any) -> list[str]:
     return flags[:1]
 
 
+def chance_of_yes(model: Any, X: Any) -> Floats:
+    """Return each row's chance of a positive decision. It is 0 or 1 unless a lottery decides."""
+    if hasattr(model, "chance_of_positive"):
+        return np.asarray(model.chance_of_positive(X))
+    if hasattr(model, "_chance_of_second_class"):
+        return np.asarray(model._chance_of_second_class(X))
+    return decisions_of(model, X, np.arange(2)).astype(float)
+
+
 class Trial:
     """One table in folds. A model is fitted to them when a policy first asks for its scores."""
 
-    def __init__(self, task: Task, n_folds: int, n_jobs: int | None = None) -> None:
+    def __init__(self, task: Task, n_jobs: int | None = None) -> None:
         self.task, self._n_jobs = task.for_many_fits(), n_jobs
         self.people = People(
             np.zeros(len(task.y)), task.groups.codes, task.y, None, task.weights
         )
         # A rule that is fitted to all rows deals these same folds, and comes to the same view.
-        self.splits = folds(2 * task.groups.codes + task.y, n_folds, seeds(task.seed, 2)[0])
+        self.splits = folds(2 * task.groups.codes + task.y, N_FOLDS, seeds(task.seed, 2)[0])
         self._scores: dict[str, list[Floats]] = {}
         self._models: dict[str, tuple[list[Any], Any]] = {}
         self._flagged: Counter[tuple[Setting, str]] = Counter()
         self._decided: dict[Setting, Floats] = {}
+        self._under_own_models: dict[Setting, list[pd.DataFrame]] = defaultdict(list)
 
     def _fitted(self, use: str) -> list[Floats]:
         """For each fold, everyone's chances as a rule in that fold would have them."""
@@ -72,66 +88,90 @@ class Trial:
             in_fold(one, split.train) for one, split in zip(models, self.splits, strict=True)
         ]
 
-    def _shared(self, fold: int, shown: bool | None, use: str) -> SharedScores:
-        for name in {use, "guesses"} - self._scores.keys():
-            self._scores[name] = self._fitted(name)
+    def _shared(
+        self, use: str, *, fold: int, shown: bool | None = None, pools: Ints | None = None
+    ) -> SharedScores:
+        for name in (use, "guesses"):
+            if name not in self._scores:
+                self._scores[name] = self._fitted(name)
         guesser = SharedScores(self._scores["guesses"][fold])
-        return SharedScores(self._scores[use][fold], guesser, shown)
+        return SharedScores(self._scores[use][fold], guesser, shown, pools)
 
     def scores(self, use: str) -> Floats:
         """Everyone's chance of the outcome from a learner, as the first fold's rule has it."""
-        return self._shared(0, None, use).chances[:, 1]
+        return self._shared(use, fold=0).chances[:, 1]
+
+    def entry(
+        self, setting: Setting, rows: Any, fold: int = 0, pools: Ints | None = None
+    ) -> Entry:
+        """Return a policy's estimator, ready to be fitted to these rows on a fold's scores."""
+        policy, goal, shown = setting
+        task = replace(self.task, goal=goal).holding_share(rows)
+        shared = partial(self._shared, fold=fold, shown=shown, pools=pools)
+        return POLICIES[policy].entry(replace(task, shared=shared))
+
+    def _decide_fold(self, setting: Setting, fold: int, split: Split) -> Floats:
+        """Return the chances of a fold's people, and note what else its estimator shows."""
+        entry = self.entry(setting, split.train, fold)
+        with one_thread():
+            model = fit_rows(entry.estimator, entry.X, self.task.y, entry.weights, split)
+            self._flagged.update((setting, flag) for flag in _flags(model))
+            if shared_scores(model):
+                return chance_of_yes(model, entry.X[split.test])
+            chances = chance_of_yes(model, entry.X)
+        self._under_own_models[setting].append(self._counts(chances))
+        return chances[split.test]
+
+    def _counts(self, chances: Floats) -> pd.DataFrame:
+        return count_table(self.task.y, chances, self.task.groups, self.task.weights)
 
     def decide(self, settings: list[Setting]) -> dict[Setting, Floats]:
         """Each person's chance of a yes, from an estimator that was fitted to the other folds."""
-        task, known = self.task, self._decided
-        known |= {
-            one: np.asarray(task.existing, float) for one in settings if one[0] == "existing"
-        }
-        new = {one: np.zeros(len(task.y)) for one in settings if one not in known}
+        for setting in progress(settings, len(settings), "Policies"):
+            if setting not in self._decided:
+                self._decided[setting] = self._out_of_fold(setting)
+        return {setting: self._decided[setting] for setting in settings}
+
+    def _out_of_fold(self, setting: Setting) -> Floats:
+        if setting[0] == "existing":
+            return np.asarray(self.task.existing, float)
+        chances = np.zeros(len(self.task.y))
         for fold, split in enumerate(self.splits):
-            here, entries = task.holding_share(split.train), {}
-            for policy, goal, shown in new:
-                own = replace(goal, selection_rate=here.goal.selection_rate)
-                shared = partial(self._shared, fold, shown)
-                entry = POLICIES[policy].entry(replace(here, goal=own, shared=shared))
-                entries[policy, goal, shown] = entry
-            [run] = run_experiment(
-                entries, task.y, [split], inspect=_flags, quiet=True, label="Policies"
-            )
-            for one, given in run.items():
-                new[one][split.test] = given.decisions
-                self._flagged.update((one, flag) for flag in given.detail)
-        known |= new
-        return {one: known[one] for one in settings}
+            chances[split.test] = self._decide_fold(setting, fold, split)
+        return chances
 
     def policies(self, names: Iterable[str], shown: bool | None) -> dict[str, Floats]:
-        """The same by name, at the task's own goal."""
+        """Return each named policy's chances out of fold, at the task's own goal."""
         found = self.decide([(name, self.task.goal, shown) for name in names])
         return {name: chances for (name, _, _), chances in found.items()}
 
-    def under_each_model(self, policy: str, shown: bool) -> list[Floats]:
-        """Everyone's decisions by the first fold's rule, on the scores of each fold's model.
+    def fits_own_model(self, policy: str, shown: bool) -> bool:
+        """Whether a policy that has been decided did so without the shared scores."""
+        return (policy, self.task.goal, shown) in self._under_own_models
 
-        The rule that `fit` returns meets a model that was fitted anew. These show what that does.
-        Coarse scores say nothing of it, since their rule is set on the model's own.
+    def under_each_model(self, policy: str, shown: bool) -> list[pd.DataFrame]:
+        """Return the counts of everyone's decisions under each fold's model in turn.
+
+        The estimator that `fit` returns has a model that was fitted anew, and these show how much
+        that can change. On shared scores, the first fold's rule is given each model's. Coarse
+        scores say nothing of it, since their rule is set on the model's own.
         """
-        uses: list[str] = []
-
-        def shared(use: str) -> SharedScores:
-            uses.append(use)
-            return self._shared(0, shown, use)
-
+        setting = (policy, self.task.goal, shown)
+        if self.fits_own_model(policy, shown):
+            return self._under_own_models[setting]
         split = self.splits[0]
-        entry = POLICIES[policy].entry(
-            replace(self.task.holding_share(split.train), shared=shared)
-        )
+        entry = self.entry(setting, split.train)
         rule = fit_rows(entry.estimator, entry.X, self.task.y, entry.weights, split)
-        (models, table), scores, found = self._models[uses[0]], shared_scores(rule), []
-        for model in [] if is_coarse(scores.chances[split.test, 1]) else models:
+        scores = shared_scores(rule)
+        if is_coarse(scores.chances[split.test, 1]):
+            return []
+        [use] = [use for use, known in self._scores.items() if known[0] is scores.chances]
+        models, table = self._models[use]
+        counts = []
+        for model in models:
             scores.chances = chances_of(model, table, 2)
-            found.append(rule.chance_of_positive(entry.X))
-        return found
+            counts.append(self._counts(chance_of_yes(rule, entry.X)))
+        return counts
 
     def mostly(self, flag: str, policy: str, shown: bool) -> bool:
         """Whether one of the `FLAGS` holds in most folds."""

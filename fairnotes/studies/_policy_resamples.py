@@ -1,0 +1,94 @@
+"""The bootstrap behind the policies' intervals: resample people, and search for the rules again.
+
+No model is fitted. Everyone keeps their scores out of fold, their guessed group and their pool.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from .._base.fitting import fit_rows
+from .._base.progress import progress
+from .._base.seeds import generator, seeds
+from .._base.splits import Split
+from .._base.types import Floats, Ints
+from .._base.workers import one_thread
+from ..metrics import count_table
+from ..thresholds import pooled
+from ._policy_table import POLICIES
+from ._policy_task import Task
+from ._policy_trial import Trial, chance_of_yes
+
+N_RESAMPLES = 20
+ENOUGH_PEOPLE = 3_000  # a larger table's resamples are smaller than it is, to save time
+ENOUGH_OF_A_KIND = 200  # but they keep this many of each group, and of the rarer outcome
+
+Counts = dict[str, pd.DataFrame]  # each policy's `count_table`
+
+
+@dataclass(frozen=True, eq=False)
+class Resamples:
+    """The `counts` in each resample, which has this `share` of the table's number of people."""
+
+    counts: list[Counts]
+    share: float
+    searched: list[str]  # the policies whose rules were searched for again
+
+
+def share_to_draw(task: Task) -> float:
+    """Return a resample's size, as a share of the table's."""
+    fewest = min(task.groups.sizes.min(), np.bincount(task.y).min())
+    needed = max(ENOUGH_PEOPLE / len(task.y), ENOUGH_OF_A_KIND / fewest)
+    return float(min(needed, 1.0))
+
+
+def draw_rows(task: Task, share: float, rng: np.random.Generator) -> Ints:
+    """Return rows drawn with repeats within each group. They have both outcomes."""
+    while True:
+        drawn = []
+        for group, size in enumerate(task.groups.sizes):
+            members = np.flatnonzero(task.groups.codes == group)
+            drawn.append(rng.choice(members, round(share * size)))
+        rows = np.concatenate(drawn)
+        if task.y[rows].min() < task.y[rows].max():
+            return rows
+
+
+def _pools(trial: Trial, before: Floats) -> Ints:
+    """Return everyone's pool. Pools found anew in each resample would part groups by chance."""
+    people = pooled(trial.people, before, trial.task.goal.criterion)
+    return np.asarray(people.codes if people.pools is None else people.pools)
+
+
+def resample(trial: Trial, chances: dict[str, Floats], shown: bool) -> Resamples:
+    """Return the bootstrap of a trial whose policies gave these `chances` out of fold."""
+    task = trial.task
+    closing = [policy for policy in chances if POLICIES[policy].sets_a_rule]
+    searched = [policy for policy in closing if not trial.fits_own_model(policy, shown)]
+    pools = _pools(trial, chances[task.baseline])
+    share = share_to_draw(task)
+
+    def decided(policy: str, rows: Ints, seed: int) -> Floats:
+        if policy not in searched:
+            return chances[policy][rows]
+        entry = trial.entry((policy, task.goal, shown), rows, pools=pools)
+        table = entry.X.iloc[rows]
+        weights = None if task.weights is None else task.weights[rows]
+        everyone = np.ones(len(rows), dtype=bool)
+        split = Split(everyone, everyone, seed)
+        with one_thread():
+            rule = fit_rows(entry.estimator, table, task.y[rows], weights, split)
+            return chance_of_yes(rule, table)
+
+    def counts_in_resample(seed: int) -> Counts:
+        rows = draw_rows(task, share, generator(seed))
+        groups = task.groups.take(rows)
+        weights = None if task.weights is None else task.weights[rows]
+        return {
+            policy: count_table(task.y[rows], decided(policy, rows, seed), groups, weights)
+            for policy in [task.baseline, *searched]
+        }
+
+    resample_seeds = progress(seeds(task.seed + 1, N_RESAMPLES), N_RESAMPLES, "Resamples")
+    return Resamples([counts_in_resample(seed) for seed in resample_seeds], share, searched)
