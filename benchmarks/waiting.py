@@ -13,7 +13,7 @@ import tarfile
 import tempfile
 import time
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -23,10 +23,18 @@ import psutil
 from benchmarks.scale import people
 
 ROOT = Path(__file__).parents[1]
-RELEASE = "0de9dfa"  # version 0.2.0
+RELEASE = "c063758"  # version 0.3.0
 RELEASED = "the released time"
 OWN = "--target y --sensitive sex"
-ANALYSE = "import fairnotes as fn; fn.analyse(fn.load_dataset('compas'), preset='quick')"
+CALL = """
+import time
+from pathlib import Path
+from fairnotes import analyse, compare_policies, load_dataset
+data = load_dataset("compas")
+start = time.monotonic()
+{}
+Path("seconds").write_text(str(time.monotonic() - start))
+"""
 _SCRATCH = tempfile.TemporaryDirectory()
 FOLDER = Path(_SCRATCH.name)
 
@@ -59,19 +67,36 @@ def watch(pid, running, every=0.25):
     return time.monotonic() - start, peak
 
 
-def timed(title, *arguments, released=False):
+def show(title, seconds, peak, released):
+    title = f"{title}, released" if released else title
+    print(f"{title:44}{seconds:7.1f} s {peak / 1e9:5.2f} GB", flush=True)
+
+
+def run(*arguments, released=False, folder=FOLDER):
+    """Return the seconds and the peak bytes of Python with these arguments."""
     env = os.environ | ({"PYTHONPATH": released_code()} if released else {})
     with tempfile.TemporaryFile() as log:
-        options = {"cwd": FOLDER, "env": env, "stdout": log, "stderr": log}
+        options = {"cwd": folder, "env": env, "stdout": log, "stderr": log}
         with subprocess.Popen([sys.executable, *arguments], **options) as process:
             seconds, peak = watch(process.pid, lambda: process.poll() is None)
         log.seek(0)
-        if process.returncode or b"could not run" in log.read():
-            log.seek(0)
-            sys.exit(log.read().decode())
-    print(
-        f"{title + ', released' * released:44}{seconds:7.1f} s {peak / 1e9:5.2f} GB", flush=True
-    )
+        said = log.read().decode(errors="replace")
+    if process.returncode or "could not run" in said:
+        sys.exit(f"{said}\nIt failed after {seconds:.1f} s.")
+    return seconds, peak
+
+
+def timed(title, *arguments, released=False):
+    seconds, peak = run(*arguments, released=released)
+    show(title, seconds, peak, released)
+    return seconds
+
+
+def called(title, call, released):
+    """Return the seconds of a call on COMPAS, without those of the imports."""
+    _, peak = run("-c", CALL.format(call), released=released)
+    seconds = float((FOLDER / "seconds").read_text())
+    show(title, seconds, peak, released)
     return seconds
 
 
@@ -102,14 +127,38 @@ def bundled(name):
 
 
 def audit():
-    table = people(100_000)[["sex", "race", "y"]]
+    file = saved("audit", people(100_000)[["sex", "race", "y"]])
     flags = "--decisions y --sensitive sex --sensitive race"
-    beside_release(saved("audit", table), flags)
+    seconds = timed("fairnotes audit", "-m", "fairnotes", "audit", file, *flags.split())
+    report(file, flags)
+    compare(seconds, report(file, flags, released=True), "the released report's time")
+
+
+def call_beside_release(title, call):
+    compare(called(title, call, False), called(title, call, True), RELEASED)
+
+
+def policies():
+    call_beside_release("compare_policies on COMPAS", "compare_policies(data, random_state=0)")
 
 
 def analyse():
-    call = ["analyse on COMPAS, quick", "-c", ANALYSE]
-    compare(timed(*call), timed(*call, released=True), RELEASED)
+    call_beside_release("analyse on COMPAS, quick", "analyse(data, preset='quick')")
+
+
+def suite(commit):
+    """Return the seconds of `python make.py test` in a clean clone, once that is installed."""
+    clone = FOLDER / f"clone-{commit}"
+    subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
+    subprocess.run(["git", "checkout", "--quiet", commit], cwd=clone, check=True)
+    run("-c", "import make; make.install(make.ROOT / '.venv')", folder=clone)
+    seconds, peak = run("make.py", "test", folder=clone)
+    show("make.py test", seconds, peak, commit == RELEASE)
+    return seconds
+
+
+def tests():
+    compare(suite("HEAD"), suite(RELEASE), RELEASED)
 
 
 def wide():
@@ -133,10 +182,12 @@ def million():
 
 
 def main():
-    parts = {"german": lambda: bundled("german"), "adult": lambda: bundled("adult")}
-    parts |= {one.__name__: one for one in [audit, analyse, wide, million]}
+    parts = {name: partial(bundled, name) for name in ["german", "compas", "adult"]}
+    parts |= {part.__name__: part for part in [audit, policies, analyse, wide, million]}
+    usual = list(parts)
+    parts["tests"] = tests  # it takes an hour, and so has to be asked for
     parser = argparse.ArgumentParser(prog="python make.py waiting", description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    parser.add_argument("parts", nargs="*", default=usual, help=", ".join(parts))
     asked = parser.parse_args().parts
     compile_code(ROOT / "fairnotes")
     report("berkeley", title="A first build, to fill the caches")

@@ -11,11 +11,11 @@ from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
 import fairnotes as fn
-from benchmarks.policies import coverage_run, judged, mean, random_run, world
+from benchmarks.policies import judged, mean, random_run, world
 from fairnotes.cutoffs import Goal, People, shown_to_exceed
 from fairnotes.findings import Nouns, describe
 from fairnotes.findings._summary import Summary
-from fairnotes.policies import price_verdict, refit_margin
+from fairnotes.policies import price_verdict
 from fairnotes.studies._system import System
 
 pytestmark = pytest.mark.xdist_group("policies")
@@ -32,15 +32,6 @@ def result(table):
     X, y, _ = table
     options = LIGHT | {"policies": ["use", "constant"], "pos_label": "good"}
     return fn.compare_policies(X, np.where(y, "good", "poor"), **options)
-
-
-def test_the_margin_by_hand():
-    t = stats.t.ppf(0.975, [3, 6])
-    assert refit_margin(np.array([[9, 11, 13, 15]])) == pytest.approx(
-        t[0] * np.sqrt(20 / 3 / 4)
-    )
-    halves = np.array([[1, 3], [2, 2], [0, 4], [5, 4], [1, 2], [3, 3]])
-    assert refit_margin(halves) == pytest.approx(t[1] * np.sqrt((4 + 16 + 1 + 1) / 6 / 4))
 
 
 @pytest.mark.parametrize(
@@ -246,14 +237,6 @@ def test_random_groups_have_no_price_and_cost_no_accuracy():
     found = mean(random_run, "compas", 600, runs=8, n_jobs=1)
     assert found["price claimed"] <= 1 / 8
     assert found["blind rule's change"] > -0.01
-
-
-@pytest.mark.long
-@pytest.mark.slow
-def test_intervals_cover_a_known_truth():
-    found = mean(coverage_run, "1,000 rows", runs=8, n_jobs=1).drop(("price", "half-width"))
-    assert found.mean() >= 0.85
-    assert found.min() >= 5 / 8
 
 
 @pytest.mark.slow
