@@ -11,12 +11,8 @@ from typing import Any
 
 from . import __version__
 from ._base.words import visible
-from .data._bundled import LOADERS, card
 from .report._errors import ReportError, UnreadInputError
-from .report._jobs import DEFAULTS, Options
 from .report._keys import RUN_KEYS, TABLE_KEYS, Key, choice
-from .report._plan import plan_for
-from .report._templates import write_templates
 
 _OUTPUT = "fairnotes-report"
 _Command = Callable[[argparse.Namespace], list[str]]  # it returns the lines to print
@@ -41,15 +37,29 @@ _KILLED = (
 
 def _add_keys(parser: Any, keys: Mapping[str, Key]) -> None:
     for name, key in keys.items():
-        default = f"; default: {DEFAULTS[name]}" if DEFAULTS.get(name) not in (None, ()) else ""
+        help = key.help
+        if key.many:
+            help += "; repeatable"
+        if key.default is not None:
+            help += f"; default: {key.default}"
         parser.add_argument(
             f"--{name.replace('_', '-')}",
             action="append" if key.many else "store",
             type=choice if key.choices else key.convert,
             choices=key.choices,
             metavar=key.metavar,
-            help=key.help + "; repeatable" * bool(key.many) + default,
+            help=help,
         )
+
+
+def _add_sources(parser: argparse.ArgumentParser) -> None:
+    cards = (
+        Path(__file__).parent / "data" / "cards"
+    )  # to import their loaders would take seconds
+    datasets = ", ".join(sorted(card.stem for card in cards.glob("*.md")))
+    parser.add_argument(
+        "sources", nargs="*", metavar="FILE|DATASET", help=f"a table, or {datasets}"
+    )
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -75,7 +85,7 @@ def _parser() -> argparse.ArgumentParser:
         "those two groups.",
     )
     add = report.add_argument
-    add("sources", nargs="*", metavar="FILE|DATASET", help=f"a table, or {', '.join(LOADERS)}")
+    _add_sources(report)
     add("-o", "--output", type=Path, default=_OUTPUT, metavar="DIR", help=f"default: {_OUTPUT}")
     _add_keys(report, RUN_KEYS)
     add("--jobs", type=int, default=-1, metavar="N", help="cores to use; default: all")
@@ -106,6 +116,8 @@ def _report(args: argparse.Namespace) -> list[str]:
     # Beside JupyterLab, nbformat's import builds a parser of addresses: 1.5 s, and never used.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from .report._build import build
+    from .report._jobs import Options
+    from .report._plan import plan_for
     from .report._settings import read_settings
 
     given = {key: value for key, value in vars(args).items() if value is not None}
@@ -120,6 +132,8 @@ def _report(args: argparse.Namespace) -> list[str]:
 
 
 def _templates(args: argparse.Namespace) -> list[str]:
+    from .report._templates import write_templates
+
     return write_templates(args.folder)
 
 
@@ -149,6 +163,8 @@ def _grade(args: argparse.Namespace) -> list[str]:
 
 
 def _datasets(args: argparse.Namespace) -> list[str]:
+    from .data._bundled import LOADERS, card
+
     return "\n".join(map(card, args.datasets or LOADERS)).splitlines()
 
 

@@ -4,15 +4,28 @@ from pathlib import Path
 import pytest
 
 from fairnotes.cli import main
+from fairnotes.cutoffs import REACHABLE
+from fairnotes.data._bundled import LOADERS
 from fairnotes.report import _build
+from fairnotes.report._keys import KEYS
 from fairnotes.report._plan import command
 from fairnotes.report._settings import read_settings
+from fairnotes.studies._presets import PRESETS
 from tools.export import ROOT
 
 
 @pytest.fixture(autouse=True)
 def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+def test_the_help_offers_the_choices_that_the_library_has(capsys, monkeypatch):
+    assert KEYS["preset"].choices == list(PRESETS)
+    assert KEYS["criterion"].choices == REACHABLE
+    monkeypatch.setenv("COLUMNS", "200")
+    with pytest.raises(SystemExit):
+        main(["report", "--help"])
+    assert f"a table, or {', '.join(sorted(LOADERS))}\n" in capsys.readouterr().out
 
 
 def test_datasets_prints_the_cards(capsys):

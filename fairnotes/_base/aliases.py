@@ -1,8 +1,10 @@
 """Where a release had a class, and where it is now. Stored pickles find it through this."""
 
 import sys
+from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
@@ -33,23 +35,53 @@ ALIASES = [  # the old module, the new one, and the names; OLD=NEW for one that 
 
 def _look_up(module: str, name: str) -> Any:
     for old, new, names in ALIASES:
-        for pair in (one.split("=") for one in names.split()):
+        for pair in (entry.split("=") for entry in names.split()):
             if (f"fairnotes.{old}", pair[0]) == (module, name):
                 return getattr(import_module(f"fairnotes.{new}"), pair[-1])
     raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
 
-def _module(name: str) -> ModuleType:
-    """A module that is loaded, or else an empty one in the place of one that is gone."""
-    if name not in sys.modules:
-        parent, _, child = name.rpartition(".")
-        sys.modules[name] = ModuleType(name)
-        setattr(_module(parent), child, sys.modules[name])
-    return sys.modules[name]
+class _Loader:
+    """Loads a module with its `usual` loader, if it has one, and adds the names that have moved."""
+
+    def __init__(self, usual: Any) -> None:
+        self.usual = usual
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """Let Python make the empty module."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module).update(__getattr__=partial(_look_up, module.__name__))
+        if self.usual is not None:
+            self.usual.exec_module(module)
+
+    def __getattr__(self, name: str) -> Any:
+        """Tracebacks and debuggers ask a loader for the source, which the usual one has."""
+        return getattr(vars(self).get("usual"), name)
+
+
+class _Finder:
+    """Python asks it before each import. It answers only for the old modules of `ALIASES`."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if not name.startswith("fairnotes."):
+            return None
+        old_modules = [f"fairnotes.{old}" for old, _, _ in ALIASES]
+        is_old_folder = any(old.startswith(f"{name}.") for old in old_modules)
+        if name not in old_modules and not is_old_folder:
+            return None
+        spec = PathFinder.find_spec(name, path)
+        if spec is None or spec.loader is None:  # it is gone, and an empty one takes its place
+            spec = ModuleSpec(name, None, is_package=True)
+        elif name not in old_modules:  # a folder that is still there
+            return None
+        spec.loader = _Loader(spec.loader)  # type: ignore[assignment]
+        return spec
 
 
 def serve_old_names() -> None:
-    """Call this once the package's own modules are loaded."""
-    for old, _, _ in ALIASES:
-        module = _module(f"fairnotes.{old}")
-        vars(module).update(__getattr__=partial(_look_up, module.__name__))
+    """Let the old modules be imported from now on. None is loaded until a pickle asks for it."""
+    if not any(isinstance(finder, _Finder) for finder in sys.meta_path):
+        sys.meta_path.insert(0, _Finder())

@@ -54,22 +54,22 @@ class Job:
 
     name: str
     data: Dataset
-    preset: str = "standard"
-    seed: int = 0
+    preset: str = ANALYSIS_KEYS["preset"].default
+    seed: int = ANALYSIS_KEYS["seed"].default
     sections: Sequence[str] | None = None
     template: Sequence[str | os.PathLike[str]] = ()
     bundled: str | None = None
     file: Path | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     favourable: bool | str | None = None  # by default, as the Dataset has it
-    criterion: str = "independence"
-    max_gap: float = 0.02
+    criterion: str = ANALYSIS_KEYS["criterion"].default
+    max_gap: float = ANALYSIS_KEYS["max_gap"].default
     threshold: float | None = None
     about: str = ""
     reference: object = None
     min_ratio: float | None = None
     costs: Any = None
-    lottery: bool | str = "yes"
+    lottery: bool | str = ANALYSIS_KEYS["lottery"].default
     people: str | None = None  # by default, as the Dataset has them
     action: str | None = None
     policies: Policies | None = (

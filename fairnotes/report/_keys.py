@@ -1,12 +1,16 @@
-"""Each setting of a report, declared once for the flags, `settings.ini` and the templates."""
+"""Each setting of a report, declared once for the flags, `settings.ini` and the templates.
+
+`fairnotes --help` reads this file, so it imports no statistics.
+"""
 
 import csv
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..cutoffs import REACHABLE
-from ..studies._presets import PRESETS
+# The names in `PRESETS` and in `REACHABLE`, which take seconds to import. A test compares them.
+_PRESETS = ["quick", "standard", "paper"]
+_CRITERIA = ["independence", "equalized_odds", "equal_opportunity"]
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class Key:
     many: str = ""
     convert: Callable[[str], Any] = str
     choices: list[str] | None = None
+    default: Any = None
 
     def parse(self, text: str) -> Any:
         """The value that a text stands for. One that cannot be converted is refused later."""
@@ -74,18 +79,20 @@ TABLE_KEYS = {  # the arguments of read_table, which calls `control` controls
     "decimal": Key(None, "the decimal mark, if it is ambiguous", choices=["point", "comma"]),
 }
 FACTOR_KEYS = ["control", "within"]  # these also suit a bundled dataset
-ANALYSIS_KEYS = {  # fields of a Job, which has their defaults
-    "preset": Key(None, "how much work to do", choices=list(PRESETS)),
-    "seed": Key("N", "seeds all that is random", convert=int),
+ANALYSIS_KEYS = {  # fields of a Job
+    "preset": Key(None, "how much work to do", choices=_PRESETS, default="standard"),
+    "seed": Key("N", "seeds all that is random", convert=int, default=0),
     "favourable": Key("yes|no", "whether a positive decision helps the person"),
     "people": Key("WORD", "who the rows are, as in applicants"),
     "action": Key("WORDS", "what a positive decision does, as in approved"),
     "reference": Key("GROUP", "the group with which the others are compared"),
-    "criterion": Key(None, "the gap to close", choices=REACHABLE),
-    "max_gap": Key("SHARE", "the gap to allow, where 0.02 is two points", convert=float),
+    "criterion": Key(None, "the gap to close", choices=_CRITERIA, default="independence"),
+    "max_gap": Key(
+        "SHARE", "the gap to allow, where 0.02 is two points", convert=float, default=0.02
+    ),
     "min_ratio": Key("RATIO", "an impact ratio to reach instead, as in 0.8", convert=float),
     "costs": Key('"FP, FN"', "what a false positive costs, and a false negative"),
-    "lottery": Key("yes|no", "whether a lottery may decide for some people"),
+    "lottery": Key("yes|no", "whether a lottery may decide for some people", default="yes"),
     "threshold": Key(
         "NUMBER", "the scores' cut-off; or else our models', which is 0.5", convert=float
     ),
