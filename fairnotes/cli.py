@@ -1,4 +1,4 @@
-"""The command line. Exit status: 0 done, 2 bad input, 1 anything else."""
+"""The command line. Exit status: 0 done, 2 bad input, 3 a goal is missed, 1 anything else."""
 
 import argparse
 import errno
@@ -7,15 +7,22 @@ import signal
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import __version__
 from ._base.words import visible
 from .report._errors import ReportError, UnreadInputError
-from .report._keys import RUN_KEYS, TABLE_KEYS, Key, choice
+from .report._keys import AUDIT_KEYS, GOAL_KEYS, RUN_KEYS, TABLE_KEYS, Key, choice
+
+if TYPE_CHECKING:  # each command imports what it needs, so that --help waits for nothing
+    from .report._plan import Plan
 
 _OUTPUT = "fairnotes-report"
-_Command = Callable[[argparse.Namespace], list[str]]  # it returns the lines to print
+_SETTINGS = Path("settings.ini")
+_ON_RULES = (
+    'A RULE is a value (yes), a comparison (">=10"), a range with both ends (25..65), several of '
+    'these with commas, or "not" before any. --protected "A vs B" keeps only those two groups.'
+)
 _OUT_OF_MEMORY = (
     "The memory ran out. Close other programs, use --jobs 1, or keep fewer columns or a random "
     "sample of the rows."
@@ -33,6 +40,16 @@ _KILLED = (
     "A process was ended from outside, most often because the memory ran out. If so, close other "
     "programs, use --jobs 1, or keep fewer columns or a random sample of the rows."
 )
+
+
+class _Ending(NamedTuple):
+    """The lines that a command has to print, and its exit status."""
+
+    lines: list[str]
+    status: int = 0
+
+
+_Command = Callable[[argparse.Namespace], _Ending]
 
 
 def _add_keys(parser: Any, keys: Mapping[str, Key]) -> None:
@@ -80,9 +97,7 @@ def _parser() -> argparse.ArgumentParser:
         "build a report website",
         description="Build a report website. With nothing named, build every section of "
         "./settings.ini or, without that file, the bundled data.",
-        epilog='A RULE is a value (yes), a comparison (">=10"), a range with both ends (25..65), '
-        'several of these with commas, or "not" before any. --protected "A vs B" keeps only '
-        "those two groups.",
+        epilog=_ON_RULES,
     )
     add = report.add_argument
     _add_sources(report)
@@ -94,6 +109,24 @@ def _parser() -> argparse.ArgumentParser:
     add("--no-render", action="store_true", help="run the notebooks, but write no HTML")
 
     _add_keys(report.add_argument_group("for a file of your own"), TABLE_KEYS)
+
+    audit = command(
+        "audit",
+        _audit,
+        "print the answer of every step that fits no model",
+        description="Print the answer and the tables of every step that fits no model, and write "
+        "no file. With nothing named, audit every section of ./settings.ini. The figures are not "
+        "screened for sharing.",
+        epilog=_ON_RULES,
+    )
+    _add_sources(audit)
+    audit.add_argument("--json", action="store_true", help="print JSON, for programs")
+    _add_keys(audit, AUDIT_KEYS)
+    statuses = (
+        "The exit status is 3 if a group is shown to miss it, 2 on a refusal, and else 0."
+    )
+    _add_keys(audit.add_argument_group("a goal for the decisions", statuses), GOAL_KEYS)
+    _add_keys(audit.add_argument_group("for a file of your own"), TABLE_KEYS)
 
     keeping = "keeping any that exist"
     templates = command("templates", _templates, f"write the sections' notebooks, {keeping}")
@@ -112,38 +145,69 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _report(args: argparse.Namespace) -> list[str]:
+def _given(args: argparse.Namespace, keys: Mapping[str, Key]) -> dict[str, Any]:
+    values = {key: getattr(args, key, None) for key in keys}
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _plan(args: argparse.Namespace) -> "Plan":
+    """Return the plan for what the command names, or else for the settings file."""
+    from .report._plan import plan_for
+    from .report._settings import read_settings
+
+    run = _given(args, RUN_KEYS)
+    flags = _given(args, TABLE_KEYS)
+    if args.sources or flags or not _SETTINGS.exists():
+        return plan_for(args.sources, flags, **run)
+    return read_settings(_SETTINGS, **run)
+
+
+def _report(args: argparse.Namespace) -> _Ending:
     # Beside JupyterLab, nbformat's import builds a parser of addresses: 1.5 s, and never used.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from .report._build import build
     from .report._jobs import Options
-    from .report._plan import plan_for
-    from .report._settings import read_settings
 
-    given = {key: value for key, value in vars(args).items() if value is not None}
-    run = {key: given[key] for key in RUN_KEYS if key in given}
-    flags = {key: given[key] for key in TABLE_KEYS if key in given}
     how = Options(args.jobs, args.scheduler, not args.no_render, args.pdf)
-    settings = Path("settings.ini")
-    named = args.sources or flags or not settings.exists()
-    plan = plan_for(args.sources, flags, **run) if named else read_settings(settings, **run)
-    output = build(plan, args.output, how)
-    return [f"Open {output / 'index.html'}" if how.render else f"The notebooks are in {output}"]
+    output = build(_plan(args), args.output, how)
+    if how.render:
+        return _Ending([f"Open {output / 'index.html'}"])
+    return _Ending([f"The notebooks are in {output}"])
 
 
-def _templates(args: argparse.Namespace) -> list[str]:
+def _audit(args: argparse.Namespace) -> _Ending:
+    if (
+        not args.sources and not _SETTINGS.exists()
+    ):  # the bundled data must not pass for the user's
+        raise ValueError(
+            "There is nothing to audit. Name a file or a dataset, as in `fairnotes audit compas`, "
+            f"or run this in a folder that has a {_SETTINGS}."
+        )
+    from .report._audit import run_audits
+    from .report._audit_json import as_json
+    from .report._audit_text import as_lines
+
+    audits = run_audits(_plan(args))
+    for label, reason in audits.refused.items():
+        if len(args.sources) > 1:
+            reason = f"{label}: {reason}"
+        print(f"fairnotes: {visible(reason)}", file=sys.stderr)
+    return _Ending([as_json(audits)] if args.json else as_lines(audits), audits.status)
+
+
+def _templates(args: argparse.Namespace) -> _Ending:
     from .report._templates import write_templates
 
-    return write_templates(args.folder)
+    return _Ending(write_templates(args.folder))
 
 
-def _book(args: argparse.Namespace) -> list[str]:
+def _book(args: argparse.Namespace) -> _Ending:
     from .course._book import write_book
 
-    return write_book(args.folder)
+    return _Ending(write_book(args.folder))
 
 
-def _labs(args: argparse.Namespace) -> list[str]:
+def _labs(args: argparse.Namespace) -> _Ending:
     from .course._copies import masters, write_labs
     from .course._vetting import vet
 
@@ -152,20 +216,21 @@ def _labs(args: argparse.Namespace) -> list[str]:
         print(f"{lab.name} checks {checks}. Written questions: {len(lab.having('question'))}")
         for warning in lab.warnings():
             print(visible(warning), file=sys.stderr)
-    return write_labs(args.folder, args.master or masters(), solutions=args.solutions)
+    return _Ending(write_labs(args.folder, args.master or masters(), solutions=args.solutions))
 
 
-def _grade(args: argparse.Namespace) -> list[str]:
+def _grade(args: argparse.Namespace) -> _Ending:
     from .course._grading import grade
 
     table = grade(args.folder, args.output, args.master or [])
-    return [f"Graded {table['points'].count()} of {len(table)} notebooks into {args.output}"]
+    n_graded = table["points"].count()
+    return _Ending([f"Graded {n_graded} of {len(table)} notebooks into {args.output}"])
 
 
-def _datasets(args: argparse.Namespace) -> list[str]:
+def _datasets(args: argparse.Namespace) -> _Ending:
     from .data._bundled import LOADERS, card
 
-    return "\n".join(map(card, args.datasets or LOADERS)).splitlines()
+    return _Ending("\n".join(map(card, args.datasets or LOADERS)).splitlines())
 
 
 def _is_out_of_memory(error: Exception) -> bool:
@@ -200,8 +265,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if signal.getsignal(one) != signal.SIG_IGN
     }
     try:
-        print(*args.run(args), sep="\n")
-        return 0
+        ending = args.run(args)
+        for line in ending.lines:
+            print(line)
+        return ending.status
     except ReportError as error:
         print(f"fairnotes: {_with_cause(error)}", file=sys.stderr)
         return 2 if isinstance(error, UnreadInputError) else 1

@@ -1,6 +1,7 @@
 """Sentences about one set of decisions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from .._base.nouns import Nouns
 from .._base.words import capital, percent, points
@@ -18,6 +19,12 @@ _AMONG = {
 }
 
 
+def gap_verdict(row: Mapping[Any, Any]) -> str:
+    """Return the verdict on a row of `Audit.widest_gaps`."""
+    margin = rate_margin(row["value"], row["other_value"])
+    return verdict_on(row["low"], row["high"], margin=margin, confirmed=row["detected"])
+
+
 def describe_audit(result: Audit, nouns: Nouns) -> Iterator[Finding]:
     gaps = result.widest_gaps().to_dict("index")  # of the groups whose counts are given
     for rate in (rate for rate in _AMONG if rate in gaps):
@@ -32,8 +39,7 @@ def describe_audit(result: Audit, nouns: Nouns) -> Iterator[Finding]:
         a, b = (f"{percent(value)} of {nouns.group(group)}" for value, group, _ in sides)
         interval = f"{points(ends[0])} to {points(ends[1])}"
         size = f"a gap of {points(abs(row['gap']))} points, interval {interval}"
-        margin = rate_margin(row["value"], row["other_value"])
-        word = verdict_on(*ends, margin=margin, confirmed=row["detected"])
+        word = gap_verdict(row)
         if word != "detected":
             verdict = "any gap is negligible" if word == "negligible" else word
             of = "worth about" if "mean_weight" in result.counts else "of"

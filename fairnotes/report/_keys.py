@@ -5,7 +5,7 @@
 
 import csv
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 # The names in `PRESETS` and in `REACHABLE`, which take seconds to import. A test compares them.
@@ -103,4 +103,13 @@ PAGE_KEYS = {  # fields of a Job too, but they change no number
     "template": Key("NOTEBOOK", "add a section of your own, or replace one of ours", "commas"),
 }
 RUN_KEYS = ANALYSIS_KEYS | PAGE_KEYS
+_READING = ["seed", "favourable", "people", "action", "reference"]
+AUDIT_KEYS = {name: ANALYSIS_KEYS[name] for name in _READING} | {  # those that need no model
+    "threshold": replace(ANALYSIS_KEYS["threshold"], help="the scores' cut-off"),
+}
+GOAL_KEYS = {  # in an audit, a goal is judged and not reached, and there is none by default
+    "min_ratio": replace(ANALYSIS_KEYS["min_ratio"], help="the least impact ratio, as in 0.8"),
+    "max_gap": replace(ANALYSIS_KEYS["max_gap"], default=None),
+    "criterion": replace(ANALYSIS_KEYS["criterion"], help="the gap that --max-gap limits"),
+}
 KEYS = SOURCE_KEYS | TABLE_KEYS | RUN_KEYS

@@ -21,20 +21,35 @@ _DEFAULT_DATASETS = ["compas", "adult", "bank", "german"]
 _PLAIN = re.compile(r"\w[\w./-]*", re.ASCII)  # a word that needs no quotes in any shell
 
 
+@dataclass(frozen=True)
+class Request:
+    """The `label` of a job's file, dataset or `section`, and the `keys` that were given for it."""
+
+    label: str
+    section: str | None
+    keys: frozenset[str]
+
+    def refusal(self, error: Exception) -> str:
+        return f"section [{self.section}]: {error}" if self.section else str(error)
+
+
 @dataclass
 class Plan:
     """The reports to build, and why the others could not be read."""
 
     jobs: list[Job] = field(default_factory=list)
     unread: dict[str, str] = field(default_factory=dict)
+    requests: dict[Job, Request] = field(default_factory=dict)  # of the jobs from `add`
 
     def add(self, label: str, keys: Mapping[str, Any], *, section: str | None = None) -> None:
+        request = Request(label, section, frozenset(keys))
         try:
             job = job_from_keys(keys, section)
             job.admitted  # noqa: B018  (it may be refused, and the others still built)
             self.jobs.append(job)
+            self.requests[job] = request
         except (ValueError, OSError) as error:
-            self.unread[label] = f"section [{section}]: {error}" if section else str(error)
+            self.unread[label] = request.refusal(error)
 
 
 def job_from_keys(keys: Mapping[str, Any], name: str | None = None) -> Job:

@@ -1,6 +1,6 @@
 """Run every step on one table, and hold the results."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -181,17 +181,23 @@ def analyse(
         dataset, criterion=criterion, max_gap=max_gap, threshold=threshold, **terms
     )
     admitted = admit(with_cutoff(dataset, threshold))
-    data = admitted.data
-    scope.comparable(admitted.audited or data)  # with no two groups, no step could run
+    scope.comparable(admitted.audited or admitted.data)  # with no two groups, no step could run
     base = find_reference(admitted, reference)
-    notes = scope.left_out_words(scope.left_out(admitted))
-    notes += [*scope.coverage(admitted), *base.notes()]
     inquiry = Inquiry(admitted, PRESETS[preset], goal, whole_seed(random_state), n_jobs, base)
+    return analysis_of(inquiry, [name for name, step in STEPS.items() if not step.for_reports])
+
+
+def analysis_of(inquiry: Inquiry, steps: Sequence[str]) -> Analysis:
+    """Run those of the `steps` for which the table has the parts. A refusal becomes a note."""
+    admitted = inquiry.admitted
+    data = admitted.data
+    notes = scope.left_out_words(scope.left_out(admitted))
+    notes += [*scope.coverage(admitted), *inquiry.reference.notes()]
 
     found = {}
     refused: dict[str, list[str]] = {}
-    for name, step in STEPS.items():
-        if data._has(step.needs) and not step.for_reports:
+    for name in steps:
+        if data._has(STEPS[name].needs):
             try:
                 found[name] = inquiry.result(name, notes.extend)
             except UnsuitableData as error:

@@ -39,6 +39,12 @@ def groups_of(data: Dataset) -> Groups:
     return find_groups(sensitive_part(data.X, data.sensitive))
 
 
+def groups_of_everyone(data: Dataset) -> Groups:
+    """Return the groups, with the people who lack an outcome, a decision or a score."""
+    parts = [data, *data._incomplete]
+    return find_groups(pd.concat([sensitive_part(part.X, part.sensitive) for part in parts]))
+
+
 def _reasons(groups: Groups) -> pd.Series:
     """For each group, why it is not analysed; or an empty string."""
     sizes = pd.Series(groups.sizes)
@@ -117,8 +123,7 @@ def coverage(admitted: Admitted) -> list[Note]:
 
 def left_out(admitted: Admitted) -> pd.DataFrame:
     """Return the groups that are not analysed. Those of under ten share a row, and have no name."""
-    parts = [admitted.data, *admitted.data._incomplete]
-    groups = find_groups(pd.concat([sensitive_part(part.X, part.sensitive) for part in parts]))
+    groups = groups_of_everyone(admitted.data)
     rows = zip(groups.labels.tolist(), groups.sizes, _reasons(groups), strict=True)
     listed = [(label, n, reason) for label, n, reason in rows if reason]
     if admitted.n_hidden:

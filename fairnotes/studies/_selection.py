@@ -2,10 +2,18 @@
 
 from .._base.errors import UnsuitableData
 from .._base.words import group_name
+from ..data import Dataset
 from ..data._admission import Admitted
 from ..selection import SelectionAudit, selection_audit
 from . import _scope as scope
 from ._reference import Reference
+
+
+def audited_tables(admitted: Admitted) -> dict[str, Dataset]:
+    """Return everyone who has a decision: under the name of each column, and under those of all."""
+    if admitted.audited is None:
+        raise UnsuitableData("An audit of selection needs decisions or scores.")
+    return admitted.by_column | {group_name(tuple(admitted.audited.X)): admitted.audited}
 
 
 def selection_audits(admitted: Admitted, reference: Reference) -> dict[str, SelectionAudit]:
@@ -13,9 +21,7 @@ def selection_audits(admitted: Admitted, reference: Reference) -> dict[str, Sele
 
     They count everyone who has a decision. Scores that have no cut-off are cut above the median.
     """
-    if admitted.audited is None:
-        raise UnsuitableData("An audit of selection needs decisions or scores.")
-    tables = admitted.by_column | {group_name(tuple(admitted.audited.X)): admitted.audited}
+    tables = audited_tables(admitted)
     audits = {}
     for name, people in tables.items():
         if len(scope.groups_of(people).labels) > 1:
@@ -28,5 +34,5 @@ def selection_audits(admitted: Admitted, reference: Reference) -> dict[str, Sele
                 favourable=admitted.data.favourable is not False,
             )
     if not audits:
-        scope.comparable(admitted.audited)  # it raises, and says what a comparison needs
+        scope.comparable(admitted.audited or admitted.data)  # it raises, and says why
     return audits

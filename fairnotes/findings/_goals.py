@@ -1,0 +1,69 @@
+"""Sentences about whether existing decisions meet a goal."""
+
+from typing import Any
+
+from .._base.nouns import Nouns
+from .._base.words import listing
+from ..cutoffs import Goal
+from ..data._notes import FEWEST_PEOPLE
+from ..metrics import CRITERIA
+from ..studies._goals import Judgement
+
+_MOST_NAMED = 6  # in a sentence; the table has all
+_VERDICTS = {
+    "missed": "The goal is missed.",
+    "met": "The goal is met.",
+    "too few to tell": "There are too few {people} to tell whether every group meets the goal.",
+}
+_ON_GROUPS = {
+    "missed": "Shown to miss it",
+    "too few to tell": "Too few to tell",
+    "set aside": "Set aside as too small to be the standard, and not counted as meeting it",
+    "left out": f"Not judged, for want of {FEWEST_PEOPLE} people or of a rate to compare",
+    "met": "Shown to meet it",
+}
+
+
+def goal_in_words(goal: Goal) -> str:
+    if goal.min_ratio is not None:
+        return f"an impact ratio of at least {goal.min_ratio:g}"
+    criterion = goal.criterion.replace("_", " ")
+    return f"a gap of at most {100 * goal.max_gap:g} points ({criterion})"
+
+
+def what_is_measured(goal: Goal, nouns: Nouns) -> str:
+    """Return sentences on what the figures of a `Judgement` are."""
+    if goal.min_ratio is None:
+        rates = CRITERIA[goal.criterion].rates
+        gaps = " plus that in ".join(rate.replace("_", " ") for rate in rates)
+        return (
+            f"This is the gap in {gaps}, in points. For each group, the table has its clearest "
+            "miss, or else its pair whose gap could be the widest. The intervals allow for every "
+            "pair of groups, and for this criterion alone."
+        )
+    action = nouns.action if goal.favourable else f"not {nouns.action}"
+    text = (
+        f"Each group's share who are {action} is divided by the highest share, whichever group "
+        "is the reference elsewhere."
+    )
+    if nouns.favourable is None:
+        text += f" This takes it that being {action} helps. If it harms, pass --favourable no."
+    return text
+
+
+def _who(row: dict[Any, Any], goal: Goal, nouns: Nouns) -> str:
+    group = nouns.by(row["by"]).group
+    if goal.min_ratio is not None or row["verdict"] == "left out":
+        return group(row["group"])
+    return f"{group(row['group'])} against {group(row['against'])}"
+
+
+def describe_judgement(result: Judgement, nouns: Nouns) -> str:
+    """Return the verdict, and the groups to which each verdict applies."""
+    sentences = [_VERDICTS[result.verdict].format(people=nouns.people)]
+    rows = result.table.to_dict("records")
+    for verdict, words in _ON_GROUPS.items():
+        names = [_who(row, result.goal, nouns) for row in rows if row["verdict"] == verdict]
+        if names:
+            sentences.append(f"{words}: {listing(names, most=_MOST_NAMED)}.")
+    return " ".join(sentences)

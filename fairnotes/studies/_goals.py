@@ -1,0 +1,210 @@
+"""Whether existing decisions meet a goal, by each sensitive column and by all together."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._base.errors import UnsuitableData
+from .._base.frames import sensitive_part
+from .._base.weights import cluster_codes, survey_weights
+from ..cutoffs import Goal, contrast_intervals, contrasts, goal_verdict
+from ..data import Dataset
+from ..data._admission import Admitted
+from ..data._notes import FEWEST_PEOPLE
+from ..groups import find_groups
+from ..metrics import CRITERIA, clustered_table, fraction
+from ..selection import SelectionAudit
+from . import _scope as scope
+from ._reference import Reference
+from ._selection import audited_tables
+from ._steps import Inquiry
+
+LEVEL = 0.05  # that of `gap_of`
+_COLUMNS = ["by", "group", "against", "n", "value", "low", "high", "verdict"]
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """A `goal`, and a `table` that has every group of the file in at least one row.
+
+    A row has the column or columns that it is `by`, a `group` of `n` people, and the group
+    `against` which it is measured. Their ratio or gap is the `value`, from `low` to `high`. The
+    `verdict` is "met", "missed", "too few to tell", "set aside" or "left out".
+    """
+
+    goal: Goal
+    table: pd.DataFrame
+
+    @property
+    def verdict(self) -> str:
+        """One group is enough to miss a goal. It is met only if it is met for all."""
+        verdicts = set(self.table["verdict"])
+        if "missed" in verdicts:
+            return "missed"
+        return "met" if verdicts == {"met"} else "too few to tell"
+
+
+def _needs_outcomes(goal: Goal) -> bool:
+    return CRITERIA[goal.criterion].rates != ["selection_rate"]
+
+
+def _check(inquiry: Inquiry, goal: Goal) -> None:
+    """Refuse a goal that this table gives no way to judge."""
+    data = inquiry.admitted.data
+    flag = "--max-gap" if goal.min_ratio is None else "--min-ratio"
+    if data.amount is not None:
+        raise UnsuitableData(
+            f"{flag} is a goal for decisions of yes or no, and this table has an amount. Leave "
+            f"out {flag} to see the gaps in the amount."
+        )
+    if data.decisions is None and data.scores is not None:
+        raise UnsuitableData(
+            f"{flag} is a goal for decisions, and this table has scores with no cut-off. Give "
+            "the system's cut-off with --threshold NUMBER."
+        )
+    if data.decisions is None:
+        raise UnsuitableData(
+            f"{flag} is a goal for decisions, and this table has only an outcome. Name the "
+            f"column of decisions with --decisions COLUMN, or leave out {flag}."
+        )
+    if not _needs_outcomes(goal):
+        return
+    instead = "Or use --criterion independence, which needs only the decisions."
+    if data.y is None:
+        raise UnsuitableData(
+            f"The criterion {goal.criterion} needs each person's outcome, and too few or none "
+            f"are known. Name a column that has them with --target COLUMN. {instead}"
+        )
+    try:
+        inquiry.check("audit")
+    except UnsuitableData as error:
+        raise UnsuitableData(f"{goal.criterion} cannot be judged. {error} {instead}") from None
+    if data.clusters is not None and len(CRITERIA[goal.criterion].rates) > 1:
+        raise UnsuitableData(
+            f"{goal.criterion} adds two gaps, and the interval of their sum cannot allow for "
+            "clusters. Use --criterion equal_opportunity or independence."
+        )
+
+
+def _ratio_rows(audit: SelectionAudit, goal: Goal) -> Iterator[Row]:
+    """Yield each group's impact ratio. One that is set aside can miss the goal, but not meet it."""
+    for group, row in zip(audit.table.index, audit.table.to_dict("records"), strict=True):
+        verdict = goal_verdict(row["low"], row["high"], goal)
+        if row["set_aside"] and verdict != "missed":
+            verdict = "set aside"
+        yield {
+            "group": group,
+            "against": audit.reference,
+            "n": row["n"],
+            "value": row["impact_ratio"],
+            "low": row["low"],
+            "high": row["high"],
+            "verdict": verdict,
+        }
+
+
+def _counts(people: Dataset, admitted: Admitted, goal: Goal) -> pd.DataFrame:
+    """Return the count table, with each group's number of `people` who have what the goal needs."""
+    outcomes = np.asarray(people.decisions)  # a selection rate does not read them
+    if _needs_outcomes(goal):
+        outcomes = admitted.people["y"].to_numpy()[np.asarray(people._person)]
+        is_known = ~np.isnan(outcomes)
+        people = people.take(is_known)
+        outcomes = outcomes[is_known]
+    groups = scope.groups_of(people)
+    counts = clustered_table(
+        outcomes.astype(np.intp),
+        np.asarray(people.decisions, dtype=np.intp),
+        groups,
+        survey_weights(people.X, people.weights, groups),
+        cluster_codes(people.X, people.clusters),
+    )
+    return counts.assign(people=np.asarray(groups.sizes))
+
+
+def _gaps_of_pairs(counts: pd.DataFrame, criterion: str) -> pd.DataFrame:
+    """Return what `gap_of` gives, but for each pair, and from counts that allow for clusters.
+
+    `first` and `second` are rows of `counts`. The first has the higher of the criterion's rates.
+    """
+    fractions = [fraction(counts, rate, for_gaps=True) for rate in CRITERIA[criterion].rates]
+    hits = np.column_stack([top for top, _ in fractions])
+    n = np.column_stack([bottom for _, bottom in fractions])
+    low, high = contrast_intervals(hits, n, criterion, LEVEL)
+    first, second = np.nonzero(~np.eye(len(counts), dtype=bool))
+    ordered_pairs = pd.DataFrame({"first": first, "second": second})
+    ordered_pairs["value"] = contrasts(hits / n, criterion).max(axis=1)
+    ordered_pairs["low"] = low.max(axis=1).clip(min=0)
+    ordered_pairs["high"] = high.max(axis=1)
+    ordered_pairs["pair"] = np.minimum(first, second) * len(counts) + np.maximum(first, second)
+    ends = ordered_pairs.groupby("pair")[["low", "high"]].transform("max")
+    pairs = ordered_pairs.assign(low=ends["low"], high=ends["high"])
+    return pairs.sort_values("value", ascending=False, kind="stable").drop_duplicates("pair")
+
+
+def _gap_rows(counts: pd.DataFrame, goal: Goal) -> Iterator[Row]:
+    """Yield for each group its clearest miss, or else the pair whose gap could be the widest."""
+    is_usable = counts["people"] >= FEWEST_PEOPLE
+    for rate in CRITERIA[goal.criterion].rates:
+        is_usable &= fraction(counts, rate)[1] > 0
+    counts = counts[is_usable]
+    if len(counts) < 2:
+        return
+    pairs = _gaps_of_pairs(counts, goal.criterion)
+    ends = zip(pairs["low"], pairs["high"], strict=True)
+    pairs["verdict"] = [goal_verdict(low, high, goal) for low, high in ends]
+    deciding = set()
+    for place in range(len(counts)):
+        own = pairs[(pairs["first"] == place) | (pairs["second"] == place)]
+        is_missed = (own["verdict"] == "missed").any()
+        deciding.add(own["low" if is_missed else "high"].idxmax())
+    for pair in pairs[pairs.index.isin(deciding)].to_dict("records"):
+        yield {
+            "group": counts.index[pair["first"]],
+            "against": counts.index[pair["second"]],
+            "n": counts["people"].iloc[pair["first"]],
+            **{name: pair[name] for name in ["value", "low", "high", "verdict"]},
+        }
+
+
+def _left_out(data: Dataset, columns: list[Any], judged: list[Row]) -> Iterator[Row]:
+    """Yield the file's groups, by these columns, that are in none of the `judged` rows."""
+    parts = [part for part in (data, *data._incomplete, data._ungrouped) if part is not None]
+    tables = [sensitive_part(part.X, part.sensitive)[columns] for part in parts]
+    groups = find_groups(pd.concat([table.dropna() for table in tables]))
+    named = {row[side] for row in judged for side in ["group", "against"]}
+    for group, n in zip(groups.labels.tolist(), groups.sizes, strict=True):
+        if group not in named:
+            yield {"group": group, "against": None, "n": n, "verdict": "left out"}
+
+
+def judge(data: Dataset, inquiry: Inquiry, goal: Goal) -> Judgement:
+    """Return how the decisions fare against a goal. `data` still has its smallest groups.
+
+    A goal is about every group, so any reference that the `inquiry` has plays no part.
+    """
+    _check(inquiry, goal)
+    if inquiry.reference.group is not None:
+        inquiry = replace(inquiry, reference=Reference(), _results={})
+    rows = []
+    for name, people in audited_tables(inquiry.admitted).items():
+        if goal.min_ratio is None:
+            judged = list(_gap_rows(_counts(people, inquiry.admitted, goal), goal))
+        elif audit := inquiry.result("selection").get(name):
+            judged = list(_ratio_rows(audit, goal))
+        else:  # this column has one group that is large enough
+            judged = []
+        left_out = _left_out(data, people.X.columns.tolist(), judged)
+        rows += [{"by": name} | row for row in [*judged, *left_out]]
+    table = pd.DataFrame(rows, columns=_COLUMNS)
+    if (table["verdict"] == "left out").all():
+        rates = " and ".join(CRITERIA[goal.criterion].rates).replace("_", " ")
+        raise UnsuitableData(
+            f"No two groups of at least {FEWEST_PEOPLE} people have a {rates} to compare. Check "
+            "which outcome counts as --positive, merge some groups, or collect more rows."
+        )
+    return Judgement(goal, table)
