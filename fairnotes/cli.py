@@ -2,10 +2,12 @@
 
 import argparse
 import errno
+import gc
 import io
 import signal
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -175,6 +177,20 @@ def _report(args: argparse.Namespace) -> _Ending:
     return _Ending([f"The notebooks are in {output}"])
 
 
+@contextmanager
+def _lasting_objects() -> Iterator[None]:
+    """Keep the garbage collector off what is made here, now and later.
+
+    Imported modules are never garbage, and searching them takes a seventh of an audit's time.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def _audit(args: argparse.Namespace) -> _Ending:
     if (
         not args.sources and not _SETTINGS.exists()
@@ -183,9 +199,10 @@ def _audit(args: argparse.Namespace) -> _Ending:
             "There is nothing to audit. Name a file or a dataset, as in `fairnotes audit compas`, "
             f"or run this in a folder that has a {_SETTINGS}."
         )
-    from .report._audit import run_audits
-    from .report._audit_json import as_json
-    from .report._audit_text import as_lines
+    with _lasting_objects():
+        from .report._audit import run_audits
+        from .report._audit_json import as_json
+        from .report._audit_text import as_lines
 
     audits = run_audits(_plan(args))
     for label, reason in audits.refused.items():
@@ -265,7 +282,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if signal.getsignal(one) != signal.SIG_IGN
     }
     try:
-        ending = args.run(args)
+        ending: _Ending = args.run(args)
         for line in ending.lines:
             print(line)
         return ending.status

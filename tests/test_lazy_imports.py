@@ -21,7 +21,7 @@ def in_a_new_interpreter(code, *arguments):
     return subprocess.check_output([sys.executable, "-c", code, *arguments], text=True)
 
 
-@pytest.mark.parametrize("words", ["--help", "--version", "report --help"])
+@pytest.mark.parametrize("words", ["--help", "--version", "report --help", "audit --help"])
 def test_help_imports_no_scientific_library(words):
     code = """
 import contextlib, sys

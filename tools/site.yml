@@ -43,6 +43,7 @@ website:
         - docs/own-data.md
         - docs/audits.md
         - docs/comparable.md
+        - docs/terminal.md
         - docs/reports.md
         - docs/policies.md
         - docs/settings.md

@@ -39,7 +39,8 @@ def what_is_measured(goal: Goal, nouns: Nouns) -> str:
         return (
             f"This is the gap in {gaps}, in points. For each group, the table has its clearest "
             "miss, or else its pair whose gap could be the widest. The intervals allow for every "
-            "pair of groups, and for this criterion alone."
+            "pair of groups, and for this criterion alone. One starts at 0 unless an exact test "
+            "confirms the gap."
         )
     action = nouns.action if goal.favourable else f"not {nouns.action}"
     text = (

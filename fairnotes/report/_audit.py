@@ -24,6 +24,7 @@ NOT_SCREENED = (
     "public logs. To share figures, build a report."
 )
 _WITHOUT_A_MODEL = [name for name, step in STEPS.items() if "features" not in step.needs]
+_LEADING = ["selection", "amounts"]
 _MOST_NAMED = 20
 
 
@@ -100,6 +101,9 @@ def _audit(job: Job, given: Collection[str]) -> Audited:
     inquiry = job.inquiry(job.admitted, n_jobs=1)
     analysis = analysis_of(inquiry, _WITHOUT_A_MODEL)
     judgements = [judge(job.data, inquiry, goal) for goal in _goals(job, given)]
+    for step in _LEADING:
+        if not judgements and analysis.data._has(STEPS[step].needs):
+            inquiry.result(step)  # without it there is no answer, so its refusal is the table's
     return Audited(job.name, _source(job), analysis, judgements, _notes(job, analysis))
 
 

@@ -159,6 +159,8 @@ def _with_their_factors(data: Dataset, reference: Hashable) -> tuple[Dataset, Co
 
 def question_of(data: Dataset, reference: Hashable, seed: int) -> Question | None:
     """Return that of the table's factors; or of a column that alone changes the picture, if any."""
+    if not data._has(["controls or within or features"]):  # there is no column to try
+        return None
     data, notes = _largest_groups(data, reference)
     reference = _reference(data, reference)
     if data._has(["controls or within"]):

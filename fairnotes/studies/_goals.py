@@ -9,13 +9,15 @@ import pandas as pd
 
 from .._base.errors import UnsuitableData
 from .._base.frames import sensitive_part
+from .._base.types import Floats
 from .._base.weights import cluster_codes, survey_weights
 from ..cutoffs import Goal, contrast_intervals, contrasts, goal_verdict
 from ..data import Dataset
 from ..data._admission import Admitted
 from ..data._notes import FEWEST_PEOPLE
 from ..groups import find_groups
-from ..metrics import CRITERIA, clustered_table, fraction
+from ..inference import exact_pvalue
+from ..metrics import AUDIT_LEVEL, CRITERIA, clustered_table, fraction
 from ..selection import SelectionAudit
 from . import _scope as scope
 from ._reference import Reference
@@ -126,35 +128,52 @@ def _counts(people: Dataset, admitted: Admitted, goal: Goal) -> pd.DataFrame:
     return counts.assign(people=np.asarray(groups.sizes))
 
 
-def _gaps_of_pairs(counts: pd.DataFrame, criterion: str) -> pd.DataFrame:
-    """Return what `gap_of` gives, but for each pair, and from counts that allow for clusters.
+def _gaps_of_pairs(hits: Floats, n: Floats, criterion: str) -> pd.DataFrame:
+    """Return what `gap_of` gives, but for each pair. `hits` and `n` have a row for each group.
 
-    `first` and `second` are rows of `counts`. The first has the higher of the criterion's rates.
+    `first` and `second` are such rows. The first has the higher of the criterion's rates.
     """
-    fractions = [fraction(counts, rate, for_gaps=True) for rate in CRITERIA[criterion].rates]
-    hits = np.column_stack([top for top, _ in fractions])
-    n = np.column_stack([bottom for _, bottom in fractions])
     low, high = contrast_intervals(hits, n, criterion, LEVEL)
-    first, second = np.nonzero(~np.eye(len(counts), dtype=bool))
+    first, second = np.nonzero(~np.eye(len(n), dtype=bool))
     ordered_pairs = pd.DataFrame({"first": first, "second": second})
     ordered_pairs["value"] = contrasts(hits / n, criterion).max(axis=1)
     ordered_pairs["low"] = low.max(axis=1).clip(min=0)
     ordered_pairs["high"] = high.max(axis=1)
-    ordered_pairs["pair"] = np.minimum(first, second) * len(counts) + np.maximum(first, second)
+    ordered_pairs["pair"] = np.minimum(first, second) * len(n) + np.maximum(first, second)
     ends = ordered_pairs.groupby("pair")[["low", "high"]].transform("max")
     pairs = ordered_pairs.assign(low=ends["low"], high=ends["high"])
     return pairs.sort_values("value", ascending=False, kind="stable").drop_duplicates("pair")
 
 
+def _confirmed(pairs: pd.DataFrame, hits: Floats, n: Floats) -> pd.DataFrame:
+    """Return the pairs, with a lower end of 0 wherever Fisher's test finds no gap in any rate.
+
+    It is the test by which `Audit.widest_gaps` detects a gap, at the same level. Without it, a
+    few yeses in a small group would too often pass for a miss.
+    """
+    level = AUDIT_LEVEL / len(pairs)
+    lows = []
+    for first, second, low in zip(pairs["first"], pairs["second"], pairs["low"], strict=True):
+        rates = zip(hits[first], n[first], hits[second], n[second], strict=True)
+        is_shown = low > 0 and any(exact_pvalue(*counts) <= level for counts in rates)
+        lows.append(low if is_shown else 0.0)
+    return pairs.assign(low=lows)
+
+
 def _gap_rows(counts: pd.DataFrame, goal: Goal) -> Iterator[Row]:
     """Yield for each group its clearest miss, or else the pair whose gap could be the widest."""
-    is_usable = counts["people"] >= FEWEST_PEOPLE
-    for rate in CRITERIA[goal.criterion].rates:
-        is_usable &= fraction(counts, rate)[1] > 0
-    counts = counts[is_usable]
-    if len(counts) < 2:
+    fractions = [
+        fraction(counts, rate, for_gaps=True) for rate in CRITERIA[goal.criterion].rates
+    ]
+    hits = np.column_stack([top for top, _ in fractions]).astype(float)
+    n = np.column_stack([bottom for _, bottom in fractions]).astype(float)
+    is_usable = (counts["people"].to_numpy() >= FEWEST_PEOPLE) & (n > 0).all(axis=1)
+    if is_usable.sum() < 2:
         return
-    pairs = _gaps_of_pairs(counts, goal.criterion)
+    counts = counts[is_usable]
+    hits = hits[is_usable]
+    n = n[is_usable]
+    pairs = _confirmed(_gaps_of_pairs(hits, n, goal.criterion), hits, n)
     ends = zip(pairs["low"], pairs["high"], strict=True)
     pairs["verdict"] = [goal_verdict(low, high, goal) for low, high in ends]
     deciding = set()
