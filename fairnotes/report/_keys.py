@@ -1,12 +1,16 @@
-"""Each setting of a report, declared once for the flags, `settings.ini` and the templates."""
+"""Each setting of a report, declared once for the flags, `settings.ini` and the templates.
+
+`fairnotes --help` reads this file, so it imports no statistics.
+"""
 
 import csv
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ..cutoffs import REACHABLE
-from ..studies._presets import PRESETS
+# The names in `PRESETS` and in `REACHABLE`, which take seconds to import. A test compares them.
+_PRESETS = ["quick", "standard", "paper"]
+_CRITERIA = ["independence", "equalized_odds", "equal_opportunity"]
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class Key:
     many: str = ""
     convert: Callable[[str], Any] = str
     choices: list[str] | None = None
+    default: Any = None
 
     def parse(self, text: str) -> Any:
         """The value that a text stands for. One that cannot be converted is refused later."""
@@ -74,18 +79,20 @@ TABLE_KEYS = {  # the arguments of read_table, which calls `control` controls
     "decimal": Key(None, "the decimal mark, if it is ambiguous", choices=["point", "comma"]),
 }
 FACTOR_KEYS = ["control", "within"]  # these also suit a bundled dataset
-ANALYSIS_KEYS = {  # fields of a Job, which has their defaults
-    "preset": Key(None, "how much work to do", choices=list(PRESETS)),
-    "seed": Key("N", "seeds all that is random", convert=int),
+ANALYSIS_KEYS = {  # fields of a Job
+    "preset": Key(None, "how much work to do", choices=_PRESETS, default="standard"),
+    "seed": Key("N", "seeds all that is random", convert=int, default=0),
     "favourable": Key("yes|no", "whether a positive decision helps the person"),
     "people": Key("WORD", "who the rows are, as in applicants"),
     "action": Key("WORDS", "what a positive decision does, as in approved"),
     "reference": Key("GROUP", "the group with which the others are compared"),
-    "criterion": Key(None, "the gap to close", choices=REACHABLE),
-    "max_gap": Key("SHARE", "the gap to allow, where 0.02 is two points", convert=float),
+    "criterion": Key(None, "the gap to close", choices=_CRITERIA, default="independence"),
+    "max_gap": Key(
+        "SHARE", "the gap to allow, where 0.02 is two points", convert=float, default=0.02
+    ),
     "min_ratio": Key("RATIO", "an impact ratio to reach instead, as in 0.8", convert=float),
     "costs": Key('"FP, FN"', "what a false positive costs, and a false negative"),
-    "lottery": Key("yes|no", "whether a lottery may decide for some people"),
+    "lottery": Key("yes|no", "whether a lottery may decide for some people", default="yes"),
     "threshold": Key(
         "NUMBER", "the scores' cut-off; or else our models', which is 0.5", convert=float
     ),
@@ -96,4 +103,13 @@ PAGE_KEYS = {  # fields of a Job too, but they change no number
     "template": Key("NOTEBOOK", "add a section of your own, or replace one of ours", "commas"),
 }
 RUN_KEYS = ANALYSIS_KEYS | PAGE_KEYS
+_READING = ["seed", "favourable", "people", "action", "reference"]
+AUDIT_KEYS = {name: ANALYSIS_KEYS[name] for name in _READING} | {  # those that need no model
+    "threshold": replace(ANALYSIS_KEYS["threshold"], help="the scores' cut-off"),
+}
+GOAL_KEYS = {  # in an audit, a goal is judged and not reached, and there is none by default
+    "min_ratio": replace(ANALYSIS_KEYS["min_ratio"], help="the least impact ratio, as in 0.8"),
+    "max_gap": replace(ANALYSIS_KEYS["max_gap"], default=None),
+    "criterion": replace(ANALYSIS_KEYS["criterion"], help="the gap that --max-gap limits"),
+}
 KEYS = SOURCE_KEYS | TABLE_KEYS | RUN_KEYS
