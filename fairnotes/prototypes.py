@@ -18,14 +18,12 @@ __all__ = [
 
 # %% ../nbs/23_prototypes.ipynb #5f30b17b
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
 
 from ._base.arrays import distinct_rows
-from ._base.products import Tiled
 from ._base.types import Floats, Ints
 
 
@@ -95,10 +93,6 @@ class Block:
         rows, weight, rate = (part.astype(dtype, copy=False) for part in parts)
         return cls(rows, weight, rate, float(np.einsum("ij,ij->i", rows, rows) @ people / n))
 
-    @cached_property
-    def _tiled(self) -> Tiled:
-        return Tiled(self.X)
-
 
 def group_blocks(X: Floats, y: Ints, codes: Ints) -> list[Block]:
     """A block for each group. `codes` holds each person's group as a number."""
@@ -109,7 +103,8 @@ def group_blocks(X: Floats, y: Ints, codes: Ints) -> list[Block]:
 # %% ../nbs/23_prototypes.ipynb #98b4fab4
 def forward(block: Block, V: Floats, alpha: Floats) -> tuple[Floats, Floats]:
     """A block's memberships, and its rows' inner products with the prototypes."""
-    both = block._tiled.with_each_row(np.concatenate([2 * alpha * V, V], dtype=block.X.dtype))
+    stacked = np.concatenate([2 * alpha * V, V], dtype=block.X.dtype)
+    both = stacked @ block.X.T
     M, overlap = both[: len(V)], both[len(V) :]
     M -= (V**2 @ alpha)[:, None].astype(M.dtype)
     M -= M.max(axis=0)
@@ -142,7 +137,7 @@ def _backward(
     G -= np.multiply(overlap, 2 * loss.reconstruction, out=overlap)
     G += np.multiply(w[:, None], dscore, out=overlap)
     S = _through_softmax(G, M, weighted)  # step 2
-    SX, MX = b._tiled.summed_over_rows(both).reshape(2, K, -1)  # both @ X
+    SX, MX = (both @ b.X).reshape(2, K, -1)
     MM = (weighted @ M.T).astype(float)
     dV, dalpha = _through_distances(S, SX, V, alpha)  # step 3
     dV += 2 * loss.reconstruction * (MM @ V - MX)

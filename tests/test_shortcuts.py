@@ -1,7 +1,5 @@
 """Each quicker way to a quantity gives what the plain way gives."""
 
-from unittest.mock import patch
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,23 +9,11 @@ from scipy import sparse
 
 import fairnotes as fn
 from fairnotes._base.frames import quick_to_cut
-from fairnotes._base.products import Tiled
 from fairnotes._base.seeds import row_draws
 from fairnotes._base.tree_columns import TreeColumns
 from fairnotes.encoding import compactly_encoded, encode
 from fairnotes.groups import find_groups
 from fairnotes.studies._policy_task import Task
-
-
-@pytest.mark.parametrize("avx_512", [True, False])
-@given(st.integers(1, 3000), st.integers(1, 500), st.integers(1, 40))
-def test_products_by_tiles(avx_512, n, d, k):
-    rng = np.random.default_rng(0)
-    X, A, B = (rng.integers(-3, 4, shape) for shape in [(n, d), (k, d), (k, n)])
-    X, A, B, forward, back = (one.astype(np.float32) for one in [X, A, B, A @ X.T, B @ X])
-    with patch("fairnotes._base.products._skips_the_copy", lambda: avx_512):
-        assert np.array_equal(Tiled(X).with_each_row(A), forward)  # whole numbers are exact
-        assert np.array_equal(Tiled(X).summed_over_rows(B), back)
 
 
 @given(
