@@ -1,6 +1,6 @@
 """A report is replaced only by one on the same people, groups and outcome."""
 
-import json
+import re
 import shutil
 import tarfile
 from pathlib import Path
@@ -34,7 +34,9 @@ def quick_builds(tmp_path, monkeypatch):
         for page in list(project.rglob("*.qmd")):
             html = project / "_site" / page.relative_to(project).with_suffix(".html")
             html.parent.mkdir(parents=True, exist_ok=True)
-            html.write_text("<main>A page</main>")
+            links = re.findall(r"\]\((\S+)\.qmd\)", page.read_text("utf-8"))
+            anchors = "".join(f'<a href="./{link}.html"></a>' for link in links)
+            html.write_text(f"<main>A page{anchors}</main>", "utf-8")
         return project / "_site"
 
     def write_pdf(report):
@@ -234,7 +236,8 @@ def test_the_reports_follow_a_new_order_of_the_settings(people):
     for first, second in ["ab", "ba"]:
         Path("settings.ini").write_text(f"{shared}[{first}]\n[{second}]\n")
         assert main(["report", "-o", "site"]) == 0
-        assert json.loads((SITE / ".fairnotes-seal").read_text())[0] == [first, second]
+        home = (SITE / "index.html").read_text("utf-8")
+        assert home.index(f"./{first}/index.html") < home.index(f"./{second}/index.html")
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-render"]])

@@ -1,11 +1,11 @@
-"""After a setting has changed, only the pages and the steps that depend on it run again."""
+"""After a setting has changed, only the steps that depend on it run again."""
 
-import json
 import os
 import pickle
 import shutil
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import nbformat
 import numpy as np
@@ -16,88 +16,15 @@ import fairnotes as fn
 from fairnotes.data._admission import admit
 from fairnotes.gate import Gate, GatedInquiry
 from fairnotes.gate._gaps import Published
-from fairnotes.report import _reuse_parts, _run, build_report
-from fairnotes.report._sections import TEMPLATES
+from fairnotes.report import ReportError, _reuse, _run, build_report
+from fairnotes.report._jobs import job_for
+from fairnotes.report._page import MEMORY_VARIABLE
 from fairnotes.studies._memory import StepMemory, key_for
 from fairnotes.studies._presets import PRESETS
 from fairnotes.studies._reference import find_reference
 from fairnotes.studies._steps import STEPS, Inquiry
 
-CLOSING = {"method", "summary"}
-ALL = {"data", "differences", "models", "costs", "hide"}
 SLOW_STEPS = {name for name, step in STEPS.items() if "features" in step.needs}
-
-
-@pytest.fixture
-def pages_run(tmp_path, monkeypatch, fig2):
-    """Builds with notebooks that do nothing, and returns those that ran."""
-
-    def build(data=fig2, **options):
-        ran = set()
-
-        def run(kernel, path, parameters):
-            ran.add(path.stem)
-            return nbformat.read(path, as_version=4)
-
-        monkeypatch.setattr(_run.Kernel, "run", run)
-        build_report(data, tmp_path / "site", render=False, **options)
-        return ran
-
-    return build
-
-
-@pytest.mark.parametrize(
-    ("change", "again"),
-    [
-        ({"max_gap": 0.05}, {"costs", "hide"}),
-        ({"criterion": "equalized_odds"}, {"costs", "hide"}),
-        ({"min_ratio": 0.8}, {"costs", "hide"}),
-        ({"costs": (1, 3)}, {"costs", "hide"}),
-        ({"lottery": False}, {"costs", "hide"}),
-        ({"threshold": 0.4}, {"costs", "hide"}),
-        ({"reference": "minority"}, ALL),
-        ({"about": "A made-up table."}, {"data"}),
-        ({"sections": ["data", "models"]}, set()),
-        ({"people": "applicants"}, ALL),
-        ({"seed": 1}, ALL),
-    ],
-)
-def test_the_pages_that_run_again(pages_run, change, again):
-    assert pages_run() == ALL | CLOSING
-    assert pages_run(**change) == again | CLOSING
-
-
-def test_a_cut_off_of_scores_changes_every_page(pages_run, fig2):
-    scored = replace(fig2, scores=fig2.y + fig2.X["x1"].rank(pct=True) * 2)
-    assert pages_run(scored, threshold=1.2) == pages_run(scored, threshold=1.5) > ALL
-
-
-def test_a_users_template_always_runs_and_so_does_a_page_that_reads_it(pages_run, tmp_path):
-    own = [shutil.copy(TEMPLATES / "costs.ipynb", tmp_path)]
-    pages_run(template=own)
-    assert pages_run(template=own, about="Made up.") == {"data", "costs", "hide"} | CLOSING
-
-
-def test_no_page_is_kept_from_a_report_that_was_edited(pages_run, tmp_path, fig2):
-    pages_run()
-    with (tmp_path / "site" / fig2.name / "models.ipynb").open("a") as file:
-        file.write(" ")
-    assert pages_run(max_gap=0.05) == ALL | CLOSING
-
-
-@pytest.mark.parametrize("name", _reuse_parts.UNREAD)
-def test_no_template_asks_for_a_setting_that_it_is_said_not_to_read(name):
-    cells = nbformat.read(TEMPLATES / f"{name}.ipynb", 4).cells
-    code = "".join(one.source for one in cells if one.cell_type == "code")
-    steps = [step for key, step in STEPS.items() if f'result("{key}")' in code]
-    read = {
-        key for key in ["reference", "about"] if f'"{key}" ' in code.replace("not in", "in")
-    }
-    read &= {"reference", "about"} if 'results["settings"]' in code else set()
-    read |= {"reference"} if any(step.compares for step in steps) else set()
-    read |= {"about"} if "show_source" in code else set()
-    goal = "page.goal" in code or any(step.sets_rules for step in steps)
-    assert steps and not (read | {"max_gap" if goal else ""}) & _reuse_parts.UNREAD[name]
 
 
 def stored(folder):
@@ -108,21 +35,6 @@ def stored(folder):
         cells = nbformat.read(path, 4).cells
         found[path.name] = [one.source for one in cells]
     return found
-
-
-@pytest.mark.slow
-def test_a_report_that_was_built_in_stages_is_the_report_built_at_once(fig2, tmp_path, capsys):
-    build = partial(build_report, fig2, preset="quick", render=False, n_jobs=2)
-    wanted = {"max_gap": 0.05, "reference": "minority", "people": "applicants"}
-    build(tmp_path / "stages", reference="minority")
-    build(tmp_path / "stages", reference="minority", people="applicants")  # from stored steps
-    build(tmp_path / "stages", **wanted)
-    assert "nothing has changed for data, differences and models" in capsys.readouterr().err
-    build(tmp_path / "once", **wanted)
-    one, other = (stored(tmp_path / name / fig2.name) for name in ["stages", "once"])
-    assert one.keys() == other.keys() and len(one) > 40
-    assert [name for name in one if one[name] != other[name]] == []
-    assert json.loads(one["results.json"])["settings"]["max_gap"] == 0.05
 
 
 @pytest.fixture
@@ -197,29 +109,71 @@ def test_tables_that_a_model_would_tell_apart_have_different_keys():
 
 
 @pytest.mark.slow
-def test_what_is_kept_of_a_step_holds_nobodys_values(people, tmp_path):
+def test_stored_steps_hold_nobodys_values_and_give_the_report_built_at_once(
+    people, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("FAIRNOTES_CACHE", str(tmp_path / "cache"))
     data = fn.read_table(people.assign(b=people["b"] + 1e-7), target="y", sensitive="sex")
-    goal = {"criterion": "independence"}
-    inquiry = Inquiry(admit(data), PRESETS["quick"], goal, 0, None)
-    gated = GatedInquiry(inquiry, Gate(inquiry), StepMemory(tmp_path))
+    settings = {"preset": "quick", "reference": "f"}
+    job = job_for(data, **settings)
+    (tmp_path / "stages").mkdir()
+    steps = _reuse.steps_folder(tmp_path / "stages", job.folder)
+    gated = GatedInquiry(job.inquiry(job.admitted, n_jobs=1), job.gate(), StepMemory(steps))
+    value = data.X["b"].to_numpy()[:1].tobytes()
     for name in SLOW_STEPS:
         gated.result(name)
-        whole = gated._whole[name]
-        kept, value = (tmp_path / name).read_bytes(), data.X["b"].to_numpy()[:1].tobytes()
-        assert value not in kept and (name != "policies" or value in pickle.dumps(whole))
+        kept = (steps / name).read_bytes()
+        assert value not in kept
         arrays = []
         pickle.dumps(pickle.loads(kept), protocol=5, buffer_callback=arrays.append)
-        assert all(np.shape(one)[-1] not in (300, 90) for one in map(memoryview, arrays)), name
+        assert all(np.shape(memoryview(array))[-1] not in (300, 90) for array in arrays), name
+    assert value in pickle.dumps(gated._whole["policies"])
+
+    written = {path: path.stat().st_mtime_ns for path in steps.iterdir()}
+    reports = []
+    for site in [tmp_path / "stages", tmp_path / "once"]:
+        build_report(data, site, people="applicants", render=False, n_jobs=2, **settings)
+        reports.append(stored(site / job.folder))
+    assert written == {path: path.stat().st_mtime_ns for path in steps.iterdir()}
+    in_stages, at_once = reports
+    assert in_stages.keys() == at_once.keys() and len(at_once) > 40
+    assert [name for name in at_once if in_stages[name] != at_once[name]] == []
 
 
-def test_steps_are_forgotten_with_their_report_or_after_a_month(tmp_path, monkeypatch):
+def test_steps_are_forgotten_with_new_software_or_after_a_month(tmp_path, monkeypatch):
     monkeypatch.setenv("FAIRNOTES_CACHE", str(tmp_path / "cache"))
-    (tmp_path / "site/a").mkdir(parents=True)
-    folder = partial(_reuse_parts.steps_folder, tmp_path / "site")
-    a, b = folder("a") / "models", folder("b") / "models"
-    a.touch(), b.touch()
-    assert folder("a") == a.parent and folder("b") == b.parent
-    assert a.exists() and not b.exists()
-    os.utime(a.parent, (0, 0))
-    folder("b")
-    assert not a.parent.exists()
+    folder = partial(_reuse.steps_folder, tmp_path / "site")
+    a = folder("a")
+    b = folder("b")
+    (a / "models").touch()
+    assert folder("a") == a != b and (a / "models").exists()
+    monkeypatch.setattr(_reuse, "code_digest", lambda: "a later version")
+    assert folder("a") != a
+    assert not a.exists() and b.exists()
+    os.utime(b, (0, 0))
+    folder("a")
+    assert not b.exists()
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt, OSError, ReportError])
+def test_steps_outlast_a_failed_build_but_not_their_site(failure, fig2, tmp_path, monkeypatch):
+    recalled = []
+
+    def run(kernel, path, parameters):
+        memory = StepMemory(Path(kernel._env[MEMORY_VARIABLE]))
+        recalled.append(memory.recall("models", "key"))
+        memory.keep("models", "key", "a result")
+        raise failure("stopped")
+
+    def recalled_at_the_start():
+        recalled.clear()
+        with pytest.raises((KeyboardInterrupt, ReportError)):
+            build_report(fig2, tmp_path / "site", sections=[], render=False)
+        return recalled[0]
+
+    monkeypatch.setenv("FAIRNOTES_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(_run.Kernel, "run", run)
+    assert recalled_at_the_start() is None
+    assert recalled_at_the_start() == "a result"
+    shutil.rmtree(tmp_path / "site")
+    assert recalled_at_the_start() is None

@@ -5,13 +5,13 @@ import json
 import tarfile
 from pathlib import Path
 
+import nbformat
 import pandas as pd
 import pytest
 
 from fairnotes.cli import main
-from fairnotes.report import _site
+from fairnotes.report import _run, _site
 
-pytestmark = pytest.mark.slow
 FLAGS = ["--target", "y", "--sensitive", "sex", "--sections", "data", "--preset", "QUICK"]
 
 
@@ -21,6 +21,8 @@ def files(people, tmp_path, monkeypatch):
     (tmp_path / "2025").mkdir()
     for name, rows in [("one.csv", 100), ("two.csv", 200), ("2025/one.csv", 300)]:
         people[:rows].to_csv(name, index=False)
+    # What a notebook shows has no bearing on which reports stay.
+    monkeypatch.setattr(_run.Kernel, "run", lambda *_: nbformat.v4.new_notebook())
 
 
 def rows(site):
@@ -81,19 +83,19 @@ def test_a_build_without_pages_keeps_the_old_ones_and_marks_them(tmp_path, capsy
     assert not list(tmp_path.rglob("*-yours*"))
 
 
-def test_a_disk_that_fills_up_costs_no_finished_work(tmp_path, monkeypatch, capsys):
+def test_a_disk_that_fills_up_gets_one_message_and_loses_no_report(
+    tmp_path, monkeypatch, capsys
+):
     def full(*arguments):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setenv("FAIRNOTES_CACHE", str(tmp_path / "cache"))
-    with monkeypatch.context() as patch:
-        patch.setattr(_site, "publish", full)
-        assert main(["report", "one.csv", *FLAGS, "--no-render"]) == 1
-    said = capsys.readouterr().err.splitlines()[-1]
-    assert "No space left" in said and "results for one are kept" in said
     assert main(["report", "one.csv", *FLAGS, "--no-render"]) == 0
-    assert "one is unchanged" in capsys.readouterr().err
-    assert not list((tmp_path / "cache").rglob("*.json"))
+    monkeypatch.setattr(_site, "publish", full)
+    assert main(["report", "two.csv", *FLAGS, "--no-render"]) == 1
+    assert capsys.readouterr().err.splitlines()[-1] == (
+        "fairnotes: The report could not be written to fairnotes-report: No space left on device."
+    )
+    assert rows(tmp_path / "fairnotes-report") == {"one": 100}
 
 
 def test_a_report_of_format_one_is_joined_and_kept_whole(tmp_path):

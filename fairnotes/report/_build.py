@@ -6,13 +6,13 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .._base.words import joined, visible
+from .._base.words import visible
 from ._cluster import check_cluster
 from ._errors import ReportError, UnreadInputError
 from ._folder import check_output, check_room, locked
 from ._jobs import Options, check_jobs
 from ._plan import Plan
-from ._reuse import is_current, stash, stash_of
+from ._reuse import forget_steps, is_current
 from ._scratch import scratch
 
 if TYPE_CHECKING:
@@ -31,28 +31,30 @@ def build(plan: Plan, output: Path, how: Options, configure: "Configure | None" 
 
     with scratch() as project:
         try:
+            if not output.exists():  # deleting a site is the way to compute everything again
+                forget_steps(output)
+                output.mkdir(parents=True, exist_ok=True)
             crashes = Run(plan.jobs, project, output, how).all()
             with locked(output):
                 whole = not crashes and not plan.unread
                 place = output if whole else place_aside(output, "partial")
                 Site(plan, project, output, how, configure).put(place)
-        except KeyboardInterrupt:
-            stash(project, output)
-            raise
         except OSError as error:
-            first = error.args[0][0][2] if isinstance(error, shutil.Error) else None
-            saved = joined(stash(project, output))
             raise ReportError(
-                f"The report could not be written to {output}: {first or error.strerror or error}."
-                + f" The results for {saved} are kept, and the same command goes on from them."
-                * bool(saved)
+                f"The report could not be written to {output}: {_cause(error)}."
             ) from None
-    shutil.rmtree(stash_of(output), ignore_errors=True)
     if whole:
         return output
     causes = "".join(f"\n  {cause}" for cause in [*plan.unread.values(), *crashes])
     failure = ReportError if crashes else UnreadInputError
     raise failure(f"Part of the work failed. The rest is in {place}.{causes}")
+
+
+def _cause(error: OSError) -> str:
+    if isinstance(error, shutil.Error):  # it lists each file that could not be copied
+        _source, _target, reason = error.args[0][0]
+        return str(reason)
+    return error.strerror or str(error)
 
 
 def _check(plan: Plan, output: Path, how: Options) -> None:

@@ -15,14 +15,10 @@ from pathlib import Path
 from . import _results
 from ._folder import copy_files, files_in, holds_users_work, made_files, untouched
 from ._layout import Report, write_pages
-from ._reuse import STORED, key_of
+from ._reuse import STALE, STORED, key_of
 from ._same_rows import on_same_rows
 
 _UNREADABLE = (ValueError, LookupError, FileNotFoundError)  # what a damaged report raises
-_STALE = (
-    "<div class='notice' id='stale'><p>These pages are out of date. The notebooks and tables "
-    "beside them were made later, by a build that wrote no pages.</p></div>"
-)
 
 
 @dataclass
@@ -191,8 +187,8 @@ def keep_pages(output: Path, project: Path, joined: Joined) -> Callable[[str], b
     changed = [name for name in names if key_of(project / name) != key_of(output / name)]
     for start in [*(f"{folder}/" for folder in changed), *["index."] * bool(changed)]:
         for name in untouched(output, start, (".html",)):
-            if _STALE not in (html := (output / name).read_text("utf-8")):
-                marked = re.sub(r"<main[^>]*>", lambda tag: tag[0] + _STALE, html, count=1)
+            if STALE not in (html := (output / name).read_text("utf-8")):
+                marked = re.sub(r"<main[^>]*>", lambda tag: tag[0] + STALE, html, count=1)
                 (project / name).write_text(marked, "utf-8")
     text = f"The pages in {output} are kept."
     if changed:

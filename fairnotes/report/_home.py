@@ -13,6 +13,7 @@ from ._layout import Report
 from ._markdown import write_page
 from ._overview import in_a_row, priced_in_points, read_summary, where_it_matters
 from ._page_writer import PageWriter
+from ._reuse import UNBUILT
 
 _CAPTION = (
     "A group is *disadvantaged* if it gets the better decision less often: from the system in the "
@@ -64,7 +65,7 @@ def _side_by_side(page: _Home, reports: Mapping[str, Any], links: Sequence[str])
 def write_home(project: Path, listed: Sequence[Report], failed: Sequence[str]) -> None:
     page = _Home()
     for title in failed:
-        page.notice("The report on {title} could not be built.", title=title)
+        page.write(_text.box(UNBUILT, "The report on {title} could not be built."), title=title)
     if any(one.results["settings"]["preset"] == "quick" for one in listed):
         page.notice("The **quick** preset was used here, which tries few splits.")
     links = [f"[{_text.escape(one.title)}]({one.path.name}/index.qmd)" for one in listed]

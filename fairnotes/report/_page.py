@@ -355,7 +355,7 @@ class Page(PageWriter):
         self.results = self._so_far(results)
 
     def _so_far(self, results: dict[str, Any]) -> dict[str, Any]:
-        """In a build, without later sections: those are there only if kept, or by luck."""
+        """In a build, without later sections: those are there only by luck."""
         if self._own and os.environ.get(JOB_VARIABLE):
             order = in_running_order(self._job.pages)
             for later in order[order.index(self._own) + 1 :]:

@@ -1,6 +1,5 @@
 """Find Quarto, or install it once into the user's cache, and run it."""
 
-import hashlib
 import json
 import os
 import platform
@@ -9,8 +8,6 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -160,28 +157,9 @@ def _offer_notebooks(html: str, source: Path, target: Path) -> None:
             (target / f"{notebook.name}.js").write_text(script, encoding="utf-8")
 
 
-@contextmanager
-def _theme_remembered(project: Path) -> Iterator[None]:
-    """Quarto keeps its analysis of the theme in the project, and each of ours is new."""
-    theme = b"".join(one.read_bytes() for one in sorted(project.glob("_theme/*.scss")))
-    program = find_quarto()[0]
-    told = f"{program} {Path(program).stat().st_mtime}"
-    kept = cache_folder() / "themes" / hashlib.sha256(theme + told.encode()).hexdigest()[:16]
-    own = project / ".quarto" / "project-cache"
-    if kept.exists():
-        shutil.copytree(kept, own, dirs_exist_ok=True)
-    yield
-    if not kept.exists():
-        with suppress(OSError):  # the cache is read-only, or another build was first
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            with scratch(str(kept.parent)) as draft:
-                Path(shutil.copytree(own, draft / "copy")).rename(kept)
-
-
 def render(project: Path) -> Path:
     """Render a website project, and return the folder that holds the site."""
-    with _theme_remembered(project):
-        run(project)
+    run(project)
     site = project / "_site"
     for page in site.rglob("*.html"):
         # A browser refuses module scripts on a page that is opened from disk. None is needed.

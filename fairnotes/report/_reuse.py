@@ -1,11 +1,16 @@
-"""Take a dataset's results from the previous build, if nothing that they depend on has changed."""
+"""The two things that a build takes from earlier ones.
+
+- An unchanged dataset keeps its report. The key in the report's folder says what it was made from.
+- A slow step keeps its result, under a key of its arguments. `StepMemory` holds these.
+"""
 
 import hashlib
 import json
 import os
 import re
 import shutil
-from collections.abc import Sequence
+import time
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -13,15 +18,19 @@ from typing import Any
 
 from .._base.files import cache_folder
 from . import _results
-from ._folder import copy_files, digests, files_in, locked, made_files, untouched
+from ._folder import copy_files, files_in, locked, untouched
 from ._jobs import Job, Options
 from ._plan import Plan
-from ._sections import Section
 
 PACKAGE = Path(__file__).parents[1]
-_KEY, _SEAL = ".fairnotes-key", ".fairnotes-seal"
-PAGE_KEYS = ".fairnotes-pages.json"
+_KEY = ".fairnotes-key"
 STORED = (_KEY, ".ipynb", ".json", ".csv")  # the files from which a report's pages are made
+STALE = (
+    "<div class='notice' id='stale'><p>These pages are out of date. The notebooks and tables "
+    "beside them were made later, by a build that wrote no pages.</p></div>"
+)
+UNBUILT = "notice unbuilt"  # the classes of the home page's notice that a report is missing
+_STEPS_LIFETIME = 30 * 24 * 3600  # seconds after a report's last build
 
 
 def source_files(package: Path) -> list[str]:
@@ -42,18 +51,16 @@ def code_digest() -> str:
     return digest.hexdigest()
 
 
-def build_key(header: dict[str, Any], job: Job, pages: Sequence[Section] | None = None) -> str:
+def build_key(header: dict[str, Any], job: Job) -> str:
     """A hash of a new `results.json`, which has the data's hash and the settings, and the rest."""
-    pages = job.pages if pages is None else pages
     types = [repr(dtype) for dtype in job.data.X.dtypes]
     orders = [list(map(str, getattr(dtype, "categories", []))) for dtype in job.data.X.dtypes]
-    templates = [hashlib.sha256(page.path.read_bytes()).hexdigest() for page in pages]
-    told = [header, job.admitted.data.notes, types, orders, templates, code_digest()]
-    return hashlib.sha256(json.dumps(told).encode()).hexdigest()
+    templates = [hashlib.sha256(page.path.read_bytes()).hexdigest() for page in job.pages]
+    parts = [header, job.admitted.data.notes, types, orders, templates, code_digest()]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def mark_complete(folder: Path, key: str, page_keys: dict[str, str]) -> None:
-    (folder / PAGE_KEYS).write_text(json.dumps(page_keys), "utf-8")
+def mark_complete(folder: Path, key: str) -> None:
     (folder / _KEY).write_text(key, "utf-8")
 
 
@@ -62,77 +69,87 @@ def key_of(folder: Path) -> str:
     return (folder / _KEY).read_text("utf-8") if (folder / _KEY).is_file() else ""
 
 
-def _summed(files: dict[str, str]) -> str:
-    listed = sorted((name, digest) for name, digest in files.items() if name != _SEAL)
-    return hashlib.sha256(json.dumps(listed).encode()).hexdigest()
-
-
-def seal(site: Path, folders: list[str]) -> None:
-    """Record that these very files were rendered together, from these reports in this order."""
-    (site / _SEAL).write_text(json.dumps([folders, _summed(digests(site))]), "utf-8")
-
-
-def is_current(plan: Plan, output: Path, how: Options) -> bool:
-    """Whether the folder holds, untouched, just what this build would put there."""
-    if plan.unread or not how.render or not (output / _SEAL).is_file():
-        return False
-    with locked(output):
-        if _SEAL not in untouched(output, "", ("",)):
-            return False
-        made, ours = made_files(output), [job.folder for job in plan.jobs]
-        folders, summed = json.loads((output / _SEAL).read_text("utf-8"))
-        reordered = folders != ours and set(folders) == set(ours)
-        return (
-            summed == _summed(made)
-            and not reordered
-            and all(f"{folder}/report.pdf" in made for folder in ours if how.pdf)
-            and all(
-                key_of(output / job.folder)
-                == build_key(_results.header(job, job.source(output)), job)
-                for job in plan.jobs
-            )
-        )
-
-
 def places_aside(output: Path, kind: str) -> list[Path]:
     """Where unfinished work may go: beside the folder, unless that is another disk; or inside."""
     output = output.resolve()
-    beside = [output.with_name(f"{output.name}-{kind}")] if output.name else []
-    return [*([] if os.path.ismount(output) else beside), output / f"_{kind}"]
-
-
-def mark_of(place: Path) -> str:
-    return hashlib.sha256(bytes(place.resolve())).hexdigest()[:16]
-
-
-def stash_of(output: Path) -> Path:
-    """Where complete reports wait that could not be put into this folder."""
-    return cache_folder() / "unfinished" / mark_of(output)
-
-
-def stash(project: Path, output: Path) -> list[str]:
-    """Move the complete reports to where the next build finds them, and name them."""
-    saved, place = [], stash_of(output)
-    for folder in sorted(one for one in project.iterdir() if key_of(one)):
-        try:
-            place.mkdir(mode=0o700, parents=True, exist_ok=True)
-            shutil.rmtree(place / folder.name, ignore_errors=True)
-            shutil.move(folder, place / folder.name)
-            saved.append(folder.name)
-        except OSError:
-            shutil.rmtree(place / folder.name, ignore_errors=True)
-    return saved
+    inside = output / f"_{kind}"
+    if os.path.ismount(output) or not output.name:
+        return [inside]
+    return [output.with_name(f"{output.name}-{kind}"), inside]
 
 
 def reuse(folder: Path, key: str, output: Path) -> bool:
     """Copy in the notebooks and results of an earlier build with this key, finished or not."""
-    sites = [output, *places_aside(output, "partial"), *places_aside(output, "notebooks")]
-    for site in [*sites, stash_of(output)]:
+    for site in [output, *places_aside(output, "partial"), *places_aside(output, "notebooks")]:
         if key_of(site / folder.name) != key:
             continue
-        start = f"{folder.name}/"
-        stored = [start + one for one in files_in(site / start) if one.endswith(STORED)]
-        if names := untouched(site, start, STORED) if site in sites else stored:
+        if names := untouched(site, f"{folder.name}/", STORED):
             copy_files(names, site, folder.parent)
             return True
     return False
+
+
+def is_current(plan: Plan, output: Path, how: Options) -> bool:
+    """Return whether every dataset is unchanged, and the folder has its pages already."""
+    if plan.unread or not how.render or not (output / "index.html").is_file():
+        return False
+    folders = [job.folder for job in plan.jobs]
+    needed = {"index.html", *(f"{folder}/index.html" for folder in folders)}
+    if how.pdf:
+        needed.update(f"{folder}/report.pdf" for folder in folders)
+    with locked(output):
+        for job in plan.jobs:
+            header = _results.header(job, job.source(output))
+            if key_of(output / job.folder) != build_key(header, job):
+                return False
+        files = untouched(output, "", ("",))  # all that builds have made, or none
+        if not needed.issubset(files):
+            return False
+        pages = [(output / name).read_bytes() for name in files if name.endswith(".html")]
+        if any(STALE.encode() in page for page in pages):
+            return False
+        return _is_home_current((output / "index.html").read_text("utf-8"), folders)
+
+
+def _is_home_current(html: str, folders: list[str]) -> bool:
+    """Return whether the home page misses no report, and has these in the order of a new one."""
+    if UNBUILT in html:
+        return False
+    links = re.findall(r'href="(?:\./)?([^/".]+)/index\.html"', html)
+    listed = list(dict.fromkeys(links))
+    if set(listed) > set(folders):  # with earlier reports among them, they go by name
+        return True
+    return listed == folders
+
+
+def _mark_of(place: Path) -> str:
+    return hashlib.sha256(bytes(place.resolve())).hexdigest()[:16]
+
+
+def forget_steps(output: Path) -> None:
+    """Remove the steps of every report that was built into this folder."""
+    for folder in (cache_folder() / "steps").glob(f"{_mark_of(output)}-*"):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def steps_folder(output: Path, name: str) -> Path | None:
+    """Return where a report's steps are kept: not in the report, as loading them can run code.
+
+    It starts empty with new software. There is none if the cache is read-only.
+    """
+    root = cache_folder() / "steps"
+    report = f"{_mark_of(output)}-{_mark_of(output / name)}"
+    folder = root / f"{report}-{code_digest()[:16]}"
+    for kept in root.glob("*"):
+        with suppress(OSError):  # another build has just removed it
+            is_expired = kept.stat().st_mtime < time.time() - _STEPS_LIFETIME
+            is_of_other_code = kept.name.startswith(report) and kept != folder
+            if is_expired or is_of_other_code:
+                shutil.rmtree(kept)
+    try:
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(exist_ok=True)
+        folder.touch()
+    except OSError:
+        return None
+    return folder

@@ -11,22 +11,20 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import nbformat
 from joblib import effective_n_jobs
 
 from .._base.errors import UnsuitableData
 from .._base.progress import PROGRESS_VARIABLE
-from .._base.words import joined
 from . import _results
 from ._cluster import SCHEDULER_VARIABLE
 from ._errors import CellError, ReportError
 from ._jobs import Job, Options
 from ._kernel import Kernel, Runner
 from ._page import JOB_VARIABLE, MEMORY_VARIABLE
-from ._reuse import build_key, mark_complete, reuse
-from ._reuse_parts import page_keys, reuse_pages, steps_folder
+from ._reuse import build_key, mark_complete, reuse, steps_folder
 from ._scratch import scratch
 from ._section_queue import SectionQueue, in_running_order
 from ._sections import Section
@@ -62,14 +60,6 @@ def _awaited(future: Future[list[str]]) -> list[str]:
     return future.result()
 
 
-class _Work(NamedTuple):
-    """The sections that have to run, and the keys by which later builds will know their results."""
-
-    sections: list[Section]
-    key: str
-    page_keys: dict[str, str]
-
-
 def _longest_first(sections: Sequence[Section], n_rows: int) -> list[str]:
     """The order in which two kernels end at about the same time. The rest follow as they are read.
 
@@ -88,47 +78,44 @@ class Run:
 
     def all(self) -> list[str]:
         """Write each job's folder. Return what crashed."""
-        begun = {job: self._begin(job) for job in self._jobs}
-        stale = {job: found for job, found in begun.items() if found}
-        self._total = sum(len(found.sections) for found in stale.values())
+        keys = {job: self._begin(job) for job in self._jobs}
+        changed = [job for job in self._jobs if not self._reuse(job, keys[job])]
+        changed.sort(key=lambda job: -job.data.X.size)  # the longest must not start last
+        self._total = sum(len(job.pages) for job in changed)
         cores = effective_n_jobs(self._how.n_jobs)
-        workers = max(1, min(cores, len(stale)))
-        order = sorted(
-            stale, key=lambda job: -job.data.X.size
-        )  # the longest must not start last
+        workers = max(1, min(cores, len(changed)))
         with ThreadPoolExecutor(workers) as pool:
             try:
                 running = [
-                    pool.submit(self._job, job, stale[job], cores // workers) for job in order
+                    pool.submit(self._job, job, keys[job], cores // workers) for job in changed
                 ]
                 crashes = list(map(_awaited, running))
             finally:
                 self._runner.stop()
         return [crash for found in crashes for crash in found]
 
-    def _begin(self, job: Job) -> _Work | None:
-        """Start the job's folder with all that an earlier build can give, and say what is left."""
+    def _begin(self, job: Job) -> str:
+        """Start the job's folder. Return the key by which later builds will know its results."""
         folder = self._project / job.folder
         folder.mkdir()
         header = _results.header(job, job.source(self._output))
         _results.write(folder, header)
-        if reuse(folder, key := build_key(header, job), self._output):
-            sys.stderr.write(f"{job.name} is unchanged, and keeps its results.\n")
-            return None
-        keys = page_keys(header, job)
-        if kept := reuse_pages(folder, keys, self._output, self._parameters(job)):
-            sys.stderr.write(f"{job.name}: nothing has changed for {joined(kept)}.\n")
-        return _Work([one for one in job.pages if one.name not in kept], key, keys)
+        return build_key(header, job)
 
-    def _parameters(self, job: Job) -> dict[str, Any]:
-        return {"dataset": None} | job.source(self._output) | job.settings()
+    def _reuse(self, job: Job, key: str) -> bool:
+        """Take the job's results from an earlier build. Return whether one had them."""
+        if not reuse(self._project / job.folder, key, self._output):
+            return False
+        sys.stderr.write(f"{job.name} is unchanged, and keeps its results.\n")
+        return True
 
-    def _job(self, job: Job, work: _Work, n_jobs: int) -> list[str]:
+    def _job(self, job: Job, key: str, n_jobs: int) -> list[str]:
         folder = self._project / job.folder
         light = job.data.features is None or job.data.y is None  # nothing is fitted
-        beside = sum(one.after is not None for one in work.sections)
+        beside = sum(section.after is not None for section in job.pages)
         lanes = 1 if self._how.scheduler or light or beside < 2 else min(n_jobs, 2)
-        parameters = self._parameters(job) | {"n_jobs": n_jobs // lanes}
+        parameters = {"dataset": None} | job.source(self._output) | job.settings()
+        parameters["n_jobs"] = n_jobs // lanes
 
         def lane(number: int) -> list[str]:
             told = private / f"progress-{number}"
@@ -146,15 +133,15 @@ class Run:
             handed = {JOB_VARIABLE: str(path), SCHEDULER_VARIABLE: self._how.scheduler or ""}
             handed["FAIRNOTES_PHONE_FIGURES"] = "1"
             handed[MEMORY_VARIABLE] = str(steps_folder(self._output, job.folder) or "")
-            first = _longest_first(work.sections, len(job.data.X)) if lanes > 1 else []
-            queue = SectionQueue(work.sections, first, partial(_results.running, str(path)))
+            first = _longest_first(job.pages, len(job.data.X)) if lanes > 1 else []
+            queue = SectionQueue(job.pages, first, partial(_results.running, str(path)))
             crashes = [crash for found in pool.map(lane, range(lanes)) for crash in found]
         results = _results.read(folder)  # the order in which they finished must leave no trace
         stored, names = results["sections"], [one.name for one in in_running_order(job.pages)]
         results["sections"] = {name: stored[name] for name in names if name in stored} | stored
         _results.write(folder, results)
         if not any(crashes):
-            mark_complete(folder, work.key, work.page_keys)
+            mark_complete(folder, key)
         return [f"{job.name}: {crash}" for crash in crashes if crash]
 
     def _section(

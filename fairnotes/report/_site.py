@@ -18,7 +18,7 @@ from ._jobs import Options
 from ._layout import Report, menu, write_pages
 from ._pdf import write_pdf
 from ._plan import Plan
-from ._reuse import places_aside, seal
+from ._reuse import places_aside
 from ._same_rows import remember_rows
 
 THEME = Path(__file__).parent / "theme"
@@ -110,6 +110,4 @@ class Site:
         for report in reports:
             names = [name for name in files_in(report.path) if not name.endswith(".qmd")]
             copy_files(names, report.path, site / report.path.name)
-        if self.configure is None and not self.plan.unread:
-            seal(site, [report.path.name for report in reports])
         return site
