@@ -67,7 +67,11 @@ def check_cluster(address: str) -> None:
 
 
 class _Cluster(ParallelBackendBase):  # type: ignore[misc]
-    """joblib's own Dask backend waits for ever on a task that keeps killing its worker."""
+    """Sends each task whole, so that it can run again on another worker.
+
+    joblib's own Dask backend leaves a task's arrays on one worker, and fails if that is lost. It
+    waits for ever on a task that keeps killing its worker, and a timeout would stop slow tasks too.
+    """
 
     supports_retrieve_callback = True
 
