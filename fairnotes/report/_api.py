@@ -112,7 +112,8 @@ def build_report(
     run |= {"people": people, "action": action}
     jobs = [job_for(source, None, **run) for source in _several(datasets)]
     jobs = jobs if policies is None else [with_policies(job, policies) for job in jobs]
-    return build(Plan(jobs), Path(output_dir), Options(n_jobs, scheduler, render, pdf))
+    how = Options(n_jobs, scheduler, render, pdf)
+    return build(Plan(jobs), Path(output_dir), how, print_answers=False)
 
 
 def _several(value: Any) -> list[Any]:

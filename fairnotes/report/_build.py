@@ -3,14 +3,17 @@
 import shutil
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._base.words import visible
+from . import _results
 from ._cluster import check_cluster
 from ._errors import ReportError, UnreadInputError
 from ._folder import check_output, check_room, locked
 from ._jobs import Options, check_jobs
+from ._overview import question, read_summary
 from ._plan import Plan
 from ._reuse import forget_steps, is_current
 from ._scratch import scratch
@@ -19,12 +22,25 @@ if TYPE_CHECKING:
     from ._site import Configure
 
 
-def build(plan: Plan, output: Path, how: Options, configure: "Configure | None" = None) -> Path:
+def build(
+    plan: Plan,
+    output: Path,
+    how: Options,
+    configure: "Configure | None" = None,
+    *,
+    print_answers: bool = True,
+) -> Path:
     """Run, render and publish. `configure` writes `_quarto.yml`, and may add further pages."""
+
+    def on_complete(folder: Path) -> None:
+        if print_answers:
+            _print_answer(folder)
+
     _check(plan, output, how)
     if configure is None and is_current(plan, output, how):
         for job in plan.jobs:
             print(f"{job.name} is unchanged, and keeps its results and pages.", file=sys.stderr)
+            on_complete(output / job.folder)
         return output
     from ._run import Run  # these take longer to import than the check above to run
     from ._site import Site, place_aside
@@ -34,7 +50,7 @@ def build(plan: Plan, output: Path, how: Options, configure: "Configure | None" 
             if not output.exists():  # deleting a site is the way to compute everything again
                 forget_steps(output)
                 output.mkdir(parents=True, exist_ok=True)
-            crashes = Run(plan.jobs, project, output, how).all()
+            crashes = Run(plan.jobs, project, output, how, on_complete).all()
             with locked(output):
                 whole = not crashes and not plan.unread
                 place = output if whole else place_aside(output, "partial")
@@ -48,6 +64,19 @@ def build(plan: Plan, output: Path, how: Options, configure: "Configure | None" 
     causes = "".join(f"\n  {cause}" for cause in [*plan.unread.values(), *crashes])
     failure = ReportError if crashes else UnreadInputError
     raise failure(f"Part of the work failed. The rest is in {place}.{causes}")
+
+
+def _print_answer(folder: Path) -> None:
+    """Print what the summary page of this report starts with. Its results have passed the gate."""
+    results = _results.read(folder)
+    heading = f"{results['title']}: {question(results)}"
+    paragraphs = [" ".join(sentences) for sentences in read_summary(results).in_brief()]
+    text = "\n\n".join([heading, *paragraphs])
+    with suppress(
+        BrokenPipeError
+    ):  # a reader such as `head` has left, which must cost no report
+        sys.stdout.write(f"\n{visible(text)}\n\n")  # in one piece, as reports may end together
+        sys.stdout.flush()
 
 
 def _cause(error: OSError) -> str:

@@ -5,7 +5,7 @@ import pickle
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -70,11 +70,27 @@ def _longest_first(sections: Sequence[Section], n_rows: int) -> list[str]:
 
 
 class Run:
-    """The notebooks of one build. They are written to `project`, and will end up in `output`."""
+    """The notebooks of one build. They are written to `project`, and will end up in `output`.
 
-    def __init__(self, jobs: Sequence[Job], project: Path, output: Path, how: Options) -> None:
-        self._jobs, self._project, self._output, self._how = jobs, project, output, how
-        self._runner, self._step, self._start = Runner(), itertools.count(1), time.monotonic()
+    `on_complete` gets each report's folder, as soon as that has all of its results.
+    """
+
+    def __init__(
+        self,
+        jobs: Sequence[Job],
+        project: Path,
+        output: Path,
+        how: Options,
+        on_complete: Callable[[Path], None],
+    ) -> None:
+        self._jobs = jobs
+        self._project = project
+        self._output = output
+        self._how = how
+        self._on_complete = on_complete
+        self._runner = Runner()
+        self._step = itertools.count(1)
+        self._start = time.monotonic()
 
     def all(self) -> list[str]:
         """Write each job's folder. Return what crashed."""
@@ -104,9 +120,11 @@ class Run:
 
     def _reuse(self, job: Job, key: str) -> bool:
         """Take the job's results from an earlier build. Return whether one had them."""
-        if not reuse(self._project / job.folder, key, self._output):
+        folder = self._project / job.folder
+        if not reuse(folder, key, self._output):
             return False
         sys.stderr.write(f"{job.name} is unchanged, and keeps its results.\n")
+        self._on_complete(folder)
         return True
 
     def _job(self, job: Job, key: str, n_jobs: int) -> list[str]:
@@ -142,6 +160,7 @@ class Run:
         _results.write(folder, results)
         if not any(crashes):
             mark_complete(folder, key)
+            self._on_complete(folder)
         return [f"{job.name}: {crash}" for crash in crashes if crash]
 
     def _section(
