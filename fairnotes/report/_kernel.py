@@ -25,6 +25,7 @@ from ._scratch import scratch
 # Kernels run side by side, and spread their own work over processes. Threads would only compete.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _COMMAND = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+_SHUTDOWN_WAIT = 1.0  # seconds. Now and then a kernel hangs on its way out, with its work done
 # A template of a user's own need not declare the parameters that it leaves to `Page`.
 _UNDECLARED = ("Passed unknown parameter", "Input notebook does not")
 logging.getLogger("papermill").addFilter(lambda one: not str(one.msg).startswith(_UNDECLARED))
@@ -40,7 +41,7 @@ class _Manager(AsyncKernelManager):
     """Needs no registered kernel, and remembers its clients so that they can be closed."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(shutdown_wait_time=_SHUTDOWN_WAIT)
         self.clients: list[Any] = []
 
     @property

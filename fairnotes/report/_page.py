@@ -1,9 +1,11 @@
 """What a template notebook uses to get its data, show its results and store them."""
 
+import gc
 import os
 import pickle
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +35,12 @@ from ._standalone import job_from_parameters, open_results
 
 _NARROWING = ["fewer_groups", "sample", "wide_table"]  # kinds of note
 JOB_VARIABLE, MEMORY_VARIABLE = "FAIRNOTES_JOB", "FAIRNOTES_STEPS"
+
+
+@cache  # once in a kernel's life
+def _freeze_imports() -> None:
+    """Spare the garbage collector the libraries' objects, which it would search time and again."""
+    gc.freeze()
 
 
 class Page(PageWriter):
@@ -82,6 +90,7 @@ class Page(PageWriter):
     def __init__(self, parameters: Mapping[str, Any]) -> None:
         self._section = check_name(parameters.get("section", "page"))
         if handed := os.environ.get(JOB_VARIABLE):
+            _freeze_imports()
             job, gate = pickle.loads(Path(handed).read_bytes())
             folder, note = Path(), ""
         else:

@@ -63,10 +63,13 @@ def _awaited(future: Future[list[str]]) -> list[str]:
 def _longest_first(sections: Sequence[Section], n_rows: int) -> list[str]:
     """The order in which two kernels end at about the same time. The rest follow as they are read.
 
-    Hiding reads the costs. On a small table it is the shorter, and would only wait for them.
+    Hiding reads the costs. On a small table it is the shorter, and must not start so early that it
+    only waits for them.
     """
-    awaited = [name for one in sections for name in one.after or []]
-    return [*awaited, *["hide"] * (n_rows >= _LARGE), "differences", "models"]
+    awaited = [name for section in sections for name in section.after or []]
+    if n_rows >= _LARGE:
+        return [*awaited, "hide", "differences", "models"]
+    return [*awaited, "differences", "models", "hide"]
 
 
 class Run:
