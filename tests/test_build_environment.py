@@ -211,14 +211,15 @@ def test_linux_on_arm_is_told_that_there_is_nothing_to_install(no_quarto, monkey
         _quarto.find_quarto()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("earlier", [False, True])
 def test_without_quarto_the_notebooks_are_kept(earlier, no_quarto, tmp_path, monkeypatch):
+    executed = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell("The answer")])
+    monkeypatch.setattr(_run.Kernel, "run", lambda *_: executed)
     site = tmp_path / "site"
     if earlier:
         publish(folder_of(tmp_path / "one", **{"index.html": "whole"}), site)
     with pytest.raises(ReportError, match=r"(?s)no network.*quarto\.org.*notebooks .* are in"):
         build_report("german", site, sections=[])
     kept = tmp_path / "site-notebooks" if earlier else site
-    assert "Does" in (kept / "german/summary.ipynb").read_text("utf-8")
+    assert "The answer" in (kept / "german/summary.ipynb").read_text("utf-8")
     assert not earlier or contents(site) == {"index.html": "whole"}

@@ -10,11 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from subprocess import PIPE, Popen
 
+import nbformat
 import numpy as np
 import pytest
 from distributed import Client, KilledWorker, LocalCluster
 from distributed.diagnostics.plugin import SchedulerPlugin
 from joblib import Parallel, delayed, parallel_config
+from nbformat.v4 import new_code_cell, new_notebook
 
 import fairnotes as fn
 from fairnotes.cli import main
@@ -55,6 +57,10 @@ def test_a_cluster_gives_the_local_numbers_though_a_worker_is_killed(
     sections, tasks, fig2, tmp_path
 ):
     options = {"preset": "quick", "render": False, "n_jobs": 1, "sections": sections}
+    if sections == ["models"]:  # its figures are slow, and no work of the cluster's
+        code = "from fairnotes.report import Page\nPage(globals()).result('models');"
+        options["template"] = tmp_path / "models.ipynb"
+        nbformat.write(new_notebook(cells=[new_code_cell(code)]), options["template"])
     with local_cluster(2) as cluster:
         cluster.scheduler.add_plugin(saboteur := Saboteur(cluster, 2 * tasks // 3))
         address = cluster.scheduler_address
@@ -66,7 +72,7 @@ def test_a_cluster_gives_the_local_numbers_though_a_worker_is_killed(
         json.loads((tmp_path / name / "distribution/results.json").read_text("utf-8"))
         for name in ["far", "near"]
     )
-    assert far == near
+    assert far == near and far["sections"]["models"]["tables"]
     assert not any("skipped" in section for section in far["sections"].values())
     written = [path.read_bytes() for path in (tmp_path / "far").rglob("*.*")]
     assert not any(address.encode() in content for content in written)

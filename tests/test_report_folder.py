@@ -106,3 +106,22 @@ def test_a_report_of_format_one_is_joined_and_kept_whole(tmp_path):
     assert main(["report", "one.csv", *FLAGS, "--no-render", "-o", "report"]) == 0
     assert set(rows(tmp_path / "report")) == {"one", stored.parent.name}
     assert json.loads(stored.read_text("utf-8"))["sections"] == before
+
+
+def test_the_markers_of_a_release_go_with_the_report_that_is_replaced(tmp_path):
+    with tarfile.open(Path(__file__).parent / "released/v0_3/report.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    site = tmp_path / "report"
+    before = rows(site)
+    assert main(["report", "one.csv", *FLAGS, "--no-render", "-o", "report"]) == 0
+    assert rows(site) == before | {"one": 100}
+    markers = {".fairnotes-seal": "[]", "one/.fairnotes-pages.json": "{}"}
+    (tmp_path / "markers/one").mkdir(parents=True)
+    for name, text in markers.items():
+        (tmp_path / "markers" / name).write_text(text)
+    _site.publish(tmp_path / "markers", site, spare=lambda name: True)
+    assert (
+        main(["report", "one.csv", *FLAGS, "--seed", "1", "--no-render", "-o", "report"]) == 0
+    )
+    assert rows(site) == before | {"one": 100}
+    assert not any((site / name).exists() for name in markers)
