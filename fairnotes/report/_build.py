@@ -3,56 +3,87 @@
 import shutil
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .._base.words import joined, visible
+from .._base.words import visible
+from . import _results
 from ._cluster import check_cluster
 from ._errors import ReportError, UnreadInputError
 from ._folder import check_output, check_room, locked
 from ._jobs import Options, check_jobs
+from ._overview import question, read_summary
 from ._plan import Plan
-from ._reuse import is_current, stash, stash_of
+from ._reuse import forget_steps, is_current
 from ._scratch import scratch
 
 if TYPE_CHECKING:
     from ._site import Configure
 
 
-def build(plan: Plan, output: Path, how: Options, configure: "Configure | None" = None) -> Path:
+def build(
+    plan: Plan,
+    output: Path,
+    how: Options,
+    configure: "Configure | None" = None,
+    *,
+    print_answers: bool = True,
+) -> Path:
     """Run, render and publish. `configure` writes `_quarto.yml`, and may add further pages."""
+
+    def on_complete(folder: Path) -> None:
+        if print_answers:
+            _print_answer(folder)
+
     _check(plan, output, how)
     if configure is None and is_current(plan, output, how):
         for job in plan.jobs:
             print(f"{job.name} is unchanged, and keeps its results and pages.", file=sys.stderr)
+            on_complete(output / job.folder)
         return output
     from ._run import Run  # these take longer to import than the check above to run
     from ._site import Site, place_aside
 
     with scratch() as project:
         try:
-            crashes = Run(plan.jobs, project, output, how).all()
+            if not output.exists():  # deleting a site is the way to compute everything again
+                forget_steps(output)
+                output.mkdir(parents=True, exist_ok=True)
+            crashes = Run(plan.jobs, project, output, how, on_complete).all()
             with locked(output):
                 whole = not crashes and not plan.unread
                 place = output if whole else place_aside(output, "partial")
                 Site(plan, project, output, how, configure).put(place)
-        except KeyboardInterrupt:
-            stash(project, output)
-            raise
         except OSError as error:
-            first = error.args[0][0][2] if isinstance(error, shutil.Error) else None
-            saved = joined(stash(project, output))
             raise ReportError(
-                f"The report could not be written to {output}: {first or error.strerror or error}."
-                + f" The results for {saved} are kept, and the same command goes on from them."
-                * bool(saved)
+                f"The report could not be written to {output}: {_cause(error)}."
             ) from None
-    shutil.rmtree(stash_of(output), ignore_errors=True)
     if whole:
         return output
     causes = "".join(f"\n  {cause}" for cause in [*plan.unread.values(), *crashes])
     failure = ReportError if crashes else UnreadInputError
     raise failure(f"Part of the work failed. The rest is in {place}.{causes}")
+
+
+def _print_answer(folder: Path) -> None:
+    """Print what the summary page of this report starts with. Its results have passed the gate."""
+    results = _results.read(folder)
+    heading = f"{results['title']}: {question(results)}"
+    paragraphs = [" ".join(sentences) for sentences in read_summary(results).in_brief()]
+    text = "\n\n".join([heading, *paragraphs])
+    with suppress(
+        BrokenPipeError
+    ):  # a reader such as `head` has left, which must cost no report
+        sys.stdout.write(f"\n{visible(text)}\n\n")  # in one piece, as reports may end together
+        sys.stdout.flush()
+
+
+def _cause(error: OSError) -> str:
+    if isinstance(error, shutil.Error):  # it lists each file that could not be copied
+        _source, _target, reason = error.args[0][0]
+        return str(reason)
+    return error.strerror or str(error)
 
 
 def _check(plan: Plan, output: Path, how: Options) -> None:
