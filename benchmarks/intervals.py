@@ -96,8 +96,9 @@ def case_run(name, seed):
         truths = {
             "cost": costs[policy],
             "gap": judged(chance, decided, new["s"], result.settings["criterion"])[1],
-            "impact_ratio": rates.min() / rates.max(),
         }
+        if rates.max() > 0:  # else there is no ratio
+            truths["impact_ratio"] = rates.min() / rates.max()
         if policy != "ignore":
             truths["extra_cost"] = costs[policy] - costs["ignore"]
         for column, truth in truths.items():

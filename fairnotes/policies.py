@@ -4,9 +4,10 @@
 
 # %% auto #0
 __all__ = [
-    "FITTED_SCORES_ALLOWANCE",
+    "RULE_ALLOWANCES",
+    "PRICE_ALLOWANCES",
     "MOST_STEPS",
-    "bootstrap_error",
+    "bootstrap_margins",
     "price_margin",
     "price_verdict",
     "SameChance",
@@ -75,18 +76,22 @@ from .learner import DefaultLearner, better_guide, fold_models, folds, out_of_fo
 from .scores import band_starts
 
 # %% ../nbs/21_policies.ipynb #68ee48fc
-FITTED_SCORES_ALLOWANCE = 1.15
+RULE_ALLOWANCES = (1.15, 1.15)  # downwards, and upwards
+PRICE_ALLOWANCES = (1.4, 1.0)
 
 
-def bootstrap_error(estimates: Floats) -> tuple[Floats, Ints]:
-    """Return an estimate's standard error, and its degrees of freedom.
+def bootstrap_margins(
+    estimates: Floats, allowances: tuple[float, float], questions: int = 1
+) -> tuple[Floats, Floats]:
+    """Return how far a 95% interval reaches down, and how far up.
 
     `estimates` has a row for each resample. One in which the estimate is undefined is passed over.
     """
     defined = np.ma.masked_invalid(estimates)
     deviation = np.ma.filled(defined.std(axis=0, ddof=1), 0.0)
     freedom = np.maximum(defined.count(axis=0) - 1, 1)
-    return FITTED_SCORES_ALLOWANCE * deviation, freedom
+    _, margin = fitted_interval(0, deviation, freedom, questions=questions)
+    return allowances[0] * margin, allowances[1] * margin
 
 
 # %% ../nbs/21_policies.ipynb #be17c273

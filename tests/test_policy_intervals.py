@@ -14,7 +14,7 @@ from statsmodels.stats.proportion import proportion_confint
 from benchmarks.intervals import compared, runs_of
 from benchmarks.policies import world
 from benchmarks.worlds import WORLDS
-from fairnotes.policies import bootstrap_error
+from fairnotes.policies import PRICE_ALLOWANCES, bootstrap_margins
 from fairnotes.studies import _policy_resamples as resamples
 
 LINEAR = {"sensitive": "s", "estimator": LogisticRegression(), "random_state": 0}
@@ -24,22 +24,23 @@ def half_width(result):
     return (result.price.high - result.price.low) / 2
 
 
-def test_the_bootstraps_error_by_hand():
-    error, freedom = bootstrap_error(np.array([9.0, 11, 13, 15]))
-    assert (error, freedom) == (pytest.approx(1.15 * np.sqrt(20 / 3)), 3)
+def test_the_margins_by_hand():
+    margins = bootstrap_margins(np.array([9.0, 11, 13, 15]), PRICE_ALLOWANCES)
+    plain = 3.1824 * np.sqrt(20 / 3)  # from Student's table, at 3 degrees of freedom
+    assert margins == pytest.approx((1.4 * plain, plain), rel=1e-4)
 
 
 def test_a_resample_without_an_estimate_is_passed_over():
     estimates = np.array([[1, np.nan, np.nan], [3, 2, np.nan], [np.nan, np.nan, np.nan]])
-    error, freedom = bootstrap_error(estimates)
-    assert error.tolist() == pytest.approx([1.15 * np.sqrt(2), 0, 0])
-    assert freedom.tolist() == [1, 1, 1]
+    _, up = bootstrap_margins(estimates, (1, 1))
+    assert up.tolist() == pytest.approx([12.706 * np.sqrt(2), 0, 0], rel=1e-4)
 
 
 @given(st.lists(st.floats(-1, 1), min_size=2, max_size=30), st.floats(-5, 5), st.floats(0.1, 5))
-def test_the_error_follows_the_unit_and_not_the_origin(estimates, origin, unit):
-    error, _ = bootstrap_error(origin + unit * np.array(estimates))
-    assert error == pytest.approx(1.15 * unit * pd.Series(estimates).std(), abs=1e-9)
+def test_a_margin_follows_the_unit_and_not_the_origin(estimates, origin, unit):
+    _, up = bootstrap_margins(origin + unit * np.array(estimates), (1, 1))
+    plain = stats.t.ppf(0.975, len(estimates) - 1) * pd.Series(estimates).std()
+    assert up == pytest.approx(unit * plain, abs=1e-8)
 
 
 @pytest.fixture(scope="module")

@@ -252,7 +252,7 @@ def compared(task: Task, n_jobs: int | None) -> Policies:
     settings, summary, costs = _settings(task), whole.summary(), task.costs or ERRORS
     for flag in FLAGS:
         summary[flag] = [trial.mostly(flag, one, shown) for one in task.policies]
-    value, low, high = whole.saving(*_RULES, costs)
+    value, low, high = whole.price()
     word = price_verdict(
         low, high, gap_is_shown(summary, settings), settings["base_rate"], costs
     )

@@ -29,7 +29,7 @@ from ..metrics import (
     survey_table,
     within_groups,
 )
-from ..policies import bootstrap_error, error_costs
+from ..policies import PRICE_ALLOWANCES, RULE_ALLOWANCES, bootstrap_margins, error_costs
 from ..selection import ratio_columns
 from ._policy_resamples import Counts, Resamples, resample
 from ._policy_table import POLICIES
@@ -111,6 +111,7 @@ class Decided:
         *,
         compares_groups: bool = False,
         questions: int = 1,
+        allowances: tuple[float, float] = RULE_ALLOWANCES,
     ) -> Ends:
         """Return the interval of a measure of these policies, given that of the people alone."""
         fitted = [name for name in policies if POLICIES[name].kind not in ("given", "constant")]
@@ -129,9 +130,9 @@ class Decided:
         if not searched:
             return ends
         estimates = np.array([measure(counts) for counts in self.resamples.counts])
-        error, freedom = bootstrap_error(estimates)
-        error = error * np.sqrt(self.resamples.share)  # variance falls as 1 / people
-        return fitted_interval(value, error, freedom, ends, questions=questions)
+        scale = np.sqrt(self.resamples.share)  # variance falls as 1 / people
+        down, up = bootstrap_margins(scale * estimates, allowances, questions)
+        return np.minimum(value - down, ends[0]), np.maximum(value + up, ends[1])
 
     @property
     def _weights(self) -> Floats:
@@ -141,13 +142,19 @@ class Decided:
     def _loss(self, policy: str, costs: Any) -> Floats:
         return error_costs(self.task.y, self.chances[policy], costs)
 
-    def saving(
-        self, policy: str, other: str, costs: Any = ERRORS
-    ) -> tuple[float, float, float]:
-        """Return what a policy costs less than another, per person, and its interval's ends.
+    def price(self) -> tuple[float, float, float]:
+        """Return the price of blindness, and its interval's ends."""
+        costs = self.task.costs or ERRORS
+        return self._saving("fair_aware", "fair_blind", costs, PRICE_ALLOWANCES)
 
-        By default that is its gain in accuracy.
-        """
+    def _saving(
+        self,
+        policy: str,
+        other: str,
+        costs: Any,
+        allowances: tuple[float, float] = RULE_ALLOWANCES,
+    ) -> tuple[float, float, float]:
+        """Return what a policy costs less than another, per person, and its interval's ends."""
         if policy == other:
             return 0.0, 0.0, 0.0
 
@@ -162,7 +169,8 @@ class Decided:
             2 * most**2 * np.mean(self._weights**2)
         )  # as if one more person went each way
         reach = stats.norm.isf(0.025) * np.sqrt(squares) / len(each)
-        low, high = self._interval(saved, (value - reach, value + reach), [policy, other])
+        counted = (value - reach, value + reach)
+        low, high = self._interval(saved, counted, [policy, other], allowances=allowances)
         return value, max(float(low), -most), min(float(high), most)
 
     def _cost(self, policy: str, costs: Any) -> Floats:
@@ -244,12 +252,12 @@ class Decided:
         errors, fewest, most = self._cost(policy, ERRORS)
         row = with_ends("accuracy", (1 - errors, 1 - most, 1 - fewest))
         row |= with_ends("gap", self._gap(policy))
-        row |= with_ends("change", self.saving(policy, baseline))
+        row |= with_ends("change", self._saving(policy, baseline, ERRORS))
         row["selection_rate"] = self.task.mean(chances)
         row["share_by_lot"] = self.task.mean((chances > 0) & (chances < 1))
         row |= with_ends("impact_ratio", self._ratio(policy))
         row |= with_ends("cost", self._cost(policy, costs))
-        row |= with_ends("extra_cost", self.saving(baseline, policy, costs))
+        row |= with_ends("extra_cost", self._saving(baseline, policy, costs))
         return row
 
     def summary(self) -> pd.DataFrame:
