@@ -571,9 +571,9 @@ class FairThresholdClassifier(RuleEstimator):
         if unseen is not None:  # a splitter of the user's may not hold out everyone
             known = ~np.isnan(guide := better_guide(y, own.scores, unseen))
             people = replace(own, scores=guide).take(known)
+        shown = shared.gap_is_shown if shared else None
         if shared and shared.pools is not None and not self.aware:
             people = replace(people, pools=shared.pools[table.index])
-        shown = shared.gap_is_shown if shared else None
         self._rule = choose_rule(people, goal, aware=self.aware, shown=shown)
         self.thresholds_ = self._rule.table(self.groups_) if self.aware else None
         measure_rule(self, people, goal)
@@ -583,5 +583,4 @@ class FairThresholdClassifier(RuleEstimator):
 
     def _chances(self, X: Any) -> Floats:
         """Each row's chance of the positive *decision*. It is 0 or 1, unless a lottery decides."""
-        people = scored(self, self._visible(X))
-        return self._rule.chances(people)
+        return self._rule.chances(scored(self, self._visible(X)))
