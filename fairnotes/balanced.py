@@ -268,9 +268,12 @@ class BalancedCodes(CodeEstimator):
         with_outcome = np.average(shares * y[:, None], axis=0, weights=weights)
         self.code_scores_ = (with_outcome + 1e-12 * y.mean()) / (self.code_shares_ + 1e-12)
         has_twins = twins_unbalance(shares, draws[order], groups)
-        self._by_index = has_twins and self.draw_by_index
+        is_only_a_trial = isinstance(
+            self.estimator, SharedScores
+        )  # whose resamples repeat rows
+        self._by_index = has_twins and (self.draw_by_index or is_only_a_trial)
         self.notes_ = (BY_INDEX,) if self._by_index else ()
-        if has_twins and not self.draw_by_index:
+        if has_twins and not self._by_index:
             self._seed = seed_that_balances(table, shares, groups, weights, self._seed)
         return self
 

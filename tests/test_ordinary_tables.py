@@ -256,7 +256,7 @@ def test_a_rare_outcome_leads_with_the_cases_found_and_missed(positive):
 
 
 @pytest.mark.slow
-def test_the_price_on_compas_is_within_three_points_at_a_seed_whose_first_repeats_are_wide(
+def test_the_price_on_compas_is_within_three_points_at_another_seed(
     load,
 ):
     price = fn.compare_policies(load("compas"), policies=[], random_state=6203).price

@@ -1,5 +1,6 @@
 """The policies' intervals, against hand-worked cases and truths that a simulation knows."""
 
+from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
@@ -11,11 +12,13 @@ from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from statsmodels.stats.proportion import proportion_confint
 
+import fairnotes as fn
 from benchmarks.intervals import compared, runs_of
 from benchmarks.policies import world
 from benchmarks.worlds import WORLDS
 from fairnotes.policies import PRICE_ALLOWANCES, bootstrap_margins
 from fairnotes.studies import _policy_resamples as resamples
+from fairnotes.studies._policy_table import POLICIES
 
 LINEAR = {"sensitive": "s", "estimator": LogisticRegression(), "random_state": 0}
 
@@ -101,6 +104,17 @@ def test_smaller_resamples_of_a_large_table_give_about_the_same_width():
 def test_small_groups_that_differ_by_chance_do_not_widen_the_price():
     data = WORLDS["three of 50"].draw(0)
     assert half_width(compared(data, decisions=None, random_state=0)) < 0.02
+
+
+def test_a_users_own_codes_are_not_refused_for_the_copies_in_a_resample():
+    def codes(task):
+        return fn.BalancedCodes(sensitive="s", n_codes=2, estimator=task.learner("aware"))
+
+    X, y, _ = world(630, 0)
+    X["s"] = np.repeat(["a", "b", "c"], [300, 300, 30])
+    with patch.dict(POLICIES, own=replace(POLICIES["hide"], build=codes)):
+        row = compared(X, y, policies=["own"], **LINEAR).summary.loc["own"]
+    assert row["accuracy_low"] < row["accuracy"] < row["accuracy_high"]
 
 
 def most_misses(runs):

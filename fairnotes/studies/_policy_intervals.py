@@ -62,7 +62,7 @@ def _widened(value: Any, ends: Ends, factor: float) -> Ends:
 def _with_spread(value: Any, ends: Ends, under_each_model: Floats) -> Ends:
     """Return the ends, with the reach of one more model's value added in quadrature."""
     n_models = len(under_each_model)
-    spread = np.nan_to_num(under_each_model.std(axis=0, ddof=1))
+    spread = np.ma.filled(np.ma.masked_invalid(under_each_model).std(axis=0, ddof=1), 0.0)
     _, reach = fitted_interval(0, spread * np.sqrt(1 + 1 / n_models), n_models - 1)
     low, high = ends
     return value - np.hypot(value - low, reach), value + np.hypot(high - value, reach)
