@@ -16,7 +16,8 @@ from fairnotes.cutoffs import Goal, People, gap_of
 from fairnotes.findings._text_tables import _beside
 from fairnotes.studies._goals import _gap_rows, _ratio_rows
 
-HIRES = "hires.csv --decisions hired --sensitive sex"
+NO_DIRECTION = "hires.csv --decisions hired --sensitive sex"
+HIRES = f"{NO_DIRECTION} --favourable yes"
 BY_TWO = f"{HIRES} --sensitive race"
 
 
@@ -147,10 +148,30 @@ def test_both_goals_are_judged(document):
 
 def test_the_ratio_of_a_harm_is_of_those_who_are_spared(printed):
     save(hires({"men": (100, 1000), "women": (50, 1000)}))
-    status, out, _ = printed(f"{HIRES} --min-ratio 0.8")
-    assert status == 3
-    assert "pass --favourable no" in " ".join(out.split())
-    assert printed(f"{HIRES} --min-ratio 0.8 --favourable no")[0] == 0  # 90 / 95
+    assert printed(f"{NO_DIRECTION} --min-ratio 0.8 --favourable yes")[0] == 3  # 5 / 10
+    assert printed(f"{NO_DIRECTION} --min-ratio 0.8 --favourable no")[0] == 0  # 90 / 95
+
+
+@pytest.mark.parametrize(
+    ("men", "women", "cause"),
+    [
+        (900, 800, "The verdict depends"),  # 80 / 90 meets it, and 10 / 20 misses it
+        (100, 50, "The verdict depends"),
+        (700, 300, "Which group misses it depends"),
+    ],
+)
+def test_a_ratio_is_refused_where_the_unknown_direction_decides(men, women, cause, printed):
+    save(hires({"men": (men, 1000), "women": (women, 1000)}))
+    status, out, err = printed(f"{NO_DIRECTION} --min-ratio 0.8")
+    assert (status, out) == (2, "")
+    assert cause in err
+    assert "--favourable yes" in err and "--favourable no" in err
+
+
+def test_a_ratio_needs_no_direction_where_both_agree(document):
+    save(hires({"men": (500, 1000), "women": (490, 1000)}))
+    found = document(f"{NO_DIRECTION} --min-ratio 0.8")
+    assert (goal_in(found)["verdict"], found["status"]) == ("met", 0)
 
 
 @pytest.mark.parametrize("goal", ["--min-ratio 0.8", "--max-gap 0.12"])

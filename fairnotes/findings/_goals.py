@@ -48,7 +48,10 @@ def what_is_measured(goal: Goal, nouns: Nouns) -> str:
         "is the reference elsewhere."
     )
     if nouns.favourable is None:
-        text += f" This takes it that being {action} helps. If it harms, pass --favourable no."
+        text += (
+            f" The table takes it that being {action} helps. If it harms, the verdict on the goal "
+            "is the same, and --favourable no shows those figures."
+        )
     return text
 
 

@@ -59,7 +59,7 @@ def _goals(job: Job, given: Collection[str]) -> list[Goal]:
     """Return the goals that were asked for. The gap that a report closes by default is none."""
     goals = []
     if job.min_ratio is not None:
-        goals.append(Goal(min_ratio=job.min_ratio, favourable=job.data.favourable is not False))
+        goals.append(Goal(min_ratio=job.min_ratio))
     if "max_gap" in given:
         goals.append(Goal(job.criterion, job.max_gap))
     return goals

@@ -49,6 +49,12 @@ class Judgement:
             return "missed"
         return "met" if verdicts == {"met"} else "too few to tell"
 
+    @property
+    def missed_groups(self) -> set[tuple[str, Any]]:
+        """The column and the group of each row that is shown to miss the goal."""
+        missed = self.table[self.table["verdict"] == "missed"]
+        return set(zip(missed["by"], missed["group"], strict=True))
+
 
 def _needs_outcomes(goal: Goal) -> bool:
     return CRITERIA[goal.criterion].rates != ["selection_rate"]
@@ -204,11 +210,44 @@ def _left_out(data: Dataset, columns: list[Any], judged: list[Row]) -> Iterator[
 def judge(data: Dataset, inquiry: Inquiry, goal: Goal) -> Judgement:
     """Return how the decisions fare against a goal. `data` still has its smallest groups.
 
-    A goal is about every group, so any reference that the `inquiry` has plays no part.
+    A goal is about every group, so any reference that the `inquiry` has plays no part. A ratio
+    is of the favourable decision. If `data` does not say which that is, both have to agree.
     """
     _check(inquiry, goal)
     if inquiry.reference.group is not None:
         inquiry = replace(inquiry, reference=Reference(), _results={})
+    if goal.min_ratio is None:
+        return _judgement(data, inquiry, goal)
+    if data.favourable is None:
+        return _either_way(data, inquiry, goal)
+    return _judgement(data, inquiry, replace(goal, favourable=data.favourable))
+
+
+def _either_way(data: Dataset, inquiry: Inquiry, goal: Goal) -> Judgement:
+    """Return the judgement that a yes helps, or refuse if it is another where a yes harms."""
+    question = (
+        "--min-ratio is a goal for the favourable decision, and it is not known whether being "
+        f"{data.nouns.action} helps a person or harms them."
+    )
+    remedy = "Pass --favourable yes if it helps, or --favourable no if it harms."
+    harmed = replace(inquiry.admitted, data=replace(inquiry.admitted.data, favourable=False))
+    inquiry_of_harm = replace(inquiry, admitted=harmed, _results={})
+    try:
+        if_helps = _judgement(data, inquiry, replace(goal, favourable=True))
+        if_harms = _judgement(data, inquiry_of_harm, replace(goal, favourable=False))
+    except UnsuitableData as error:
+        raise UnsuitableData(
+            f"{question} {remedy} At least one of the two cannot be judged: {error}"
+        ) from None
+    if if_helps.verdict != if_harms.verdict:
+        raise UnsuitableData(f"{question} The verdict depends on that. {remedy}")
+    if if_helps.missed_groups != if_harms.missed_groups:
+        raise UnsuitableData(f"{question} Which group misses it depends on that. {remedy}")
+    return if_helps
+
+
+def _judgement(data: Dataset, inquiry: Inquiry, goal: Goal) -> Judgement:
+    """Return the judgement. For a ratio, `inquiry` and `goal` favour the same decision."""
     rows = []
     for name, people in audited_tables(inquiry.admitted).items():
         if goal.min_ratio is None:
