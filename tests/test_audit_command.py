@@ -221,7 +221,40 @@ def test_someone_whose_race_is_unknown_counts_by_sex(document):
     save(hires(counts | {("women", None): (0, 300)}, ["sex", "race"]))
     rows = goal_in(document(f"{BY_TWO} --max-gap 0.1 --accept race"))["table"]
     assert [row["by"] for row in rows if row["verdict"] == "missed"] == ["sex"]
-    assert "left out" not in [row["verdict"] for row in rows]
+    left_out = [(row["by"], row["n"]) for row in rows if row["verdict"] == "left out"]
+    assert left_out == [("race", 300), ("sex & race", 300)]
+
+
+@pytest.mark.parametrize("goal", ["--min-ratio 0.8", "--max-gap 0.1"])
+def test_a_goal_is_not_met_while_some_peoples_group_is_unknown(goal, document):
+    save(hires({"men": (500, 1000), "women": (500, 1000), None: (0, 1000)}))
+    found = document(f"{HIRES} {goal}")
+    judged = goal_in(found)
+    assert (judged["verdict"], found["status"]) == ("too few to tell", 0)
+    row = judged["table"][-1]
+    assert (row["group"], row["n"], row["reason"]) == ("(unknown)", 1000, "unknown group")
+    assert judged["text"].startswith("The goal is not shown to be met")
+    assert "Not judged: 1,000 people whose sex is unknown." in judged["text"]
+
+
+@pytest.mark.parametrize("goal", ["--min-ratio 0.8", "--max-gap 0.1"])
+def test_a_large_group_is_not_said_to_lack_people(goal, document):
+    counts = {("men", "White"): (250, 500), ("women", "White"): (250, 500)}
+    save(hires(counts | {("men", "Black"): (2, 4)}, ["sex", "race"]))
+    judged = goal_in(document(f"{BY_TWO} {goal}"))
+    reasons = {row["group"]: row["reason"] for row in judged["table"] if row["by"] == "race"}
+    assert reasons == {"White": "no other group", "Black": "too little data"}
+    assert (
+        "no other group has enough people to compare with: the White group." in judged["text"]
+    )
+
+
+def test_the_standard_is_not_said_to_meet_the_goal(document):
+    save(hires({"men": (500, 1000), "women": (300, 1000)}))
+    assert goal_in(document(f"{HIRES} --min-ratio 0.8"))["text"] == (
+        "The goal is missed. Shown to miss it: women. "
+        "The standard against which the others are measured: men."
+    )
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from typing import Any
 
 from .._base.nouns import Nouns
-from .._base.words import listing
+from .._base.words import listing, spoken
 from ..cutoffs import Goal
 from ..data._notes import FEWEST_PEOPLE
 from ..metrics import CRITERIA
@@ -15,12 +15,16 @@ _VERDICTS = {
     "met": "The goal is met.",
     "too few to tell": "There are too few {people} to tell whether every group meets the goal.",
 }
-_ON_GROUPS = {
+_MET_FOR_THE_KNOWN = "The goal is not shown to be met, as it cannot be judged for {people} whose group is unknown."
+_ON_GROUPS = {  # by a row's `_standing`
     "missed": "Shown to miss it",
     "too few to tell": "Too few to tell",
     "set aside": "Set aside as too small to be the standard, and not counted as meeting it",
-    "left out": f"Not judged, for want of {FEWEST_PEOPLE} people or of a rate to compare",
+    "too little data": f"Not judged, for want of {FEWEST_PEOPLE} people or of a rate to compare",
+    "no other group": "Not judged, as no other group has enough people to compare with",
+    "unknown group": "Not judged",
     "met": "Shown to meet it",
+    "standard": "The standard against which the others are measured",
 }
 
 
@@ -55,7 +59,20 @@ def what_is_measured(goal: Goal, nouns: Nouns) -> str:
     return text
 
 
+def _standing(row: dict[Any, Any]) -> str:
+    """Return a row's verdict, or why it is left out, or that it is the standard of a ratio."""
+    if row["verdict"] == "left out":
+        return str(row["reason"])
+    if row["verdict"] == "met" and row["group"] == row["against"]:
+        return "standard"
+    return str(row["verdict"])
+
+
 def _who(row: dict[Any, Any], goal: Goal, nouns: Nouns) -> str:
+    if _standing(row) == "unknown group":
+        columns = [row["by"]] if row["by"] in nouns.columns else nouns.columns
+        people = "person" if row["n"] == 1 else nouns.people
+        return f"{row['n']:,} {people} whose {' or '.join(map(spoken, columns))} is unknown"
     group = nouns.by(row["by"]).group
     if goal.min_ratio is not None or row["verdict"] == "left out":
         return group(row["group"])
@@ -64,10 +81,13 @@ def _who(row: dict[Any, Any], goal: Goal, nouns: Nouns) -> str:
 
 def describe_judgement(result: Judgement, nouns: Nouns) -> str:
     """Return the verdict, and the groups to which each verdict applies."""
-    sentences = [_VERDICTS[result.verdict].format(people=nouns.people)]
     rows = result.table.to_dict("records")
-    for verdict, words in _ON_GROUPS.items():
-        names = [_who(row, result.goal, nouns) for row in rows if row["verdict"] == verdict]
+    opening = _VERDICTS[result.verdict]
+    if set(map(_standing, rows)) - {"met", "standard"} == {"unknown group"}:
+        opening = _MET_FOR_THE_KNOWN
+    sentences = [opening.format(people=nouns.people)]
+    for standing, words in _ON_GROUPS.items():
+        names = [_who(row, result.goal, nouns) for row in rows if _standing(row) == standing]
         if names:
             sentences.append(f"{words}: {listing(names, most=_MOST_NAMED)}.")
     return " ".join(sentences)

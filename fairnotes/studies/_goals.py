@@ -25,7 +25,8 @@ from ._selection import audited_tables
 from ._steps import Inquiry
 
 LEVEL = 0.05  # that of `gap_of`
-_COLUMNS = ["by", "group", "against", "n", "value", "low", "high", "verdict"]
+_COLUMNS = ["by", "group", "against", "n", "value", "low", "high", "verdict", "reason"]
+UNKNOWN = "(unknown)"  # in place of a group, for the people whose group is not known
 Row = dict[str, Any]
 
 
@@ -35,7 +36,8 @@ class Judgement:
 
     A row has the column or columns that it is `by`, a `group` of `n` people, and the group
     `against` which it is measured. Their ratio or gap is the `value`, from `low` to `high`. The
-    `verdict` is "met", "missed", "too few to tell", "set aside" or "left out".
+    `verdict` is "met", "missed", "too few to tell", "set aside" or "left out". The `reason` for
+    the last is "too little data", "no other group" or "unknown group".
     """
 
     goal: Goal
@@ -166,16 +168,25 @@ def _confirmed(pairs: pd.DataFrame, hits: Floats, n: Floats) -> pd.DataFrame:
     return pairs.assign(low=lows)
 
 
+def _usable(counts: pd.DataFrame, goal: Goal) -> pd.DataFrame:
+    """Return the counts of the groups that have enough people, and each of the goal's rates."""
+    is_usable = counts["people"].to_numpy() >= FEWEST_PEOPLE
+    for rate in CRITERIA[goal.criterion].rates:
+        _, denominator = fraction(counts, rate, for_gaps=True)
+        is_usable &= np.asarray(denominator) > 0
+    return counts[is_usable]
+
+
 def _gap_rows(counts: pd.DataFrame, goal: Goal) -> Iterator[Row]:
     """Yield for each group its clearest miss, or else the pair whose gap could be the widest."""
+    is_usable = counts.index.isin(_usable(counts, goal).index)
+    if is_usable.sum() < 2:
+        return
     fractions = [
         fraction(counts, rate, for_gaps=True) for rate in CRITERIA[goal.criterion].rates
     ]
     hits = np.column_stack([top for top, _ in fractions]).astype(float)
     n = np.column_stack([bottom for _, bottom in fractions]).astype(float)
-    is_usable = (counts["people"].to_numpy() >= FEWEST_PEOPLE) & (n > 0).all(axis=1)
-    if is_usable.sum() < 2:
-        return
     counts = counts[is_usable]
     hits = hits[is_usable]
     n = n[is_usable]
@@ -196,15 +207,25 @@ def _gap_rows(counts: pd.DataFrame, goal: Goal) -> Iterator[Row]:
         }
 
 
-def _left_out(data: Dataset, columns: list[Any], judged: list[Row]) -> Iterator[Row]:
-    """Yield the file's groups, by these columns, that are in none of the `judged` rows."""
+def _left_out(
+    data: Dataset, columns: list[Any], judged: list[Row], usable: list[Any]
+) -> Iterator[Row]:
+    """Yield the file's groups that are in no `judged` row, and then the people of unknown group.
+
+    The groups are by these `columns`. The `usable` ones have all that the goal needs of a group.
+    """
     parts = [part for part in (data, *data._incomplete, data._ungrouped) if part is not None]
     tables = [sensitive_part(part.X, part.sensitive)[columns] for part in parts]
     groups = find_groups(pd.concat([table.dropna() for table in tables]))
     named = {row[side] for row in judged for side in ["group", "against"]}
+    left_out: Row = {"against": None, "verdict": "left out"}
     for group, n in zip(groups.labels.tolist(), groups.sizes, strict=True):
         if group not in named:
-            yield {"group": group, "against": None, "n": n, "verdict": "left out"}
+            reason = "no other group" if group in usable else "too little data"
+            yield left_out | {"group": group, "n": n, "reason": reason}
+    n_unknown = sum(int(table.isna().any(axis=1).sum()) for table in tables)
+    if n_unknown:
+        yield left_out | {"group": UNKNOWN, "n": n_unknown, "reason": "unknown group"}
 
 
 def judge(data: Dataset, inquiry: Inquiry, goal: Goal) -> Judgement:
@@ -251,12 +272,14 @@ def _judgement(data: Dataset, inquiry: Inquiry, goal: Goal) -> Judgement:
     rows = []
     for name, people in audited_tables(inquiry.admitted).items():
         if goal.min_ratio is None:
-            judged = list(_gap_rows(_counts(people, inquiry.admitted, goal), goal))
-        elif audit := inquiry.result("selection").get(name):
-            judged = list(_ratio_rows(audit, goal))
-        else:  # this column has one group that is large enough
-            judged = []
-        left_out = _left_out(data, people.X.columns.tolist(), judged)
+            counts = _counts(people, inquiry.admitted, goal)
+            usable = _usable(counts, goal).index.tolist()
+            judged = list(_gap_rows(counts, goal))
+        else:
+            usable = scope.groups_of(people).labels.tolist()
+            audit = inquiry.result("selection").get(name)  # a single group has none
+            judged = [] if audit is None else list(_ratio_rows(audit, goal))
+        left_out = _left_out(data, people.X.columns.tolist(), judged, usable)
         rows += [{"by": name} | row for row in [*judged, *left_out]]
     table = pd.DataFrame(rows, columns=_COLUMNS)
     if (table["verdict"] == "left out").all():
