@@ -152,7 +152,7 @@ def _given(args: argparse.Namespace, keys: Mapping[str, Key]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _plan(args: argparse.Namespace) -> "Plan":
+def _plan(args: argparse.Namespace, *, for_audit: bool = False) -> "Plan":
     """Return the plan for what the command names, or else for the settings file."""
     from .report._plan import plan_for
     from .report._settings import read_settings
@@ -160,8 +160,8 @@ def _plan(args: argparse.Namespace) -> "Plan":
     run = _given(args, RUN_KEYS)
     flags = _given(args, TABLE_KEYS)
     if args.sources or flags or not _SETTINGS.exists():
-        return plan_for(args.sources, flags, **run)
-    return read_settings(_SETTINGS, **run)
+        return plan_for(args.sources, flags, for_audit=for_audit, **run)
+    return read_settings(_SETTINGS, for_audit=for_audit, **run)
 
 
 def _report(args: argparse.Namespace) -> _Ending:
@@ -204,7 +204,7 @@ def _audit(args: argparse.Namespace) -> _Ending:
         from .report._audit_json import as_json
         from .report._audit_text import as_lines
 
-    audits = run_audits(_plan(args))
+    audits = run_audits(_plan(args, for_audit=True))
     for label, reason in audits.refused.items():
         if len(args.sources) > 1:
             reason = f"{label}: {reason}"

@@ -146,6 +146,16 @@ def test_both_goals_are_judged(document):
     assert found["status"] == 3
 
 
+def test_a_ratio_is_judged_beside_a_gap_of_another_criterion(document, printed):
+    save(with_outcomes())
+    command = f"{HIRES} --target succeeds --criterion equal_opportunity"
+    goals = document(f"{command} --min-ratio 0.8 --max-gap 0.1")["audits"][0]["goals"]
+    judged = [(goal["criterion"], goal["verdict"]) for goal in goals]
+    assert judged == [("independence", "met"), ("equal_opportunity", "missed")]
+    assert "give max_gap" in printed(f"{command} --min-ratio 0.8")[2]
+    assert "write 0.8" in printed(f"{command} --min-ratio 80 --max-gap 0.1")[2]
+
+
 def test_the_ratio_of_a_harm_is_of_those_who_are_spared(printed):
     save(hires({"men": (100, 1000), "women": (50, 1000)}))
     assert printed(f"{NO_DIRECTION} --min-ratio 0.8 --favourable yes")[0] == 3  # 5 / 10

@@ -53,7 +53,7 @@ def check_limits(goal: Any, *, widest: int) -> None:
     if goal.criterion != "independence":
         raise ValueError(
             "min_ratio compares how often the groups get the favourable decision, so it goes with "
-            f"the criterion independence. For {goal.criterion}, give max_gap."
+            f"the criterion independence. For {goal.criterion}, give max_gap alone."
         )
 
 

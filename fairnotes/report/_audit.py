@@ -3,8 +3,9 @@
 The figures are for the table's owner, so they pass no gate.
 """
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from .._base.words import count, in_a_sentence, listing
 from ..cutoffs import Goal
@@ -55,11 +56,11 @@ class Audits:
         return MISSED if "missed" in verdicts else DONE
 
 
-def _goals(job: Job, given: Collection[str]) -> list[Goal]:
+def _goals(job: Job, given: Mapping[str, Any]) -> list[Goal]:
     """Return the goals that were asked for. The gap that a report closes by default is none."""
     goals = []
-    if job.min_ratio is not None:
-        goals.append(Goal(min_ratio=job.min_ratio))
+    if "min_ratio" in given:
+        goals.append(Goal(min_ratio=given["min_ratio"]))
     if "max_gap" in given:
         goals.append(Goal(job.criterion, job.max_gap))
     return goals
@@ -96,7 +97,7 @@ def _source(job: Job) -> str:
     return str(job.file or job.bundled)
 
 
-def _audit(job: Job, given: Collection[str]) -> Audited:
+def _audit(job: Job, given: Mapping[str, Any]) -> Audited:
     scope.comparable(job.admitted.audited or job.admitted.data)  # or no step could run
     inquiry = job.inquiry(job.admitted, n_jobs=1)
     analysis = analysis_of(inquiry, _WITHOUT_A_MODEL)

@@ -27,7 +27,7 @@ class Request:
 
     label: str
     section: str | None
-    keys: frozenset[str]
+    keys: Mapping[str, Any]
 
     def refusal(self, error: Exception) -> str:
         return f"section [{self.section}]: {error}" if self.section else str(error)
@@ -35,14 +35,21 @@ class Request:
 
 @dataclass
 class Plan:
-    """The reports to build, and why the others could not be read."""
+    """The reports to build, and why the others could not be read.
+
+    A job has one goal. A plan `for_audit` may ask for a ratio and a gap, each judged by itself.
+    The job then has the gap with its criterion, and the ratio is in the request alone.
+    """
 
     jobs: list[Job] = field(default_factory=list)
     unread: dict[str, str] = field(default_factory=dict)
     requests: dict[Job, Request] = field(default_factory=dict)  # of the jobs from `add`
+    for_audit: bool = False
 
     def add(self, label: str, keys: Mapping[str, Any], *, section: str | None = None) -> None:
-        request = Request(label, section, frozenset(keys))
+        request = Request(label, section, dict(keys))
+        if self.for_audit and "max_gap" in keys:
+            keys = {key: value for key, value in keys.items() if key != "min_ratio"}
         try:
             job = job_from_keys(keys, section)
             job.admitted  # noqa: B018  (it may be refused, and the others still built)
@@ -112,11 +119,14 @@ def _rules(lines: list[str], sensitive: list[str]) -> str | dict[str, str]:
     return rules
 
 
-def plan_for(sources: Sequence[str], flags: Mapping[str, Any], **run: Any) -> Plan:
+def plan_for(
+    sources: Sequence[str], flags: Mapping[str, Any], *, for_audit: bool = False, **run: Any
+) -> Plan:
     """A report on each file or dataset that a command names, or else on the bundled data."""
     run |= {key: flags[key] for key in FACTOR_KEYS if key in flags and sources}
     flags = {key: value for key, value in flags.items() if key not in run}
-    files, plan = [source for source in sources if is_file(source, bool(flags))], Plan()
+    files = [source for source in sources if is_file(source, bool(flags))]
+    plan = Plan(for_audit=for_audit)
     if flags and not files:
         raise ValueError(
             f"--{next(iter(flags))} describes a file of your own, but none is named."

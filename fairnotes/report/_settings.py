@@ -11,7 +11,7 @@ from ._keys import KEYS, TABLE_KEYS
 from ._plan import Plan
 
 
-def read_settings(path: Path, **overrides: Any) -> Plan:
+def read_settings(path: Path, *, for_audit: bool = False, **overrides: Any) -> Plan:
     """A report for each section of a settings file. `overrides` win over the file."""
     # DEFAULT is read as a section like any other, so that we can tell which keys come from it.
     parser = configparser.ConfigParser(interpolation=None, default_section="\0")
@@ -21,7 +21,7 @@ def read_settings(path: Path, **overrides: Any) -> Plan:
         raise ValueError(f"{path.name} cannot be read: {error}") from None
     sections = {name: _parse(name, parser[name], path) for name in parser.sections()}
     defaults = sections.pop("DEFAULT", {})
-    plan = Plan()
+    plan = Plan(for_audit=for_audit)
     if not sections:
         raise ValueError(f"{path.name} names no report. Add [compas] with dataset = compas.")
     for name, keys in sections.items():
