@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import __version__
+from ._base.terminal import write_if_read
 from ._base.words import visible
 from .report._errors import ReportError, UnreadInputError
 from .report._keys import AUDIT_KEYS, GOAL_KEYS, RUN_KEYS, TABLE_KEYS, Key, choice
@@ -208,7 +209,7 @@ def _audit(args: argparse.Namespace) -> _Ending:
     for label, reason in audits.refused.items():
         if len(args.sources) > 1:
             reason = f"{label}: {reason}"
-        print(f"fairnotes: {visible(reason)}", file=sys.stderr)
+        write_if_read(f"fairnotes: {visible(reason)}\n", sys.stderr)
     return _Ending([as_json(audits)] if args.json else as_lines(audits), audits.status)
 
 
@@ -283,8 +284,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     }
     try:
         ending: _Ending = args.run(args)
-        for line in ending.lines:
-            print(line)
+        write_if_read("".join(f"{line}\n" for line in ending.lines), sys.stdout)
         return ending.status
     except ReportError as error:
         print(f"fairnotes: {_with_cause(error)}", file=sys.stderr)

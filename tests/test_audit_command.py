@@ -1,6 +1,7 @@
 """`fairnotes audit`: what it prints, and its verdict on a goal."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -377,6 +378,16 @@ def test_a_refusal_outranks_a_miss_and_stops_no_other_table(document):
     assert found["status"] == 2
     assert goal_in(found)["verdict"] == "missed"
     assert {refusal["name"] for refusal in found["refused"]} == {"german", "compass"}
+
+
+def test_a_closed_pipe_changes_no_status(monkeypatch, capsys):
+    save(hires({"men": (500, 1000), "women": (300, 1000)}))
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "w", encoding="utf-8") as pipe, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", pipe)
+        assert main(["audit", *HIRES.split(), "--min-ratio", "0.8"]) == 3
+    assert capsys.readouterr().err == ""
 
 
 def test_long_and_hostile_names_fit_and_cannot_act(printed):

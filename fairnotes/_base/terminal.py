@@ -1,10 +1,14 @@
 """Paragraphs and tables that fit a terminal, in which a user's text cannot act."""
 
+import io
+import os
 import textwrap
 import unicodedata
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
+from typing import TextIO
 
 from .words import visible
 
@@ -85,3 +89,14 @@ def table_lines(table: TextTable) -> list[str]:
                 padded.append(text + space if heading in table.words else space + text)
             lines.append(_BETWEEN.join(padded).rstrip())
     return lines + paragraph(table.caption)
+
+
+def write_if_read(text: str, stream: TextIO) -> None:
+    """Write the text in one piece. It is no error if a reader such as `head` has left."""
+    try:
+        stream.write(text)
+        stream.flush()
+    except BrokenPipeError:
+        # Python flushes the stream again as it exits, and would then fail with status 120.
+        with suppress(io.UnsupportedOperation), open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())

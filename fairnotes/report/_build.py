@@ -3,10 +3,10 @@
 import shutil
 import sys
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .._base.terminal import write_if_read
 from .._base.words import visible
 from . import _results
 from ._cluster import check_cluster
@@ -72,11 +72,7 @@ def _print_answer(folder: Path) -> None:
     heading = f"{results['title']}: {question(results)}"
     paragraphs = [" ".join(sentences) for sentences in read_summary(results).in_brief()]
     text = "\n\n".join([heading, *paragraphs])
-    with suppress(
-        BrokenPipeError
-    ):  # a reader such as `head` has left, which must cost no report
-        sys.stdout.write(f"\n{visible(text)}\n\n")  # in one piece, as reports may end together
-        sys.stdout.flush()
+    write_if_read(f"\n{visible(text)}\n\n", sys.stdout)  # one piece: reports may end together
 
 
 def _cause(error: OSError) -> str:
