@@ -107,6 +107,13 @@ def test_a_bundled_dataset_gets_each_step_that_suits_it(name, steps, printed, do
     assert max(map(len, out.splitlines())) <= 100
 
 
+def test_an_outcome_alone_points_to_the_report_if_that_can_compare_choices(document):
+    assert "`fairnotes report`" in document("german")["audits"][0]["answer"]
+    save(hires({"men": (48, 80), "women": (12, 40)}))
+    [no_features] = document("hires.csv --target hired --sensitive sex")["audits"]
+    assert "`fairnotes report`" not in no_features["answer"]
+
+
 def test_the_json_has_the_librarys_numbers_and_the_documented_keys(document):
     found = document("berkeley --min-ratio 0.8")
     analysis = fn.analyse(fn.load_dataset("berkeley"))

@@ -7,13 +7,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._base.errors import UnsuitableData
 from .._base.words import count, in_a_sentence, listing
 from ..cutoffs import Goal
 from ..data._notes import Note, as_note, note
 from ..studies import _scope as scope
 from ..studies._analysis import Analysis, analysis_of
 from ..studies._goals import Judgement, judge
-from ..studies._steps import STEPS
+from ..studies._steps import STEPS, Inquiry
 from ._jobs import Job
 from ._plan import Plan
 
@@ -36,6 +37,7 @@ class Audited:
     name: str
     source: str
     analysis: Analysis
+    answer: str
     judgements: list[Judgement]
     notes: list[Note]
 
@@ -93,6 +95,17 @@ def _notes(job: Job, analysis: Analysis) -> list[Note]:
     return sorted(map(as_note, dict.fromkeys(notes)), key=lambda told: not told.is_warning)
 
 
+def _answer(analysis: Analysis, inquiry: Inquiry) -> str:
+    """Return the answer. For an outcome alone, it says where the choices are compared."""
+    if inquiry.admitted.audited is not None:
+        return analysis.answer
+    try:
+        inquiry.check("policies")
+    except UnsuitableData:
+        return analysis.answer
+    return f"{analysis.answer} `fairnotes report` fits the models that compare the choices."
+
+
 def _source(job: Job) -> str:
     return str(job.file or job.bundled)
 
@@ -105,7 +118,8 @@ def _audit(job: Job, given: Mapping[str, Any]) -> Audited:
     for step in _LEADING:
         if not judgements and analysis.data._has(STEPS[step].needs):
             inquiry.result(step)  # without it there is no answer, so its refusal is the table's
-    return Audited(job.name, _source(job), analysis, judgements, _notes(job, analysis))
+    answer = _answer(analysis, inquiry)
+    return Audited(job.name, _source(job), analysis, answer, judgements, _notes(job, analysis))
 
 
 def run_audits(plan: Plan) -> Audits:

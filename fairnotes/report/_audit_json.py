@@ -86,7 +86,7 @@ def _table(table: Audited) -> dict[str, Any]:
     return {
         "name": table.name,
         "source": table.source,
-        "answer": table.analysis.answer,
+        "answer": table.answer,
         "goals": [_goal(judgement, table.analysis) for judgement in table.judgements],
         "notes": [
             {"kind": told.kind, "is_warning": told.is_warning, "text": told}

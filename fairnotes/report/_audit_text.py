@@ -24,7 +24,7 @@ def _blocks(table: Audited) -> list[list[str]]:
     analysis = table.analysis
     nouns = analysis.data.nouns
     heading = ["=" * WIDTH, *paragraph(f"Audit of {_title(table)}"), "=" * WIDTH]
-    blocks = [heading, paragraph(analysis.answer)]
+    blocks = [heading, paragraph(table.answer)]
     blocks += [paragraph(told) for told in table.notes if told.is_warning]
     blocks += map(table_lines, tables_of(analysis))
     notes = ["Intervals are at 95%."]
