@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import nbformat
+import pandas as pd
 import pytest
 
 from fairnotes import read_table
@@ -54,6 +55,15 @@ def test_the_summarys_answer_is_flushed_before_quarto_and_again_for_an_unchanged
     assert heading == "staff: Who is hired‹U+0007›, by sex?"
     assert " ".join(paragraphs) == answer["text"].replace("\x07", "‹U+0007›")
     assert answer["detected"] and "f‹U+001B›[2J" in printed and "\x1b" not in printed
+
+
+def test_the_warnings_follow_the_answer_also_for_an_unchanged_table(no_kernels, capsys):
+    table = pd.read_csv("staff.csv")
+    table.assign(psu=table.index // 20).to_csv("staff.csv", index=False)
+    for _ in range(2):
+        assert main([*COMMAND, "--accept", "psu", "--no-render"]) == 0
+        *_, warning, _last_line = capsys.readouterr().out.split("\n\n")
+        assert warning.startswith("Warning: The column “psu” was accepted")
 
 
 def test_a_program_prints_no_answer(no_kernels, capsys):

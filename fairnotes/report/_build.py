@@ -71,7 +71,7 @@ def _print_answer(folder: Path) -> None:
     results = _results.read(folder)
     heading = f"{results['title']}: {question(results)}"
     paragraphs = [" ".join(sentences) for sentences in read_summary(results).in_brief()]
-    text = "\n\n".join([heading, *paragraphs])
+    text = "\n\n".join([heading, *paragraphs, *results.get("warnings", [])])
     write_if_read(f"\n{visible(text)}\n\n", sys.stdout)  # one piece: reports may end together
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from .._base.words import gap_size, joined, money, points, quoted, ratio
+from ..data import Dataset
 from ..findings import Finding
 from ..findings._gaps import Contrast
 from ..findings._policies import matters
@@ -63,6 +64,11 @@ def read_summary(results: dict[str, Any]) -> Summary:
         outcomes_are_selected=outcomes_are_selected,
         findings=findings,
     )
+
+
+def warnings_on(data: Dataset) -> list[str]:
+    """Return the notes that go right beneath the answer. The data have passed the gate."""
+    return [note for note in data.notes if note.is_warning]
 
 
 def is_audit(results: dict[str, Any]) -> bool:

@@ -235,7 +235,7 @@ class Page(PageWriter):
 
     def warnings(self) -> list[str]:
         """Those of the data's notes that a reader must not miss."""
-        return [note for note in self.data.notes if note.is_warning]
+        return _overview.warnings_on(self.data)
 
     def criteria(self, *names: str) -> pd.DataFrame:
         """These criteria, or else the usual four: each's ``title``, ``phrase`` and ``asks``."""

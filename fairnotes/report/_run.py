@@ -23,6 +23,7 @@ from ._cluster import SCHEDULER_VARIABLE
 from ._errors import CellError, ReportError
 from ._jobs import Job, Options
 from ._kernel import Kernel, Runner
+from ._overview import warnings_on
 from ._page import JOB_VARIABLE, MEMORY_VARIABLE
 from ._reuse import build_key, mark_complete, reuse, steps_folder
 from ._scratch import scratch
@@ -160,6 +161,8 @@ class Run:
         results = _results.read(folder)  # the order in which they finished must leave no trace
         stored, names = results["sections"], [one.name for one in in_running_order(job.pages)]
         results["sections"] = {name: stored[name] for name in names if name in stored} | stored
+        if warnings := warnings_on(gate.admitted.data):
+            results["warnings"] = warnings
         _results.write(folder, results)
         if not any(crashes):
             mark_complete(folder, key)
