@@ -95,6 +95,28 @@ def test_last_years_report_is_kept_whole(report, flags):
         assert (SITE / "staff-earlier" / name).exists()
 
 
+@pytest.mark.parametrize("is_signed", [False, True])
+@pytest.mark.parametrize(("n_rows", "folder"), [(100, "staff"), (200, "staff-earlier")])
+def test_a_pdf_of_earlier_results_is_made_again_with_the_pages(
+    report, people, monkeypatch, n_rows, folder, is_signed
+):
+    def write_pdf(report):
+        (report.path / "report.pdf").write_text(str(report.results["settings"].get("max_gap")))
+
+    monkeypatch.setattr(_site, "write_pdf", write_pdf)
+    report(100, "--pdf")
+    if is_signed:
+        (SITE / "staff/report.pdf").write_text("signed")
+    report(100, "--max-gap", "0.05", "--no-render")
+    report(n_rows, "--max-gap", "0.05", "--no-render")
+    people.to_csv("other.csv", index=False)
+    assert main(["report", "other.csv", *COMMAND[2:]]) == 0
+    assert (SITE / folder / "report.pdf").read_text() == "0.05"
+    assert list(SITE.glob("*/.fairnotes-stale-pdf")) == []
+    if is_signed:
+        assert "signed" in [pdf.read_text() for pdf in SITE.glob("*/*.pdf")]
+
+
 def test_trying_flags_piles_up_no_copies(people):
     table = people.assign(score=people["a"].rank(pct=True).round(2), w=people["b"])
     for place, name in enumerate(["y", "score", "sex"]):

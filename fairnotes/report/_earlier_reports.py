@@ -19,6 +19,7 @@ from ._reuse import STALE, STORED, key_of
 from ._same_rows import on_same_rows
 
 _UNREADABLE = (ValueError, LookupError, FileNotFoundError)  # what a damaged report raises
+STALE_PDF = ".fairnotes-stale-pdf"  # this file lies beside a PDF that has earlier results
 
 
 @dataclass
@@ -172,7 +173,8 @@ def is_rendered(output: Path) -> bool:
 def keep_pages(output: Path, project: Path, joined: Joined) -> Callable[[str], bool]:
     """Leave only notebooks and results in the project, so that the site's pages stay as they are.
 
-    Pages whose results have changed are marked. Returns which of the site's files to spare.
+    Pages and PDFs whose results have changed are marked. Returns which of the site's files to
+    spare.
     """
     names = [report.path.name for report in joined.reports]
 
@@ -190,6 +192,9 @@ def keep_pages(output: Path, project: Path, joined: Joined) -> Callable[[str], b
             if STALE not in (html := (output / name).read_text("utf-8")):
                 marked = re.sub(r"<main[^>]*>", lambda tag: tag[0] + STALE, html, count=1)
                 (project / name).write_text(marked, "utf-8")
+    for folder in changed:
+        if folder not in joined.shifted and f"{folder}/report.pdf" in made_files(output):
+            (project / folder / STALE_PDF).touch()
     text = f"The pages in {output} are kept."
     if changed:
         text += f" They do not show the new results in {', '.join(changed)}, nor does any PDF."

@@ -95,8 +95,11 @@ class Site:
     def _render(self, new: Sequence[Report], reports: Sequence[Report]) -> Path:
         print("Rendering with Quarto", file=sys.stderr)
         try:
-            for report in (one for one in new if one.pdf):
-                write_pdf(report)
+            for report in reports:
+                stale_mark = report.path / _earlier_reports.STALE_PDF
+                if report.pdf and (report in new or stale_mark.exists()):
+                    write_pdf(report)
+                stale_mark.unlink(missing_ok=True)
             site = _quarto.render(self.project)
         except ReportError as error:
             for leftover in (".quarto", "_site"):
