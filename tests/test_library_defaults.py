@@ -229,3 +229,21 @@ def test_an_estimator_may_give_the_group_no_weight(model, unit):
     table = X.assign(experience=unit * X["experience"], commute=unit * X["commute"])
     result = fn.compare_models(table, HIRED, estimator=model, n_repeats=2, **SEEDED)
     assert "aware" in set(result.rates["model"])
+
+
+@pytest.mark.parametrize(
+    ("as_given", "parts"),
+    [(np.asarray, ["decisions"]), (pd.DataFrame, ["decisions", "scores"])],
+)
+def test_a_system_beside_numbered_columns_is_as_beside_named_ones(as_given, parts):
+    named = X.assign(sex=(X["sex"] == "male").astype(float))[["sex", "experience", "commute"]]
+    columns = {"decisions": (X["experience"] > 0.3).astype(int), "scores": X["experience"]}
+    system = {part: columns[part].to_numpy() for part in parts}
+    options = {"policies": [], "random_state": 0, **system}
+    expected = fn.compare_policies(named, HIRED, sensitive="sex", **options)
+    found = fn.compare_policies(as_given(named.to_numpy()), HIRED, sensitive=0, **options)
+    pd.testing.assert_frame_equal(found.summary, expected.summary)
+    wider = named.assign(**{part.removesuffix("s"): system[part] for part in parts})
+    for policy in ["fair_aware", "fair_blind"]:
+        decided = found.fit(policy).predict(as_given(wider.to_numpy()))
+        assert (decided == expected.fit(policy).predict(wider)).mean() > 0.97  # but for lots

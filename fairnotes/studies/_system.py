@@ -11,12 +11,28 @@ from sklearn.metrics import roc_auc_score
 from .._base.checks import as_scores, check_aligned
 from .._base.errors import UnsuitableData
 from .._base.labels import as_labels, two_values, usual_positive
-from .._base.types import Ints
+from .._base.types import Floats, Ints
 from .._base.user_models import free_name
 from .._base.words import listing
 from ..groups import binary_labels
 from ..metrics import check_outcomes_were_seen
 from ..policies import SystemScore
+
+
+class NumberedSystemScore(SystemScore):
+    """A `SystemScore` for a table with numbered columns. It reads their numbers as text.
+
+    A model that is given the group gets them as text already, and a blind one does not.
+    """
+
+    def fit(self, X: pd.DataFrame, y: Ints, sample_weight: Any = None) -> Self:
+        return super().fit(X.rename(columns=str), y, sample_weight)
+
+    def predict(self, X: pd.DataFrame) -> Ints:
+        return super().predict(X.rename(columns=str))
+
+    def predict_proba(self, X: pd.DataFrame) -> Floats:
+        return super().predict_proba(X.rename(columns=str))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,15 +72,22 @@ class System:
                 decisions=decisions, pos_label=positive if like_y else None
             )
             labels = tuple(values[[picked.argmin(), picked.argmax()]].tolist())
-            names["decisions"] = free_name("decision", table)
+            names["decisions"] = _name_for("decision", table)
             table = _with_column(table, names["decisions"], values)
         if scores is not None:
             if isinstance(cutoff, bool) or not isinstance(cutoff, Real):
                 raise ValueError(f"threshold must be a number, not {cutoff!r}.")
-            names["scores"] = free_name("score", table)
+            names["scores"] = _name_for("score", table)
             table = _with_column(table, names["scores"], as_scores(scores))
             _check_direction(y, table[names["scores"]])
-        system = cls(table, SystemScore(**names, cutoff=cutoff, labels=labels))
+        if _is_numbered(table):
+            as_text = {part: str(name) for part, name in names.items() if name is not None}
+            model: SystemScore = NumberedSystemScore(
+                **(names | as_text), cutoff=cutoff, labels=labels
+            )
+        else:
+            model = SystemScore(**names, cutoff=cutoff, labels=labels)
+        system = cls(table, model)
         picks = system.model.predict(table) if decisions is None else picked
         if np.ptp(picks) == 0:
             how = f" at threshold={cutoff}. Give the cut-off that it uses" * (decisions is None)
@@ -77,8 +100,27 @@ class System:
         return system
 
 
-def _with_column(table: pd.DataFrame, name: str, values: Any) -> pd.DataFrame:
-    return table.assign(**{name: values})
+def _is_numbered(table: pd.DataFrame) -> bool:
+    return not any(isinstance(name, str) for name in table.columns)
+
+
+def _name_for(word: str, table: pd.DataFrame) -> str | int:
+    """Return a free name for a further column: the `word`, or a number among numbered columns.
+
+    scikit-learn refuses a table in which only some of the names are text.
+    """
+    if not _is_numbered(table):
+        return free_name(word, table)
+    position = table.shape[1]
+    while position in table.columns:
+        position += 1
+    return position
+
+
+def _with_column(table: pd.DataFrame, name: str | int, values: Any) -> pd.DataFrame:
+    wider = table.copy()
+    wider[name] = values
+    return wider
 
 
 def _check_direction(y: Ints, scores: pd.Series) -> None:
