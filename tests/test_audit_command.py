@@ -81,7 +81,7 @@ def verdicts(found):
 
 def test_it_prints_the_answer_and_the_table_and_writes_nothing(printed):
     save(hires({"men": (48, 80), "women": (12, 40)}))
-    status, out, err = printed(HIRES)
+    status, out, err = printed(NO_DIRECTION)
     words = " ".join(out.split())
     assert (status, err) == (0, "")
     assert "30% of women are hired, against 60% of men" in words
@@ -109,9 +109,10 @@ def test_a_bundled_dataset_gets_each_step_that_suits_it(name, steps, printed, do
 
 def test_an_outcome_alone_points_to_the_report_if_that_can_compare_choices(document):
     assert "`fairnotes report`" in document("german")["audits"][0]["answer"]
-    save(hires({"men": (48, 80), "women": (12, 40)}))
-    [no_features] = document("hires.csv --target hired --sensitive sex")["audits"]
-    assert "`fairnotes report`" not in no_features["answer"]
+    table = hires({"men": (480, 800), "women": (120, 400)})
+    save(table.assign(age=20 + table.index % 40, site=table.index % 30))
+    [clustered] = document("hires.csv --target hired --sensitive sex --clusters site")["audits"]
+    assert "`fairnotes report`" not in clustered["answer"]
 
 
 def test_the_json_has_the_librarys_numbers_and_the_documented_keys(document):
@@ -391,7 +392,7 @@ def test_a_closed_pipe_changes_no_status(monkeypatch, capsys):
     save(hires({"men": (500, 1000), "women": (300, 1000)}))
     reader, writer = os.pipe()
     os.close(reader)
-    with open(writer, "w", encoding="utf-8") as pipe, monkeypatch.context() as patch:
+    with os.fdopen(writer, "w", encoding="utf-8") as pipe, monkeypatch.context() as patch:
         patch.setattr(sys, "stdout", pipe)
         assert main(["audit", *HIRES.split(), "--min-ratio", "0.8"]) == 3
     assert capsys.readouterr().err == ""

@@ -58,8 +58,8 @@ def test_the_summarys_answer_is_flushed_before_quarto_and_again_for_an_unchanged
 
 
 def test_the_warnings_follow_the_answer_also_for_an_unchanged_table(no_kernels, capsys):
-    table = pd.read_csv("staff.csv")
-    table.assign(psu=table.index // 20).to_csv("staff.csv", index=False)
+    table = pd.read_csv("staff.csv").sort_values(["sex", "y"], ignore_index=True)
+    table.assign(psu=table.index // 10).to_csv("staff.csv", index=False)
     for _ in range(2):
         assert main([*COMMAND, "--accept", "psu", "--no-render"]) == 0
         *_, warning, _last_line = capsys.readouterr().out.split("\n\n")

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
+from pathlib import Path
 from typing import TextIO
 
 from .words import visible
@@ -98,5 +99,5 @@ def write_if_read(text: str, stream: TextIO) -> None:
         stream.flush()
     except BrokenPipeError:
         # Python flushes the stream again as it exits, and would then fail with status 120.
-        with suppress(io.UnsupportedOperation), open(os.devnull, "w") as nowhere:
+        with suppress(io.UnsupportedOperation), Path(os.devnull).open("w") as nowhere:
             os.dup2(nowhere.fileno(), stream.fileno())

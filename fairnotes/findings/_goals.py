@@ -15,7 +15,9 @@ _VERDICTS = {
     "met": "The goal is met.",
     "too few to tell": "There are too few {people} to tell whether every group meets the goal.",
 }
-_MET_FOR_THE_KNOWN = "The goal is not shown to be met, as it cannot be judged for {people} whose group is unknown."
+_MET_FOR_THE_KNOWN = (
+    "The goal is not shown to be met, as the group of some {people} is unknown."
+)
 _ON_GROUPS = {  # by a row's `_standing`
     "missed": "Shown to miss it",
     "too few to tell": "Too few to tell",
