@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import __version__
+from ._base.terminal import write_if_read
 from ._base.words import visible
 from .report._errors import ReportError, UnreadInputError
 from .report._keys import AUDIT_KEYS, GOAL_KEYS, RUN_KEYS, TABLE_KEYS, Key, choice
@@ -152,7 +153,7 @@ def _given(args: argparse.Namespace, keys: Mapping[str, Key]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _plan(args: argparse.Namespace) -> "Plan":
+def _plan(args: argparse.Namespace, *, for_audit: bool = False) -> "Plan":
     """Return the plan for what the command names, or else for the settings file."""
     from .report._plan import plan_for
     from .report._settings import read_settings
@@ -160,8 +161,8 @@ def _plan(args: argparse.Namespace) -> "Plan":
     run = _given(args, RUN_KEYS)
     flags = _given(args, TABLE_KEYS)
     if args.sources or flags or not _SETTINGS.exists():
-        return plan_for(args.sources, flags, **run)
-    return read_settings(_SETTINGS, **run)
+        return plan_for(args.sources, flags, for_audit=for_audit, **run)
+    return read_settings(_SETTINGS, for_audit=for_audit, **run)
 
 
 def _report(args: argparse.Namespace) -> _Ending:
@@ -204,11 +205,11 @@ def _audit(args: argparse.Namespace) -> _Ending:
         from .report._audit_json import as_json
         from .report._audit_text import as_lines
 
-    audits = run_audits(_plan(args))
+    audits = run_audits(_plan(args, for_audit=True))
     for label, reason in audits.refused.items():
         if len(args.sources) > 1:
             reason = f"{label}: {reason}"
-        print(f"fairnotes: {visible(reason)}", file=sys.stderr)
+        write_if_read(f"fairnotes: {visible(reason)}\n", sys.stderr)
     return _Ending([as_json(audits)] if args.json else as_lines(audits), audits.status)
 
 
@@ -283,8 +284,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     }
     try:
         ending: _Ending = args.run(args)
-        for line in ending.lines:
-            print(line)
+        write_if_read("".join(f"{line}\n" for line in ending.lines), sys.stdout)
         return ending.status
     except ReportError as error:
         print(f"fairnotes: {_with_cause(error)}", file=sys.stderr)

@@ -1,6 +1,7 @@
 """`fairnotes audit`: what it prints, and its verdict on a goal."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -16,7 +17,8 @@ from fairnotes.cutoffs import Goal, People, gap_of
 from fairnotes.findings._text_tables import _beside
 from fairnotes.studies._goals import _gap_rows, _ratio_rows
 
-HIRES = "hires.csv --decisions hired --sensitive sex"
+NO_DIRECTION = "hires.csv --decisions hired --sensitive sex"
+HIRES = f"{NO_DIRECTION} --favourable yes"
 BY_TWO = f"{HIRES} --sensitive race"
 
 
@@ -79,7 +81,7 @@ def verdicts(found):
 
 def test_it_prints_the_answer_and_the_table_and_writes_nothing(printed):
     save(hires({"men": (48, 80), "women": (12, 40)}))
-    status, out, err = printed(HIRES)
+    status, out, err = printed(NO_DIRECTION)
     words = " ".join(out.split())
     assert (status, err) == (0, "")
     assert "30% of women are hired, against 60% of men" in words
@@ -103,6 +105,14 @@ def test_a_bundled_dataset_gets_each_step_that_suits_it(name, steps, printed, do
     out = printed(name)[1]
     assert found["answer"] in " ".join(out.split())
     assert max(map(len, out.splitlines())) <= 100
+
+
+def test_an_outcome_alone_points_to_the_report_if_that_can_compare_choices(document):
+    assert "`fairnotes report`" in document("german")["audits"][0]["answer"]
+    table = hires({"men": (480, 800), "women": (120, 400)})
+    save(table.assign(age=20 + table.index % 40, site=table.index % 30))
+    [clustered] = document("hires.csv --target hired --sensitive sex --clusters site")["audits"]
+    assert "`fairnotes report`" not in clustered["answer"]
 
 
 def test_the_json_has_the_librarys_numbers_and_the_documented_keys(document):
@@ -145,12 +155,42 @@ def test_both_goals_are_judged(document):
     assert found["status"] == 3
 
 
+def test_a_ratio_is_judged_beside_a_gap_of_another_criterion(document, printed):
+    save(with_outcomes())
+    command = f"{HIRES} --target succeeds --criterion equal_opportunity"
+    goals = document(f"{command} --min-ratio 0.8 --max-gap 0.1")["audits"][0]["goals"]
+    judged = [(goal["criterion"], goal["verdict"]) for goal in goals]
+    assert judged == [("independence", "met"), ("equal_opportunity", "missed")]
+    assert "give max_gap" in printed(f"{command} --min-ratio 0.8")[2]
+    assert "write 0.8" in printed(f"{command} --min-ratio 80 --max-gap 0.1")[2]
+
+
 def test_the_ratio_of_a_harm_is_of_those_who_are_spared(printed):
     save(hires({"men": (100, 1000), "women": (50, 1000)}))
-    status, out, _ = printed(f"{HIRES} --min-ratio 0.8")
-    assert status == 3
-    assert "pass --favourable no" in " ".join(out.split())
-    assert printed(f"{HIRES} --min-ratio 0.8 --favourable no")[0] == 0  # 90 / 95
+    assert printed(f"{NO_DIRECTION} --min-ratio 0.8 --favourable yes")[0] == 3  # 5 / 10
+    assert printed(f"{NO_DIRECTION} --min-ratio 0.8 --favourable no")[0] == 0  # 90 / 95
+
+
+@pytest.mark.parametrize(
+    ("men", "women", "cause"),
+    [
+        (900, 800, "The verdict depends"),  # 80 / 90 meets it, and 10 / 20 misses it
+        (100, 50, "The verdict depends"),
+        (700, 300, "Which group misses it depends"),
+    ],
+)
+def test_a_ratio_is_refused_where_the_unknown_direction_decides(men, women, cause, printed):
+    save(hires({"men": (men, 1000), "women": (women, 1000)}))
+    status, out, err = printed(f"{NO_DIRECTION} --min-ratio 0.8")
+    assert (status, out) == (2, "")
+    assert cause in err
+    assert "--favourable yes" in err and "--favourable no" in err
+
+
+def test_a_ratio_needs_no_direction_where_both_agree(document):
+    save(hires({"men": (500, 1000), "women": (490, 1000)}))
+    found = document(f"{NO_DIRECTION} --min-ratio 0.8")
+    assert (goal_in(found)["verdict"], found["status"]) == ("met", 0)
 
 
 @pytest.mark.parametrize("goal", ["--min-ratio 0.8", "--max-gap 0.12"])
@@ -200,7 +240,40 @@ def test_someone_whose_race_is_unknown_counts_by_sex(document):
     save(hires(counts | {("women", None): (0, 300)}, ["sex", "race"]))
     rows = goal_in(document(f"{BY_TWO} --max-gap 0.1 --accept race"))["table"]
     assert [row["by"] for row in rows if row["verdict"] == "missed"] == ["sex"]
-    assert "left out" not in [row["verdict"] for row in rows]
+    left_out = [(row["by"], row["n"]) for row in rows if row["verdict"] == "left out"]
+    assert left_out == [("race", 300), ("sex & race", 300)]
+
+
+@pytest.mark.parametrize("goal", ["--min-ratio 0.8", "--max-gap 0.1"])
+def test_a_goal_is_not_met_while_some_peoples_group_is_unknown(goal, document):
+    save(hires({"men": (500, 1000), "women": (500, 1000), None: (0, 1000)}))
+    found = document(f"{HIRES} {goal}")
+    judged = goal_in(found)
+    assert (judged["verdict"], found["status"]) == ("too few to tell", 0)
+    row = judged["table"][-1]
+    assert (row["group"], row["n"], row["reason"]) == ("(unknown)", 1000, "unknown group")
+    assert judged["text"].startswith("The goal is not shown to be met")
+    assert "Not judged: 1,000 people whose sex is unknown." in judged["text"]
+
+
+@pytest.mark.parametrize("goal", ["--min-ratio 0.8", "--max-gap 0.1"])
+def test_a_large_group_is_not_said_to_lack_people(goal, document):
+    counts = {("men", "White"): (250, 500), ("women", "White"): (250, 500)}
+    save(hires(counts | {("men", "Black"): (2, 4)}, ["sex", "race"]))
+    judged = goal_in(document(f"{BY_TWO} {goal}"))
+    reasons = {row["group"]: row["reason"] for row in judged["table"] if row["by"] == "race"}
+    assert reasons == {"White": "no other group", "Black": "too little data"}
+    assert (
+        "no other group has enough people to compare with: the White group." in judged["text"]
+    )
+
+
+def test_the_standard_is_not_said_to_meet_the_goal(document):
+    save(hires({"men": (500, 1000), "women": (300, 1000)}))
+    assert goal_in(document(f"{HIRES} --min-ratio 0.8"))["text"] == (
+        "The goal is missed. Shown to miss it: women. "
+        "The standard against which the others are measured: men."
+    )
 
 
 @pytest.mark.parametrize(
@@ -313,6 +386,16 @@ def test_a_refusal_outranks_a_miss_and_stops_no_other_table(document):
     assert found["status"] == 2
     assert goal_in(found)["verdict"] == "missed"
     assert {refusal["name"] for refusal in found["refused"]} == {"german", "compass"}
+
+
+def test_a_closed_pipe_changes_no_status(monkeypatch, capsys):
+    save(hires({"men": (500, 1000), "women": (300, 1000)}))
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w", encoding="utf-8") as pipe, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", pipe)
+        assert main(["audit", *HIRES.split(), "--min-ratio", "0.8"]) == 3
+    assert capsys.readouterr().err == ""
 
 
 def test_long_and_hostile_names_fit_and_cannot_act(printed):

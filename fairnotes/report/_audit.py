@@ -3,16 +3,18 @@
 The figures are for the table's owner, so they pass no gate.
 """
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
+from .._base.errors import UnsuitableData
 from .._base.words import count, in_a_sentence, listing
 from ..cutoffs import Goal
 from ..data._notes import Note, as_note, note
 from ..studies import _scope as scope
 from ..studies._analysis import Analysis, analysis_of
 from ..studies._goals import Judgement, judge
-from ..studies._steps import STEPS
+from ..studies._steps import STEPS, Inquiry
 from ._jobs import Job
 from ._plan import Plan
 
@@ -35,6 +37,7 @@ class Audited:
     name: str
     source: str
     analysis: Analysis
+    answer: str
     judgements: list[Judgement]
     notes: list[Note]
 
@@ -55,11 +58,11 @@ class Audits:
         return MISSED if "missed" in verdicts else DONE
 
 
-def _goals(job: Job, given: Collection[str]) -> list[Goal]:
+def _goals(job: Job, given: Mapping[str, Any]) -> list[Goal]:
     """Return the goals that were asked for. The gap that a report closes by default is none."""
     goals = []
-    if job.min_ratio is not None:
-        goals.append(Goal(min_ratio=job.min_ratio, favourable=job.data.favourable is not False))
+    if "min_ratio" in given:
+        goals.append(Goal(min_ratio=given["min_ratio"]))
     if "max_gap" in given:
         goals.append(Goal(job.criterion, job.max_gap))
     return goals
@@ -92,11 +95,22 @@ def _notes(job: Job, analysis: Analysis) -> list[Note]:
     return sorted(map(as_note, dict.fromkeys(notes)), key=lambda told: not told.is_warning)
 
 
+def _answer(analysis: Analysis, inquiry: Inquiry) -> str:
+    """Return the answer. For an outcome alone, it says where the choices are compared."""
+    if inquiry.admitted.audited is not None:
+        return analysis.answer
+    try:
+        inquiry.check("policies")
+    except UnsuitableData:
+        return analysis.answer
+    return f"{analysis.answer} `fairnotes report` fits the models that compare the choices."
+
+
 def _source(job: Job) -> str:
     return str(job.file or job.bundled)
 
 
-def _audit(job: Job, given: Collection[str]) -> Audited:
+def _audit(job: Job, given: Mapping[str, Any]) -> Audited:
     scope.comparable(job.admitted.audited or job.admitted.data)  # or no step could run
     inquiry = job.inquiry(job.admitted, n_jobs=1)
     analysis = analysis_of(inquiry, _WITHOUT_A_MODEL)
@@ -104,7 +118,8 @@ def _audit(job: Job, given: Collection[str]) -> Audited:
     for step in _LEADING:
         if not judgements and analysis.data._has(STEPS[step].needs):
             inquiry.result(step)  # without it there is no answer, so its refusal is the table's
-    return Audited(job.name, _source(job), analysis, judgements, _notes(job, analysis))
+    answer = _answer(analysis, inquiry)
+    return Audited(job.name, _source(job), analysis, answer, judgements, _notes(job, analysis))
 
 
 def run_audits(plan: Plan) -> Audits:

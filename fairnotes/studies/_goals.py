@@ -25,7 +25,8 @@ from ._selection import audited_tables
 from ._steps import Inquiry
 
 LEVEL = 0.05  # that of `gap_of`
-_COLUMNS = ["by", "group", "against", "n", "value", "low", "high", "verdict"]
+_COLUMNS = ["by", "group", "against", "n", "value", "low", "high", "verdict", "reason"]
+UNKNOWN = "(unknown)"  # in place of a group, for the people whose group is not known
 Row = dict[str, Any]
 
 
@@ -35,7 +36,8 @@ class Judgement:
 
     A row has the column or columns that it is `by`, a `group` of `n` people, and the group
     `against` which it is measured. Their ratio or gap is the `value`, from `low` to `high`. The
-    `verdict` is "met", "missed", "too few to tell", "set aside" or "left out".
+    `verdict` is "met", "missed", "too few to tell", "set aside" or "left out". The `reason` for
+    the last is "too little data", "no other group" or "unknown group".
     """
 
     goal: Goal
@@ -48,6 +50,12 @@ class Judgement:
         if "missed" in verdicts:
             return "missed"
         return "met" if verdicts == {"met"} else "too few to tell"
+
+    @property
+    def missed_groups(self) -> set[tuple[str, Any]]:
+        """The column and the group of each row that is shown to miss the goal."""
+        missed = self.table[self.table["verdict"] == "missed"]
+        return set(zip(missed["by"], missed["group"], strict=True))
 
 
 def _needs_outcomes(goal: Goal) -> bool:
@@ -160,16 +168,25 @@ def _confirmed(pairs: pd.DataFrame, hits: Floats, n: Floats) -> pd.DataFrame:
     return pairs.assign(low=lows)
 
 
+def _usable(counts: pd.DataFrame, goal: Goal) -> pd.DataFrame:
+    """Return the counts of the groups that have enough people, and each of the goal's rates."""
+    is_usable = counts["people"].to_numpy() >= FEWEST_PEOPLE
+    for rate in CRITERIA[goal.criterion].rates:
+        _, denominator = fraction(counts, rate, for_gaps=True)
+        is_usable &= np.asarray(denominator) > 0
+    return counts[is_usable]
+
+
 def _gap_rows(counts: pd.DataFrame, goal: Goal) -> Iterator[Row]:
     """Yield for each group its clearest miss, or else the pair whose gap could be the widest."""
+    is_usable = counts.index.isin(_usable(counts, goal).index)
+    if is_usable.sum() < 2:
+        return
     fractions = [
         fraction(counts, rate, for_gaps=True) for rate in CRITERIA[goal.criterion].rates
     ]
     hits = np.column_stack([top for top, _ in fractions]).astype(float)
     n = np.column_stack([bottom for _, bottom in fractions]).astype(float)
-    is_usable = (counts["people"].to_numpy() >= FEWEST_PEOPLE) & (n > 0).all(axis=1)
-    if is_usable.sum() < 2:
-        return
     counts = counts[is_usable]
     hits = hits[is_usable]
     n = n[is_usable]
@@ -190,34 +207,79 @@ def _gap_rows(counts: pd.DataFrame, goal: Goal) -> Iterator[Row]:
         }
 
 
-def _left_out(data: Dataset, columns: list[Any], judged: list[Row]) -> Iterator[Row]:
-    """Yield the file's groups, by these columns, that are in none of the `judged` rows."""
+def _left_out(
+    data: Dataset, columns: list[Any], judged: list[Row], usable: list[Any]
+) -> Iterator[Row]:
+    """Yield the file's groups that are in no `judged` row, and then the people of unknown group.
+
+    The groups are by these `columns`. The `usable` ones have all that the goal needs of a group.
+    """
     parts = [part for part in (data, *data._incomplete, data._ungrouped) if part is not None]
     tables = [sensitive_part(part.X, part.sensitive)[columns] for part in parts]
     groups = find_groups(pd.concat([table.dropna() for table in tables]))
     named = {row[side] for row in judged for side in ["group", "against"]}
+    left_out: Row = {"against": None, "verdict": "left out"}
     for group, n in zip(groups.labels.tolist(), groups.sizes, strict=True):
         if group not in named:
-            yield {"group": group, "against": None, "n": n, "verdict": "left out"}
+            reason = "no other group" if group in usable else "too little data"
+            yield left_out | {"group": group, "n": n, "reason": reason}
+    n_unknown = sum(int(table.isna().any(axis=1).sum()) for table in tables)
+    if n_unknown:
+        yield left_out | {"group": UNKNOWN, "n": n_unknown, "reason": "unknown group"}
 
 
 def judge(data: Dataset, inquiry: Inquiry, goal: Goal) -> Judgement:
     """Return how the decisions fare against a goal. `data` still has its smallest groups.
 
-    A goal is about every group, so any reference that the `inquiry` has plays no part.
+    A goal is about every group, so any reference that the `inquiry` has plays no part. A ratio
+    is of the favourable decision. If `data` does not say which that is, both have to agree.
     """
     _check(inquiry, goal)
     if inquiry.reference.group is not None:
         inquiry = replace(inquiry, reference=Reference(), _results={})
+    if goal.min_ratio is None:
+        return _judgement(data, inquiry, goal)
+    if data.favourable is None:
+        return _either_way(data, inquiry, goal)
+    return _judgement(data, inquiry, replace(goal, favourable=data.favourable))
+
+
+def _either_way(data: Dataset, inquiry: Inquiry, goal: Goal) -> Judgement:
+    """Return the judgement that a yes helps, or refuse if it is another where a yes harms."""
+    question = (
+        "--min-ratio is a goal for the favourable decision, and it is not known whether being "
+        f"{data.nouns.action} helps a person or harms them."
+    )
+    remedy = "Pass --favourable yes if it helps, or --favourable no if it harms."
+    harmed = replace(inquiry.admitted, data=replace(inquiry.admitted.data, favourable=False))
+    inquiry_of_harm = replace(inquiry, admitted=harmed, _results={})
+    try:
+        if_helps = _judgement(data, inquiry, replace(goal, favourable=True))
+        if_harms = _judgement(data, inquiry_of_harm, replace(goal, favourable=False))
+    except UnsuitableData as error:
+        raise UnsuitableData(
+            f"{question} {remedy} At least one of the two cannot be judged: {error}"
+        ) from None
+    if if_helps.verdict != if_harms.verdict:
+        raise UnsuitableData(f"{question} The verdict depends on that. {remedy}")
+    if if_helps.missed_groups != if_harms.missed_groups:
+        raise UnsuitableData(f"{question} Which group misses it depends on that. {remedy}")
+    return if_helps
+
+
+def _judgement(data: Dataset, inquiry: Inquiry, goal: Goal) -> Judgement:
+    """Return the judgement. For a ratio, `inquiry` and `goal` favour the same decision."""
     rows = []
     for name, people in audited_tables(inquiry.admitted).items():
         if goal.min_ratio is None:
-            judged = list(_gap_rows(_counts(people, inquiry.admitted, goal), goal))
-        elif audit := inquiry.result("selection").get(name):
-            judged = list(_ratio_rows(audit, goal))
-        else:  # this column has one group that is large enough
-            judged = []
-        left_out = _left_out(data, people.X.columns.tolist(), judged)
+            counts = _counts(people, inquiry.admitted, goal)
+            usable = _usable(counts, goal).index.tolist()
+            judged = list(_gap_rows(counts, goal))
+        else:
+            usable = scope.groups_of(people).labels.tolist()
+            audit = inquiry.result("selection").get(name)  # a single group has none
+            judged = [] if audit is None else list(_ratio_rows(audit, goal))
+        left_out = _left_out(data, people.X.columns.tolist(), judged, usable)
         rows += [{"by": name} | row for row in [*judged, *left_out]]
     table = pd.DataFrame(rows, columns=_COLUMNS)
     if (table["verdict"] == "left out").all():
