@@ -269,10 +269,12 @@ def further_column(people: Compared, columns: pd.DataFrame) -> dict[str, Any] | 
 
 
 # %% ../nbs/08_controls.ipynb #9b887d7b
-def _gap_table(people: Compared, last: pd.DataFrame, overlaps: list[Any]) -> pd.DataFrame:
-    """A row per group, from the `last` step of each."""
-    raw, names = raw_gaps(people), {"gap": "raw", "low": "raw_low", "high": "raw_high"}
-    table = raw.drop(columns="stratum").rename(columns=names | {"verdict": "raw_verdict"})
+def _gap_table(
+    people: Compared, raw: pd.DataFrame, last: pd.DataFrame, overlaps: list[Any]
+) -> pd.DataFrame:
+    """A row per group, from the `raw` gap and the `last` step of each."""
+    names = {"gap": "raw", "low": "raw_low", "high": "raw_high", "verdict": "raw_verdict"}
+    table = raw.drop(columns="stratum").rename(columns=names)
     ends = last if people.factors.shape[1] else raw
     table["remaining"] = ends["gap"].to_numpy()
     table[["low", "high"]] = ends[["low", "high"]].to_numpy()
@@ -456,15 +458,17 @@ def explanation(people: Compared, found: Iterable[Estimate], *, within: bool) ->
     if people.unit == "share":  # the Poisson fit's gaps are logarithms
         steps = steps.assign(**{end: np.expm1(steps[end]) for end in ["gap", "low", "high"]})
     last, overlaps = steps.drop_duplicates("group", keep="last"), []
-    matched, raw = np.zeros(len(people.y), dtype=bool), raw_gaps(people).assign(factor="none")
+    raw = raw_gaps(people)
+    matched = np.zeros(len(people.y), dtype=bool)
     for (code, pair), worth in zip(people.pairs(), last["worth"], strict=True):
         overlaps.append(overlap_of(pair, own := comparable(pair), worth))
         matched[people.rows(code)] |= own
-    strata = raw_gaps(people, people.factors.iloc[:, 0]) if within else raw.iloc[:0, :-1]
+    strata = raw_gaps(people, people.factors.iloc[:, 0]) if within else raw.iloc[:0]
     settings = {"reference": labels[people.base], "factors": names, "unit": people.unit}
     if people.left_out:
         settings["some_are_left_out"] = True
-    table = _gap_table(people, last, overlaps)
+    table = _gap_table(people, raw, last, overlaps)
+    first = raw.assign(factor="none")
     parts = parts[columns].rename(columns={"gap": "explained"}).reset_index(drop=True)
     if people.unit == "share":
         logs = table[["raw", "remaining"]].apply(np.log1p)
@@ -473,7 +477,7 @@ def explanation(people: Compared, found: Iterable[Estimate], *, within: bool) ->
     return GapExplanation(
         table,
         parts,
-        pd.concat([raw, steps] if names else [raw], ignore_index=True)[columns],
+        pd.concat([first, steps] if names else [first], ignore_index=True)[columns],
         strata,
         _strata_tests(people, strata) if within else pd.DataFrame(),
         settings | {"within": names[0] if within else None},

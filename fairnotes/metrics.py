@@ -193,7 +193,8 @@ def worst_pair(rates: Floats) -> Floats:
 
 def measure(counts: pd.DataFrame, criterion: str = "independence") -> float:
     """How far a count table is from meeting a criterion."""
-    return float(worst_pair(rate_table(counts)[CRITERIA[criterion].rates].to_numpy()))
+    rates = [rate_of(counts, rate) for rate in CRITERIA[criterion].rates]
+    return float(worst_pair(np.column_stack(rates)))
 
 
 # %% ../nbs/03_metrics.ipynb #0496264c
@@ -262,8 +263,11 @@ def survey_table(
     if weights is None:
         return count_table(y_true, y_pred, groups)
     own, means = within_groups(weights, groups)
-    squares = count_table(y_true, y_pred, groups, own**2).add_suffix("_squares")
-    return count_table(y_true, y_pred, groups, own).assign(**squares, mean_weight=means)
+    counts = count_table(y_true, y_pred, groups, own)
+    squares = count_table(y_true, y_pred, groups, own**2)
+    names = [*KINDS, *(f"{kind}_squares" for kind in KINDS), "mean_weight"]
+    cells = np.column_stack([counts.to_numpy(), squares.to_numpy(), means])
+    return pd.DataFrame(cells, index=groups.labels, columns=names)
 
 
 # %% ../nbs/03_metrics.ipynb #f244061b

@@ -53,21 +53,23 @@ def cell_table(
     """For each cell of people: their number and mean, what they are `worth`, and its `variance`."""
 
     def total(values: Any) -> Any:
-        return pd.Series(np.bincount(cells, values, size))
+        return np.bincount(cells, values, size)
 
-    table = pd.DataFrame({"n": total(None), "weight": total(weights)})
-    table["mean"] = total(weights * y) / table["weight"]
-    table["worth"] = table["weight"] ** 2 / total(weights**2)
-    share = weights / table["weight"].to_numpy()[cells]
-    pull = share * (y - table["mean"].to_numpy()[cells]) / np.sqrt((1 - share).clip(1e-12))
-    table["variance"] = total(pull**2).where(table["n"] > 1)
-    table["freedom"] = (table["worth"] - 1).clip(upper=freedom(total(pull**2), total(pull**4)))
+    n = total(None)
+    weight = total(weights)
+    with np.errstate(invalid="ignore", divide="ignore"):  # an empty cell has no mean
+        mean = total(weights * y) / weight
+        worth = weight**2 / total(weights**2)
+    share = weights / weight[cells]
+    pull = share * (y - mean[cells]) / np.sqrt((1 - share).clip(1e-12))
+    variance = np.where(n > 1, total(pull**2), np.nan)
+    degrees = np.minimum(worth - 1, freedom(total(pull**2), total(pull**4)))
     if binary:
-        sums = (
-            total(one).to_numpy() for one in (weights * y, weights, weights**2 * y, weights**2)
+        worth = effective_size(
+            total(weights * y), weight, total(weights**2 * y), total(weights**2)
         )
-        table["worth"] = effective_size(*sums)
-    return table
+    columns = {"n": n, "weight": weight, "mean": mean, "worth": worth}
+    return pd.DataFrame(columns | {"variance": variance, "freedom": degrees})
 
 
 # %% ../nbs/06_strata.ipynb #4ce3a57a

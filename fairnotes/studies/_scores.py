@@ -122,10 +122,18 @@ def _measures(
     return found
 
 
-def _rates_at(threshold: float, y: Ints, scores: Floats, weights: Floats) -> pd.Series:
-    """One group's rates, if everyone were picked whose score is at least the threshold."""
-    rates = rate_table(_counts(y, (scores >= threshold).astype(np.intp), weights))
-    return rates.iloc[0]["selection_rate":"false_omission_rate"]
+def _rates_at(
+    cuts: Floats, label: Hashable, y: Ints, scores: Floats, weights: Floats
+) -> list[dict[str, Any]]:
+    """Return one group's rates at each cut-off, if everyone were selected who reaches it."""
+    if len(cuts) == 0:
+        return []
+    counts = pd.concat([_counts(y, (scores >= cut).astype(np.intp), weights) for cut in cuts])
+    rates = rate_table(counts).loc[:, "selection_rate":"false_omission_rate"]  # type: ignore[misc]
+    return [
+        {"threshold": cut, "group": label, **row}
+        for cut, row in zip(cuts, rates.to_dict("records"), strict=True)
+    ]
 
 
 class Bands(NamedTuple):
@@ -158,10 +166,7 @@ def bands_of(
     edges["start"] = bounds[runs.index]
     edges["stop"] = bounds[np.searchsorted(first, runs.index, "right")]
     calibration = edges.join(runs.drop(columns="worth").reset_index(drop=True))
-    thresholds = [
-        {"threshold": cut, "group": label, **_rates_at(cut, y, scores, weights)}
-        for cut in starts[np.diff(first) > 0]
-    ]
+    thresholds = _rates_at(starts[np.diff(first) > 0], label, y, scores, weights)
     return Bands(first[bands], runs, calibration, thresholds)
 
 
