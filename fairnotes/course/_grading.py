@@ -28,6 +28,10 @@ c.ExecutePreprocessor.timeout = c.Execute.timeout = 600
 c.ClearSolutions.enforce_metadata = False
 c.LimitOutput.max_lines = -1  # "Correct" comes last, after whatever the answer prints
 """
+# Beside JupyterLab, nbformat's import builds a parser of addresses: 2 s in each of nbgrader's
+# processes, and never used. It is left out if its module fails to import, as this stand-in does.
+_STAND_INS = "stand-ins"
+_UNUSED_MODULE = "rfc3987_syntax.py"
 
 
 def _passed(graded: Path) -> set[str | None]:
@@ -41,11 +45,19 @@ def _passed(graded: Path) -> set[str | None]:
     }
 
 
+def _configure(course: Path) -> None:
+    (course / "nbgrader_config.py").write_text(_CONFIG)
+    (course / _STAND_INS).mkdir()
+    (course / _STAND_INS / _UNUSED_MODULE).write_text("raise ImportError\n")
+
+
 def _nbgrader(course: Path, *arguments: str) -> str:
     """Run one command. Return its last words if it fails, and else nothing."""
     env = {**os.environ, "JUPYTER_PREFER_ENV_PATH": "1", "TQDM_DISABLE": "1"}
     scripts = sysconfig.get_path("scripts")  # nbgrader runs alembic from the PATH
     env["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
+    folders = [str(course / _STAND_INS), os.environ.get("PYTHONPATH")]
+    env["PYTHONPATH"] = os.pathsep.join(folder for folder in folders if folder)
     command = [sys.executable, "-P", "-m", "nbgrader", *arguments]
     done = subprocess.run(command, cwd=course, env=env, capture_output=True)
     lines = done.stderr.decode(errors="replace").strip().splitlines()
@@ -122,7 +134,7 @@ def grade(folder: Path, output: Path, own: Sequence[Path] = ()) -> pd.DataFrame:
     labs = {lab.name: lab for lab in [*vet(own), *map(read_master, masters())]}
     with tempfile.TemporaryDirectory() as scratch:
         course = Path(scratch).resolve()
-        (course / "nbgrader_config.py").write_text(_CONFIG)
+        _configure(course)
         rows = [
             {"file": path.relative_to(folder).as_posix()} | _grade(path, f"s{i}", labs, course)
             for i, path in enumerate(tqdm(paths, desc="Grading"))
