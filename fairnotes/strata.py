@@ -152,8 +152,12 @@ def gap_between(a: pd.DataFrame, b: pd.DataFrame, unit: str = "amount") -> pd.Da
     """Row by row, the mean in `a` minus that in `b`. The verdicts allow for the number of rows."""
     table = a[["n", "mean"]].assign(n_reference=b["n"], reference_mean=b["mean"])
     table["gap"] = a["mean"] - b["mean"]
-    table["low"], table["high"] = _ends(a, b, 0.95, unit == "rate")
-    low, high = _ends(a, b, 1 - 0.05 / max(1, table["low"].count()), unit == "rate")
+    low, high = _ends(a, b, 0.95, unit == "rate")
+    table["low"] = low
+    table["high"] = high
+    n_gaps = table["low"].count()
+    if n_gaps > 1:
+        low, high = _ends(a, b, 1 - 0.05 / n_gaps, unit == "rate")
     rows = table.assign(sure=(low > 0) | (high < 0)).to_dict("records")
     table["verdict"] = [
         verdict_on(row["low"], row["high"], margin=margin_of(row, unit), confirmed=row["sure"])
