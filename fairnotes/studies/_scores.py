@@ -10,7 +10,7 @@ import pandas as pd
 from .._base.checks import as_scores, check_aligned, check_choice, check_share, check_whole
 from .._base.display import Displayed
 from .._base.errors import UnsuitableData
-from .._base.tables import Flat, flat_table
+from .._base.tables import Flat, flat_table, records
 from .._base.types import Floats, Ints
 from .._base.weights import people_who_count
 from ..groups import Groups, binary_labels, find_groups
@@ -129,10 +129,10 @@ def _rates_at(
     if len(cuts) == 0:
         return []
     counts = pd.concat([_counts(y, (scores >= cut).astype(np.intp), weights) for cut in cuts])
-    rates = rate_table(counts).loc[:, "selection_rate":"false_omission_rate"]  # type: ignore[misc]
+    rates = rate_table(counts).loc[:, "selection_rate":"false_omission_rate"]
     return [
         {"threshold": cut, "group": label, **row}
-        for cut, row in zip(cuts, rates.to_dict("records"), strict=True)
+        for cut, row in zip(cuts, records(rates), strict=True)
     ]
 
 
