@@ -95,10 +95,18 @@ def test_a_new_labs_file_is_found_and_cannot_take_a_name(name, told, tmp_path):
     assert told in done.stdout + done.stderr
 
 
+@pytest.fixture(scope="module")
+def kernel(tmp_path_factory):
+    """The labs share its imports, but no variable. The site runs each in a kernel of its own."""
+    with Runner().kernel(tmp_path_factory.mktemp("student")) as kernel:
+        yield kernel
+
+
 @labs
-def test_every_solution_passes(master, tmp_path):
+@pytest.mark.xdist_group("solved labs")
+def test_every_solution_passes(master, kernel, tmp_path):
     nbformat.write(make_copy(master, solutions=True), tmp_path / "lab.ipynb")
-    done = Runner().run(tmp_path / "lab.ipynb", cwd=tmp_path)
+    done = kernel.run(tmp_path / "lab.ipynb")
     printed = "".join(
         out.get("text", "") for cell in done.cells for out in cell.get("outputs", [])
     )
