@@ -13,16 +13,28 @@ from playwright.sync_api import sync_playwright
 
 
 @contextmanager
-def chromium(offline=True, **options):
+def launched():
+    """A running Chromium. While it runs, this thread can start no other event loop."""
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-component-update"]
-        context = playwright.chromium.launch(executable_path=program, args=flags).new_context(
-            offline=offline, **options
-        )
+        yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+@contextmanager
+def new_page(browser, offline=True, **options):
+    """A page that shares no cache, storage or setting with the browser's other pages."""
+    with browser.new_context(offline=offline, **options) as context:
         yield context.new_page()
+
+
+@contextmanager
+def chromium(**options):
+    """A page in a browser of its own."""
+    with launched() as browser, new_page(browser, **options) as page:
+        yield page
 
 
 @contextmanager

@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 from functools import cache
@@ -74,12 +75,17 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(TIERS[item.path.stem])
         if any(re.search(pattern, item.nodeid) for pattern in LONG):
             item.add_marker("long")
-        if "chromium" in item.function.__code__.co_names:
+        if "chromium" in [*item.function.__code__.co_names, *item.fixturenames]:
             item.add_marker("browser")
     tiers = NOT_QUICK * config.getoption("quick") + ["long"] * (not config.getoption("long"))
     left_out = {item for item in items if any(map(item.get_closest_marker, tiers))}
     config.hook.pytest_deselected(items=list(left_out))
     items[:] = [item for item in items if item not in left_out]
+
+
+def pytest_collection_finish():
+    gc.collect()
+    gc.freeze()  # the libraries and the tests stay to the end, so no later pass need search them
 
 
 @pytest.fixture(scope="session")

@@ -4,11 +4,12 @@ import re
 import subprocess
 import sys
 import tempfile
+from functools import partial
 
 import nbformat
 import pandas as pd
 import pytest
-from browser import chromium, faults, room_under_bar, search, served
+from browser import faults, launched, new_page, room_under_bar, search, served
 from reading import Report
 
 from fairnotes.course._copies import make_copy, masters
@@ -29,6 +30,13 @@ def site(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def chromium():
+    """Opens a new page in the browser that these tests share, as it takes a second to start."""
+    with launched() as browser:
+        yield partial(new_page, browser)
+
+
 def test_every_part_is_there(site):
     wanted = [f"chapters/{chapter.stem}" for chapter in chapters()]
     wanted += [f"docs/{page.stem}" for page in (ROOT / "docs").glob("*.md")]
@@ -47,7 +55,7 @@ def test_no_page_holds_a_warning_a_failure_or_a_path(site):
 
 
 @pytest.mark.parametrize("name", [*MODELLED, "berkeley", "mortgages", "earnings"])
-def test_a_quantity_has_one_value_and_the_summary_speaks_plainly(name, site):
+def test_a_quantity_has_one_value_and_the_summary_speaks_plainly(name, site, chromium):
     with chromium() as page:
         report = Report(page, site / name)
         report.check_one_of_each()
@@ -59,14 +67,14 @@ def test_a_quantity_has_one_value_and_the_summary_speaks_plainly(name, site):
 
 
 @pytest.mark.parametrize("name", MODELLED)
-def test_a_reports_sentences_agree_with_its_tables_and_figures(name, site):
+def test_a_reports_sentences_agree_with_its_tables_and_figures(name, site, chromium):
     with chromium() as page:
         report = Report(page, site / name)
         report.check()
         assert len(report.text("index").partition("Who was counted")[0].split()) <= 500
 
 
-def test_the_home_page_says_where_the_attribute_matters_most_and_why(site):
+def test_the_home_page_says_where_the_attribute_matters_most_and_why(site, chromium):
     with chromium() as page:
         page.goto((site / "index.html").as_uri())
         lead, table = page.inner_text(".answer"), page.inner_text("main table")
@@ -76,17 +84,17 @@ def test_the_home_page_says_where_the_attribute_matters_most_and_why(site):
     assert re.search(r"Adult\s+women, by 1\d.\d points \(it could be .*\)\s+negligible", table)
 
 
-def test_from_disk_on_a_phone(site):
+def test_from_disk_on_a_phone(site, chromium):
     with chromium() as page:
         assert faults(page, site, width=390) == []
 
 
-def test_served_on_a_desktop(site):
+def test_served_on_a_desktop(site, chromium):
     with served(site) as address, chromium(offline=False) as page:
         assert faults(page, site, width=1280, address=address) == []
 
 
-def test_search_works_when_served_and_is_absent_from_disk(site):
+def test_search_works_when_served_and_is_absent_from_disk(site, chromium):
     with served(site) as address, chromium(offline=False) as page:
         page.goto(f"{address}/index.html")
         page.click("#quarto-search button")
@@ -104,19 +112,19 @@ def test_search_works_when_served_and_is_absent_from_disk(site):
         ("repressentation", "24_lfr"),
     ],
 )
-def test_search_finds_words_in_any_order_and_forgives_a_slip(query, wanted, site):
+def test_search_finds_words_in_any_order_and_forgives_a_slip(query, wanted, site, chromium):
     with served(site) as address, chromium(offline=False) as page:
         assert any(wanted in link for link in search(page, address, query))
 
 
-def test_search_puts_first_the_chapter_whose_title_has_the_words(site):
+def test_search_puts_first_the_chapter_whose_title_has_the_words(site, chromium):
     with served(site) as address, chromium(offline=False) as page:
         assert "06_strata" in search(page, address, "paradox Simpson")[0]
         assert page.locator(".aa-Item mark").count()
 
 
 @pytest.mark.parametrize("name", ["chapters/01_groups", "labs/1_measure", "compas/models"])
-def test_a_notebooks_link_downloads_it_from_disk_and_when_served(name, site):
+def test_a_notebooks_link_downloads_it_from_disk_and_when_served(name, site, chromium):
     notebook = site / f"{name}.ipynb"
     with served(site) as address, chromium(offline=False) as page:
         for root in [site.as_uri(), address]:
@@ -129,7 +137,7 @@ def test_a_notebooks_link_downloads_it_from_disk_and_when_served(name, site):
 
 
 @pytest.mark.parametrize("width", [390, 1280])
-def test_the_top_bar_hides_no_anchor_and_no_slider(width, site):
+def test_the_top_bar_hides_no_anchor_and_no_slider(width, site, chromium):
     url = (site / "chapters/19_cutoffs.html").as_uri()
     with chromium(viewport={"width": width, "height": 800}) as page:
         page.goto(url)
@@ -153,7 +161,7 @@ def test_the_top_bar_hides_no_anchor_and_no_slider(width, site):
 
 
 @pytest.mark.parametrize("master", masters(), ids=lambda path: path.stem)
-def test_a_labs_page_shows_the_given_cells_outputs_and_no_solution(master, site):
+def test_a_labs_page_shows_the_given_cells_outputs_and_no_solution(master, site, chromium):
     student = make_copy(master, solutions=False).cells
     with chromium() as page:
         page.goto((site / f"labs/{master.stem}.html").as_uri())
@@ -172,7 +180,9 @@ def test_a_labs_page_shows_the_given_cells_outputs_and_no_solution(master, site)
     assert tempfile.gettempdir() not in text
 
 
-def test_a_chapters_page_is_its_notebook_with_drawn_mathematics_and_live_sliders(site):
+def test_a_chapters_page_is_its_notebook_with_drawn_mathematics_and_live_sliders(
+    site, chromium
+):
     with chromium() as page:
         for chapter in chapters():
             page.goto((site / f"chapters/{chapter.stem}.html").as_uri())
@@ -194,7 +204,7 @@ def test_the_index_links_to_every_public_name(site):
     assert [one for one in public_objects().values() if f'#{one.__name__}"' not in index] == []
 
 
-def test_the_check_itself_sees_faults(tmp_path):
+def test_the_check_itself_sees_faults(tmp_path, chromium):
     (tmp_path / "a.html").write_text(
         "<a href='gone.html'>x</a><a href='#nowhere'>y</a><script>console.error('boom')</script>"
         "<img src='data:,' style='display: block; width: 900px'>"
