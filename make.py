@@ -29,6 +29,7 @@ import os
 import subprocess
 import sys
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -47,7 +48,6 @@ TASKS = {  # each step is a module or a script, with its arguments
         ["ruff", "check", "."],
         ["ruff", "format", "--check", "."],
         ["lint-imports", "--no-cache"],
-        ["mypy"],
         ["tools.export", "--check"],
         COMPILE,
         PYTEST,
@@ -69,6 +69,9 @@ TASKS = {  # each step is a module or a script, with its arguments
     "scale": [["benchmarks.scale"]],
     "hiding": [["benchmarks.hiding"]],
 }
+BESIDE = {
+    "test": ["mypy"]
+}  # checks that use one core for long, and so run beside a task's steps
 
 
 def python(environment: Path) -> Path:
@@ -79,6 +82,15 @@ def run(environment: Path, tool: str, *arguments: str) -> int:
     program = python(environment)
     start = [str(program.with_name(tool))] if tool in SCRIPTS else [str(program), "-m", tool]
     return subprocess.run([*start, *arguments], cwd=ROOT).returncode
+
+
+def run_steps(environment: Path, steps: list[list[str]]) -> int:
+    """Return the status of the first step that fails, or 0."""
+    for step in steps:
+        print(">", *step, flush=True)
+        if status := run(environment, *step):
+            return status
+    return 0
 
 
 def install(environment: Path) -> None:
@@ -116,11 +128,16 @@ def main(arguments: list[str]) -> int:
     environment = ROOT / ENVIRONMENTS.get(arguments[0], ".venv")
     install(environment)
     *steps, last = TASKS[arguments[0]]
-    for step in [*steps, [*last, *arguments[1:]]]:
-        print(">", *step, flush=True)
-        if status := run(environment, *step):
-            return status
-    return 0
+    steps.append([*last, *arguments[1:]])
+    beside = BESIDE.get(arguments[0], [])
+    with ThreadPoolExecutor() as pool:
+        checks = {tool: pool.submit(run_steps, environment, [[tool]]) for tool in beside}
+        status = run_steps(environment, steps)
+    for tool, check in checks.items():
+        if check.result():
+            print(f"{tool} failed. Its messages are further up.", file=sys.stderr)
+            status = status or check.result()
+    return status
 
 
 if __name__ == "__main__":
