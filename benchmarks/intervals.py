@@ -114,7 +114,9 @@ def world_run(name, seed):
     made_up = worlds.WORLDS[name]
     options = {} if made_up.system else {"decisions": None}
     price = compared(made_up.draw(seed), random_state=seed, **options).price
-    return held("price", "both rules", worlds.truth(made_up)["price"], price.low, price.high)
+    found = held("price", "both rules", worlds.truth(made_up)["price"], price.low, price.high)
+    found["price", "both rules", "held"] = worlds.is_covered(price, worlds.truth(made_up))
+    return found
 
 
 def runs_of(name, seeds, n_jobs=-1):
@@ -129,7 +131,7 @@ def main():
     parser = argparse.ArgumentParser(prog="python make.py intervals", description=__doc__)
     parser.add_argument("names", nargs="*", default=[*WORLDS, *CASES])
     parser.add_argument("--runs", type=int, default=100)
-    parser.add_argument("--first-seed", type=int, default=2000)
+    parser.add_argument("--first-seed", type=int, default=4000)
     asked = parser.parse_args()
     for name in asked.names:
         seeds = range(asked.first_seed, asked.first_seed + asked.runs)

@@ -1,4 +1,4 @@
-"""The rules that close a gap, beside Fairlearn's; and the attribute's effect, against a known truth.
+"""The rules that close a gap, beside Fairlearn's; and the attribute's effect, in known worlds.
 
 python make.py policies [peers] [ratio] [drop] [effect] [random]
 """

@@ -154,6 +154,10 @@ def _judge(name, finding, is_real, small="negligible"):
     return found | ({(name, "power"): claimed} if is_real else {})
 
 
+def is_covered(price, true):
+    return price.low - ZERO / 2 <= true["price"] <= price.high + ZERO / 2
+
+
 def _judge_price(world, price, finding, true, costs=(1, 1)):
     real, margin = true["price"], price_margin(true["base"], costs)
     claimed = price.verdict == "detected"
@@ -164,7 +168,7 @@ def _judge_price(world, price, finding, true, costs=(1, 1)):
     }
     if world.shift:
         found["price", "power"] = claimed if real > margin else price.verdict == "negligible"
-        found["price", "covered"] = price.low - ZERO / 2 <= real <= price.high + ZERO / 2
+        found["price", "covered"] = is_covered(price, true)
     return found
 
 

@@ -4,10 +4,10 @@
 
 # %% auto #0
 __all__ = [
-    "RULE_ALLOWANCES",
-    "PRICE_ALLOWANCES",
+    "FITTED_SCORES_ALLOWANCE",
+    "PRICE_OVERSTATED_BY",
     "MOST_STEPS",
-    "bootstrap_margins",
+    "bootstrap_margin",
     "price_margin",
     "price_verdict",
     "SameChance",
@@ -76,14 +76,12 @@ from .learner import DefaultLearner, better_guide, fold_models, folds, out_of_fo
 from .scores import band_starts
 
 # %% ../nbs/21_policies.ipynb #68ee48fc
-RULE_ALLOWANCES = (1.15, 1.15)  # downwards, and upwards
-PRICE_ALLOWANCES = (1.4, 1.0)
+FITTED_SCORES_ALLOWANCE = 1.15
+PRICE_OVERSTATED_BY = 0.1
 
 
-def bootstrap_margins(
-    estimates: Floats, allowances: tuple[float, float], questions: int = 1
-) -> tuple[Floats, Floats]:
-    """Return how far a 95% interval reaches down, and how far up.
+def bootstrap_margin(estimates: Floats, questions: int = 1) -> Floats:
+    """Return how far a 95% interval reaches to either side, if it is one of so many `questions`.
 
     `estimates` has a row for each resample. One in which the estimate is undefined is passed over.
     """
@@ -91,7 +89,7 @@ def bootstrap_margins(
     deviation = np.ma.filled(defined.std(axis=0, ddof=1), 0.0)
     freedom = np.maximum(defined.count(axis=0) - 1, 1)
     _, margin = fitted_interval(0, deviation, freedom, questions=questions)
-    return allowances[0] * margin, allowances[1] * margin
+    return np.asarray(FITTED_SCORES_ALLOWANCE * margin)
 
 
 # %% ../nbs/21_policies.ipynb #be17c273

@@ -16,7 +16,7 @@ import fairnotes as fn
 from benchmarks.intervals import compared, runs_of
 from benchmarks.policies import world
 from benchmarks.worlds import WORLDS
-from fairnotes.policies import PRICE_ALLOWANCES, bootstrap_margins
+from fairnotes.policies import bootstrap_margin
 from fairnotes.studies import _policy_resamples as resamples
 from fairnotes.studies._policy_table import POLICIES
 
@@ -27,23 +27,24 @@ def half_width(result):
     return (result.price.high - result.price.low) / 2
 
 
-def test_the_margins_by_hand():
-    margins = bootstrap_margins(np.array([9.0, 11, 13, 15]), PRICE_ALLOWANCES)
+def test_the_margin_by_hand():
+    margin = bootstrap_margin(np.array([9.0, 11, 13, 15]))
     plain = 3.1824 * np.sqrt(20 / 3)  # from Student's table, at 3 degrees of freedom
-    assert margins == pytest.approx((1.4 * plain, plain), rel=1e-4)
+    assert margin == pytest.approx(1.15 * plain, rel=1e-4)
 
 
 def test_a_resample_without_an_estimate_is_passed_over():
     estimates = np.array([[1, np.nan, np.nan], [3, 2, np.nan], [np.nan, np.nan, np.nan]])
-    _, up = bootstrap_margins(estimates, (1, 1))
-    assert up.tolist() == pytest.approx([12.706 * np.sqrt(2), 0, 0], rel=1e-4)
+    assert bootstrap_margin(estimates).tolist() == pytest.approx(
+        [1.15 * 12.706 * np.sqrt(2), 0, 0], rel=1e-4
+    )
 
 
 @given(st.lists(st.floats(-1, 1), min_size=2, max_size=30), st.floats(-5, 5), st.floats(0.1, 5))
 def test_a_margin_follows_the_unit_and_not_the_origin(estimates, origin, unit):
-    _, up = bootstrap_margins(origin + unit * np.array(estimates), (1, 1))
+    margin = bootstrap_margin(origin + unit * np.array(estimates))
     plain = stats.t.ppf(0.975, len(estimates) - 1) * pd.Series(estimates).std()
-    assert up == pytest.approx(unit * plain, abs=1e-8)
+    assert margin == pytest.approx(1.15 * unit * plain, abs=1e-8)
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +58,13 @@ def test_a_plain_models_interval_is_wilsons_and_a_quarter(result):
     ends = np.array(proportion_confint(round(600 * row["accuracy"]), 600, method="wilson"))
     wanted = row["accuracy"] + 1.25 * (ends - row["accuracy"])
     assert [row["accuracy_low"], row["accuracy_high"]] == pytest.approx(wanted)
+
+
+def test_the_prices_interval_reaches_further_down_by_a_tenth_of_the_price(result):
+    price = result.price
+    further = (price.value - price.low) - (price.high - price.value)
+    assert price.value > 0
+    assert further == pytest.approx(price.value / 10)
 
 
 def test_a_rules_interval_is_never_narrower_than_wilsons(result):
@@ -126,7 +134,7 @@ def most_misses(runs):
 def test_the_prices_interval_holds_the_true_price_where_that_is_hardest():
     runs = runs_of("poor clue", range(16), n_jobs=1)["price", "both rules"]
     assert (1 - runs["held"]).sum() <= most_misses(16)
-    assert 0.027 < runs["reach"].mean() < 0.04  # that of the people alone is 0.021
+    assert 0.03 < runs["reach"].mean() < 0.045  # that of the people alone is 0.021
 
 
 @pytest.mark.slow

@@ -53,6 +53,9 @@ def test_no_planted_value_is_anywhere_in_the_folder(people, tmp_path):
         text = path.read_bytes().decode(errors="replace")
         if path.suffix == ".pdf":
             text = "".join(page.extract_text() for page in PdfReader(path).pages)
+        text = re.sub(
+            r"iVBORw0KGgo[A-Za-z0-9+/]+", "", text
+        )  # a PNG's base64 can spell anything
         found = re.findall(r"(?i)Zq(?: remark|name|town|job\d|sex|outcome|said|step)", text)
         assert found == [], path
 

@@ -38,8 +38,6 @@ RECORDED, OLDEST = (
     json.loads((RELEASED / f"{name}.json").read_text("utf-8"), object_hook=with_todays_names)
     for name in ["program", "program-sklearn-1.6.0"]
 )
-# The search for a blind rule carries rounding along. Elsewhere, 0.2.0 itself is 0.009 off.
-SEARCHED = ("fair_blind intervals", "price intervals")
 CORRECTED = [  # what the release had wrong keeps its shape, and may have other values
     # The row for hiding came from other code than its estimator, which also dropped the weights.
     r"compare_policies \w+ (summary|by_group) hide|compare_policies weights fit hide",
@@ -48,15 +46,17 @@ CORRECTED = [  # what the release had wrong keeps its shape, and may have other 
     r"analyse policies (ignore|use|split|hide|describe)",
     # The floor beside a system picked another share than every other row.
     r"compare_policies (decisions|scores) (summary|by_group|fit) constant",
-    # A closed gap's interval was too narrow, and so was the effect's.
-    r"compare_policies \w+ summary fair_\w+ intervals|attribute_effect .* (intervals|pvalues)",
+    # The effect's interval was too narrow.
+    r"attribute_effect .* (intervals|pvalues)",
     r"analyse policies constant",
     # Models that were fitted to weights depended on their unit. `analyse` has weights here too.
     r"compare_models weights (discrimination|flips)$|FairThresholdClassifier weights$",
-    r"compare_policies weights (price$|\w+ (fair_blind|split intervals))",
+    r"compare_policies weights (price$|\w+ fair_blind)",
     r"analyse policies fair_blind",
     # The interval of a mean score gave away the least and the greatest score.
     r"score_audit (points|weights) table intervals",
+    # The policies' intervals came from refitting on blocks. test_policy_intervals.py has today's.
+    r"compare_policies \w+ (price|(summary|by_group) \w+) intervals",
     # Any new policy adds a sentence.
     r"compare_policies \w+ describe",
 ]
@@ -134,7 +134,7 @@ def test_the_program_prints_what_it_did(printed, name):
     if any(re.match(pattern, name) for pattern in CORRECTED):
         assert_kept(shape(printed[name]), shape(recorded), 0, name)
         return
-    assert_kept(printed[name], recorded, 0.02 if name.endswith(SEARCHED) else 1e-6, name)
+    assert_kept(printed[name], recorded, 1e-6, name)
 
 
 def unpickled(name):

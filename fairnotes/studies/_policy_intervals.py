@@ -29,7 +29,7 @@ from ..metrics import (
     survey_table,
     within_groups,
 )
-from ..policies import PRICE_ALLOWANCES, RULE_ALLOWANCES, bootstrap_margins, error_costs
+from ..policies import PRICE_OVERSTATED_BY, bootstrap_margin, error_costs
 from ..selection import ratio_columns
 from ._policy_resamples import Counts, Resamples, resample
 from ._policy_table import POLICIES
@@ -111,7 +111,6 @@ class Decided:
         *,
         compares_groups: bool = False,
         questions: int = 1,
-        allowances: tuple[float, float] = RULE_ALLOWANCES,
     ) -> Ends:
         """Return the interval of a measure of these policies, given that of the people alone."""
         fitted = [name for name in policies if POLICIES[name].kind not in ("given", "constant")]
@@ -131,8 +130,8 @@ class Decided:
             return ends
         estimates = np.array([measure(counts) for counts in self.resamples.counts])
         scale = np.sqrt(self.resamples.share)  # variance falls as 1 / people
-        down, up = bootstrap_margins(scale * estimates, allowances, questions)
-        return np.minimum(value - down, ends[0]), np.maximum(value + up, ends[1])
+        margin = scale * bootstrap_margin(estimates, questions)
+        return np.minimum(value - margin, ends[0]), np.maximum(value + margin, ends[1])
 
     @property
     def _weights(self) -> Floats:
@@ -145,15 +144,11 @@ class Decided:
     def price(self) -> tuple[float, float, float]:
         """Return the price of blindness, and its interval's ends."""
         costs = self.task.costs or ERRORS
-        return self._saving("fair_aware", "fair_blind", costs, PRICE_ALLOWANCES)
+        value, low, high = self._saving("fair_aware", "fair_blind", costs)
+        low -= PRICE_OVERSTATED_BY * max(value, 0)
+        return value, low, high
 
-    def _saving(
-        self,
-        policy: str,
-        other: str,
-        costs: Any,
-        allowances: tuple[float, float] = RULE_ALLOWANCES,
-    ) -> tuple[float, float, float]:
+    def _saving(self, policy: str, other: str, costs: Any) -> tuple[float, float, float]:
         """Return what a policy costs less than another, per person, and its interval's ends."""
         if policy == other:
             return 0.0, 0.0, 0.0
@@ -170,7 +165,7 @@ class Decided:
         )  # as if one more person went each way
         reach = stats.norm.isf(0.025) * np.sqrt(squares) / len(each)
         counted = (value - reach, value + reach)
-        low, high = self._interval(saved, counted, [policy, other], allowances=allowances)
+        low, high = self._interval(saved, counted, [policy, other])
         return value, max(float(low), -most), min(float(high), most)
 
     def _cost(self, policy: str, costs: Any) -> Floats:
@@ -200,8 +195,8 @@ class Decided:
             return contrasts(_rates_in(counts[policy], rates), criterion)
 
         fractions = [fraction(self.rates[policy], rate) for rate in rates]
-        hits = np.column_stack([top for top, _ in fractions])
-        n = np.column_stack([bottom for _, bottom in fractions])
+        hits = np.column_stack([top for top, _ in fractions]).astype(float)
+        n = np.column_stack([bottom for _, bottom in fractions]).astype(float)
         level = 0.05
         if POLICIES[policy].kind == "given":  # so that the audit says the same
             level = AUDIT_LEVEL * len(sums_of(criterion))

@@ -1,9 +1,11 @@
 """The bootstrap behind the policies' intervals: resample people, and search for the rules again.
 
-No model is fitted. Everyone keeps their scores out of fold, their guessed group and their pool.
+No model is fitted. Everyone keeps their scores out of fold, and their guessed group. Pools that
+were found anew in each resample would part groups by chance, so the folds' pools are used in turn.
 """
 
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -55,10 +57,15 @@ def draw_rows(task: Task, share: float, rng: np.random.Generator) -> Ints:
             return rows
 
 
-def _pools(trial: Trial, before: Floats) -> Ints:
-    """Return everyone's pool. Pools found anew in each resample would part groups by chance."""
-    people = pooled(trial.people, before, trial.task.goal.criterion)
-    return np.asarray(people.codes if people.pools is None else people.pools)
+def pools_in(split: Split, trial: Trial, before: Floats) -> Ints:
+    """Return everyone's pool, as the training rows of a fold have it."""
+    people = pooled(
+        trial.people.take(split.train), before[split.train], trial.task.goal.criterion
+    )
+    pool_of_group = np.arange(trial.people.n_groups)
+    if people.pools is not None:
+        pool_of_group[people.codes] = people.pools
+    return np.asarray(pool_of_group[trial.people.codes])
 
 
 def resample(trial: Trial, chances: dict[str, Floats], shown: bool) -> Resamples:
@@ -66,10 +73,9 @@ def resample(trial: Trial, chances: dict[str, Floats], shown: bool) -> Resamples
     task = trial.task
     closing = [policy for policy in chances if POLICIES[policy].sets_a_rule]
     searched = [policy for policy in closing if not trial.fits_own_model(policy, shown)]
-    pools = _pools(trial, chances[task.baseline])
     share = share_to_draw(task)
 
-    def decided(policy: str, rows: Ints, seed: int) -> Floats:
+    def decided(policy: str, rows: Ints, pools: Ints, seed: int) -> Floats:
         if policy not in searched:
             return chances[policy][rows]
         entry = trial.entry((policy, task.goal, shown), rows, pools=pools)
@@ -81,14 +87,18 @@ def resample(trial: Trial, chances: dict[str, Floats], shown: bool) -> Resamples
             rule = fit_rows(entry.estimator, table, task.y[rows], weights, split)
             return chance_of_yes(rule, table)
 
-    def counts_in_resample(seed: int) -> Counts:
+    def counts_in_resample(seed: int, pools: Ints) -> Counts:
         rows = draw_rows(task, share, generator(seed))
         groups = task.groups.take(rows)
         weights = None if task.weights is None else task.weights[rows]
         return {
-            policy: count_table(task.y[rows], decided(policy, rows, seed), groups, weights)
+            policy: count_table(
+                task.y[rows], decided(policy, rows, pools, seed), groups, weights
+            )
             for policy in [task.baseline, *searched]
         }
 
-    resample_seeds = progress(seeds(task.seed + 1, N_RESAMPLES), N_RESAMPLES, "Resamples")
-    return Resamples([counts_in_resample(seed) for seed in resample_seeds], share, searched)
+    pools = [pools_in(split, trial, chances[task.baseline]) for split in trial.splits]
+    draws = zip(seeds(task.seed + 1, N_RESAMPLES), cycle(pools))
+    counts = [counts_in_resample(*draw) for draw in progress(draws, N_RESAMPLES, "Resamples")]
+    return Resamples(counts, share, searched)

@@ -144,7 +144,8 @@ class Policies(Displayed):
 
         The two that change an existing system also need what it says of each new person: add a
         column ``decision``, ``score`` or both to the table, as you gave them. Where ``X`` had a
-        column of that name, it ends in ``_``. The other policies pass over those columns. The
+        column of that name, it ends in ``_``. Where the columns are numbered, append them last.
+        The other policies pass over those columns. The
         model of "drop" needs only its ``kept_`` columns, and lists those that are ``dropped_``.
         `draw_by_index` is as in `FairThresholdClassifier`.
         """

@@ -120,7 +120,7 @@ class Trial:
                 return chance_of_yes(model, entry.X[split.test])
             chances = chance_of_yes(model, entry.X)
         self._under_own_models[setting].append(self._counts(chances))
-        return chances[split.test]
+        return np.asarray(chances[split.test])
 
     def _counts(self, chances: Floats) -> pd.DataFrame:
         return count_table(self.task.y, chances, self.task.groups, self.task.weights)
