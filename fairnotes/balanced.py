@@ -64,7 +64,7 @@ def sinkhorn(
     for _ in range(rounds):
         shares = shares_of(distances, offsets.take(groups, axis=0), blur)
         filled = np.log(means @ shares + 1e-12)
-        wanted = np.average(filled, axis=0, weights=sizes)
+        wanted = sizes @ filled / sizes.sum()
         offsets = offsets + blur * (wanted - filled).clip(-5, 5)
     return offsets
 

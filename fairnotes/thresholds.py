@@ -69,6 +69,7 @@ from fairnotes.learner import (
     out_of_fold,
 )
 
+from ._base.arrays import row_quantiles
 from ._base.errors import GoalWarning, LeftAloneWarning
 from ._base.fitting import fit_copy, of_rows_that_count, shared_scores
 from ._base.frames import sensitive_part
@@ -114,9 +115,9 @@ def longer_menu(menu: Menu, prices: Floats, people: People, goal: Goal) -> Menu:
     """The menu, and a blind rule for each of these rows of prices."""
     cutoffs = np.full(len(prices), goal.threshold)
     if goal.selection_rate is not None:
-        weights: Any = None if people.sample_weight is None else people.weights
-        charged, rest = people.scores - prices @ people.guesses.T, 1 - goal.selection_rate
-        cutoffs = np.quantile(charged, rest, axis=1, method="inverted_cdf", weights=weights)
+        charged = people.scores - prices @ people.guesses.T
+        weights = None if people.sample_weight is None else people.weights
+        cutoffs = row_quantiles(charged, 1 - goal.selection_rate, weights)
         cutoffs += 1e-12 * (-1) ** np.arange(len(prices))  # ties go out and in by turns
     decisions = Penalties(prices, cutoffs, np.ones(len(prices))).decisions(people)
     return Menu(

@@ -32,11 +32,11 @@ TIERS = {  # every test in these files gets this marker; pyproject.toml says wha
     "test_site": "site",
 }
 LONG = [  # patterns of the tests that only `--long` runs, beside those that are marked so
-    # Simulations, of which `benchmarks/` has the full form.
-    r"test_calibration\.py",
+    # Further cases of simulations. Each interval and each test keeps one in every run.
+    r"test_calibration\.py::test_(false_alarms.*Bank|the_papers|each_test|findings)",
     r"test_effect\.py::test_(false_alarms_are_rare_where|only_the_group_with_an_effect)",
-    r"test_weights\.py::test_the_intervals_hold_the_truth\[(Eight|Very)",
-    r"test_a_sharp_blind_model|test_the_intervals_of_the_mean|test_equal_gaps_in_small_strata",
+    r"test_a_sharp_blind_model.*\[sizes1",
+    r"test_weights\.py::test_the_intervals_hold_the_truth\[Eight",
     r"false_claims_in_any_world\[(?!no gap, a group|three of 50|ties|weights|refused)",
     r"test_the_price_is_the_true_one\[(?!poor clue|three of 50)",
     # Labs and examples that compare policies or build a report, which other tests do too.

@@ -68,6 +68,14 @@ def test_adult_has_an_effect(load):
 
 
 @pytest.mark.slow
+def test_the_effect_raises_few_false_alarms_and_its_interval_holds():
+    found = mean(effect_run, next(iter(WORLDS)), runs=10, n_jobs=1)
+    most = stats.binom.ppf(0.99, 10, 0.05)
+    assert round(10 * found["false alarm"]) <= most
+    assert round(10 * (1 - found["covered"])) <= most
+
+
+@pytest.mark.slow
 def test_false_alarms_are_rare_where_the_columns_predict_the_group():
     found = mean(effect_run, next(iter(WORLDS)), runs=12, n_jobs=1)
     real = mean(blind_outcomes_run, "compas", runs=12, n_jobs=1)

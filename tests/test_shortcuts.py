@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import fairnotes as fn
+from fairnotes._base.arrays import row_quantiles
 from fairnotes._base.frames import quick_to_cut
 from fairnotes._base.seeds import row_draws
 from fairnotes._base.tree_columns import TreeColumns
@@ -65,3 +66,10 @@ def test_policies_are_the_same_from_a_bare_array(people):
     named = fn.compare_policies(X, y, sensitive="sex", random_state=0)
     bare = fn.compare_policies(X.to_numpy(), y.to_numpy(), sensitive=2, random_state=0)
     pd.testing.assert_frame_equal(bare.summary, named.summary)
+
+
+@pytest.mark.parametrize("share", [1e-12, 0.25, 0.3, 0.5, 1 - 1e-12])
+def test_the_quantiles_of_rows_are_numpys(share):
+    rows = np.random.default_rng(0).integers(9, size=(5, 40)).astype(float)
+    wanted = np.quantile(rows, share, axis=1, method="inverted_cdf")
+    assert row_quantiles(rows, share, None).tolist() == wanted.tolist()

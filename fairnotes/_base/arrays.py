@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .types import Floats
+
 _Array = NDArray[Any]
 
 
@@ -59,3 +61,13 @@ def nearest_bits(bits: _Array, among: _Array | None = None) -> _Array:
     if among is None:
         squares[np.bincount(kinds) > 1] = 0  # a twin
     return np.asarray(np.sqrt(squares[kinds], dtype=float))
+
+
+def row_quantiles(rows: Floats, share: float, weights: Floats | None) -> Floats:
+    """Return each row's least value that has this share of the row at or below it."""
+    if weights is not None:
+        return np.quantile(rows, share, axis=1, method="inverted_cdf", weights=weights)
+    place = int(np.quantile(np.arange(rows.shape[1]), share, method="inverted_cdf"))
+    return np.partition(rows, place, axis=1)[
+        :, place
+    ].copy()  # ten times as quick as `quantile`

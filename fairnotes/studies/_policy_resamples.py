@@ -23,7 +23,7 @@ from ._policy_task import Task
 from ._policy_trial import Trial, chance_of_yes
 
 N_RESAMPLES = 20
-ENOUGH_PEOPLE = 3_000  # a larger table's resamples are smaller than it is, to save time
+ENOUGH_PEOPLE = 2_500  # a larger table's resamples are smaller than it is, to save time
 ENOUGH_OF_A_KIND = 200  # but they keep this many of each group, and of the rarer outcome
 
 Counts = dict[str, pd.DataFrame]  # each policy's `count_table`
