@@ -268,9 +268,7 @@ class BalancedCodes(CodeEstimator):
         with_outcome = np.average(shares * y[:, None], axis=0, weights=weights)
         self.code_scores_ = (with_outcome + 1e-12 * y.mean()) / (self.code_shares_ + 1e-12)
         has_twins = twins_unbalance(shares, draws[order], groups)
-        is_only_a_trial = isinstance(
-            self.estimator, SharedScores
-        )  # whose resamples repeat rows
+        is_only_a_trial = isinstance(self.estimator, SharedScores)  # its resamples repeat rows
         self._by_index = has_twins and (self.draw_by_index or is_only_a_trial)
         self.notes_ = (BY_INDEX,) if self._by_index else ()
         if has_twins and not self._by_index:
