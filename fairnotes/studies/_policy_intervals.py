@@ -2,8 +2,9 @@
 
 Each interval starts from that of the people alone, and then allows for what was fitted. A policy
 that sets a rule on the shared scores has a bootstrap. A plain model has a fixed allowance. And
-since a rule ends at the same gap in every resample, its gap also allows for how far it moves under
-another fold's model, as does every figure of a policy that fits a model of its own.
+since a rule ends at much the same rates in every resample, its groups' rates and gaps also allow
+for how far they move under another fold's model. So does every figure of a policy that fits a
+model of its own.
 """
 
 from collections.abc import Callable
@@ -109,7 +110,7 @@ class Decided:
         counted: Ends,
         policies: list[str],
         *,
-        compares_groups: bool = False,
+        is_of_groups: bool = False,
         questions: int = 1,
     ) -> Ends:
         """Return the interval of a measure of these policies, given that of the people alone."""
@@ -123,7 +124,7 @@ class Decided:
             ends = _widened(value, ends, FITTED_MODEL_ALLOWANCE)
         for policy in fitted:
             tables = self.under_each_model.get(policy)
-            if tables and (compares_groups or policy not in searched):
+            if tables and (is_of_groups or policy not in searched):
                 moved = [measure(self.counts | {policy: table}) for table in tables]
                 ends = _with_spread(value, ends, np.array(moved))
         if not searched:
@@ -202,7 +203,7 @@ class Decided:
             level = AUDIT_LEVEL * len(sums_of(criterion))
         lows, highs = contrast_intervals(hits, n, criterion, level)
         interval = partial(
-            self._interval, signed_gaps, (lows, highs), [policy], compares_groups=True
+            self._interval, signed_gaps, (lows, highs), [policy], is_of_groups=True
         )
         # The lower end has to hold for whichever pair of groups chance has put farthest apart.
         lows, _ = interval(questions=lows.size // 2)
@@ -234,7 +235,7 @@ class Decided:
 
         alone = ratio_columns(hits, n, base, 0.95, named=False, aside=n < 0)
         counted = (alone["low"], alone["high"])
-        interval = partial(self._interval, ratios, counted, [policy], compares_groups=True)
+        interval = partial(self._interval, ratios, counted, [policy], is_of_groups=True)
         lows, _ = interval()
         # The upper end has to hold for whichever pair of groups chance has put farthest apart.
         _, highs = interval(questions=len(n) * (len(n) - 1) // 2)
@@ -276,7 +277,10 @@ class Decided:
             return exact, exact
         lows, highs = np.stack([wilson(*fraction(rates, rate)) for rate in AMONG], axis=-1)
         return self._interval(
-            lambda counts: _rates_in(counts[policy], list(AMONG)), (lows, highs), [policy]
+            lambda counts: _rates_in(counts[policy], list(AMONG)),
+            (lows, highs),
+            [policy],
+            is_of_groups=True,
         )
 
     def _groups_under(self, policy: str) -> pd.DataFrame:
