@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = [
     "FITTED_SCORES_ALLOWANCE",
-    "PRICE_OVERSTATED_BY",
     "MOST_STEPS",
+    "overstatement",
     "bootstrap_margin",
     "price_margin",
     "price_verdict",
@@ -77,7 +77,12 @@ from .scores import band_starts
 
 # %% ../nbs/21_policies.ipynb #68ee48fc
 FITTED_SCORES_ALLOWANCE = 1.15
-PRICE_OVERSTATED_BY = 0.1
+
+
+def overstatement(price: float, n_people: int) -> float:
+    """Return how much further down a price's interval reaches. More people give better guesses."""
+    share = 0.1 * min(1.0, np.sqrt(2000 / n_people))
+    return float(share * max(price, 0))
 
 
 def bootstrap_margin(estimates: Floats, questions: int = 1) -> Floats:

@@ -18,6 +18,7 @@ __all__ = [
     "fit_scorer",
     "guess_target",
     "fit_guesser",
+    "in_given_pools",
     "scored",
     "twins_matter",
     "settle_lottery",
@@ -313,6 +314,13 @@ def fit_guesser(
 
 
 # %% ../nbs/20_thresholds.ipynb #03132637
+def in_given_pools(people: People, shared: Any, table: pd.DataFrame) -> People:
+    """Return the people, in any pools that a study has settled with its `shared` scores."""
+    if shared is None or shared.pools is None:
+        return people
+    return replace(people, pools=shared.pools[table.index])
+
+
 def scored(rule: Any, table: pd.DataFrame) -> People:
     """The people in these rows, as a fitted rule sees them."""
     codes = (
@@ -573,8 +581,7 @@ class FairThresholdClassifier(RuleEstimator):
             known = ~np.isnan(guide := better_guide(y, own.scores, unseen))
             people = replace(own, scores=guide).take(known)
         shown = shared.gap_is_shown if shared else None
-        if shared and shared.pools is not None and not self.aware:
-            people = replace(people, pools=shared.pools[table.index])
+        people = people if self.aware else in_given_pools(people, shared, table)
         self._rule = choose_rule(people, goal, aware=self.aware, shown=shown)
         self.thresholds_ = self._rule.table(self.groups_) if self.aware else None
         measure_rule(self, people, goal)
@@ -584,4 +591,5 @@ class FairThresholdClassifier(RuleEstimator):
 
     def _chances(self, X: Any) -> Floats:
         """Each row's chance of the positive *decision*. It is 0 or 1, unless a lottery decides."""
-        return self._rule.chances(scored(self, self._visible(X)))
+        people = scored(self, self._visible(X))
+        return self._rule.chances(people)

@@ -16,7 +16,7 @@ import fairnotes as fn
 from benchmarks.intervals import compared, runs_of
 from benchmarks.policies import world
 from benchmarks.worlds import WORLDS
-from fairnotes.policies import bootstrap_margin
+from fairnotes.policies import bootstrap_margin, overstatement
 from fairnotes.studies import _policy_resamples as resamples
 from fairnotes.studies._policy_table import POLICIES
 
@@ -65,6 +65,11 @@ def test_the_prices_interval_reaches_further_down_by_a_tenth_of_the_price(result
     further = (price.value - price.low) - (price.high - price.value)
     assert price.value > 0
     assert further == pytest.approx(price.value / 10)
+
+
+def test_four_times_the_people_halve_that_and_a_negative_price_gets_none():
+    assert overstatement(0.12, 8000) == pytest.approx(0.006)
+    assert overstatement(-0.12, 8000) == 0
 
 
 def test_a_rules_interval_is_never_narrower_than_wilsons(result):

@@ -30,7 +30,7 @@ from ..metrics import (
     survey_table,
     within_groups,
 )
-from ..policies import PRICE_OVERSTATED_BY, bootstrap_margin, error_costs
+from ..policies import bootstrap_margin, error_costs, overstatement
 from ..selection import ratio_columns
 from ._policy_resamples import Counts, Resamples, resample
 from ._policy_table import POLICIES
@@ -146,7 +146,7 @@ class Decided:
         """Return the price of blindness, and its interval's ends."""
         costs = self.task.costs or ERRORS
         value, low, high = self._saving("fair_aware", "fair_blind", costs)
-        low -= PRICE_OVERSTATED_BY * max(value, 0)
+        low -= overstatement(value, len(self.task.y))
         return value, low, high
 
     def _saving(self, policy: str, other: str, costs: Any) -> tuple[float, float, float]:
