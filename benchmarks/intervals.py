@@ -73,10 +73,11 @@ def survey(case, seed):
 
 def case_run(name, seed):
     case = CASES[name]
-    X, y, _ = world(case.rows, seed, pull=1.5, n_groups=case.n_groups)
-    weights = None
     if case.has_weights:
         X, y, weights = survey(case, seed)
+    else:
+        X, y, _ = world(case.rows, seed, pull=1.5, n_groups=case.n_groups)
+        weights = None
     n_new = max(N_NEW_PEOPLE, 4 * case.rows)
     new, _, chance = world(n_new, 10**6 + seed, pull=1.5, n_groups=case.n_groups)
     result = compared(
@@ -114,9 +115,10 @@ def world_run(name, seed):
     made_up = worlds.WORLDS[name]
     options = {} if made_up.system else {"decisions": None}
     price = compared(made_up.draw(seed), random_state=seed, **options).price
-    found = held("price", "both rules", worlds.truth(made_up)["price"], price.low, price.high)
-    found["price", "both rules", "held"] = worlds.is_covered(price, worlds.truth(made_up))
-    return found
+    return {
+        ("price", "both rules", "held"): worlds.is_covered(price, worlds.truth(made_up)),
+        ("price", "both rules", "reach"): (price.high - price.low) / 2,
+    }
 
 
 def runs_of(name, seeds, n_jobs=-1):

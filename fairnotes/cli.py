@@ -73,9 +73,8 @@ def _add_keys(parser: Any, keys: Mapping[str, Key]) -> None:
 
 
 def _add_sources(parser: argparse.ArgumentParser) -> None:
-    cards = (
-        Path(__file__).parent / "data" / "cards"
-    )  # to import their loaders would take seconds
+    # The cards name the datasets. To import their loaders would take seconds.
+    cards = Path(__file__).parent / "data" / "cards"
     datasets = ", ".join(sorted(card.stem for card in cards.glob("*.md")))
     parser.add_argument(
         "sources", nargs="*", metavar="FILE|DATASET", help=f"a table, or {datasets}"
@@ -193,9 +192,8 @@ def _lasting_objects() -> Iterator[None]:
 
 
 def _audit(args: argparse.Namespace) -> _Ending:
-    if (
-        not args.sources and not _SETTINGS.exists()
-    ):  # the bundled data must not pass for the user's
+    # A report would take the bundled data here, which must not pass for the user's.
+    if not args.sources and not _SETTINGS.exists():
         raise ValueError(
             "There is nothing to audit. Name a file or a dataset, as in `fairnotes audit compas`, "
             f"or run this in a folder that has a {_SETTINGS}."

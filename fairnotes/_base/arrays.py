@@ -68,6 +68,5 @@ def row_quantiles(rows: Floats, share: float, weights: Floats | None) -> Floats:
     if weights is not None:
         return np.quantile(rows, share, axis=1, method="inverted_cdf", weights=weights)
     place = int(np.quantile(np.arange(rows.shape[1]), share, method="inverted_cdf"))
-    return np.partition(rows, place, axis=1)[
-        :, place
-    ].copy()  # ten times as quick as `quantile`
+    partly_sorted = np.partition(rows, place, axis=1)  # ten times as quick as `quantile`
+    return partly_sorted[:, place].copy()

@@ -80,7 +80,7 @@ def resample(trial: Trial, chances: dict[str, Floats], shown: bool) -> Resamples
             return chances[policy][rows]
         entry = trial.entry((policy, task.goal, shown), rows, pools=pools)
         table = entry.X.iloc[rows]
-        weights = None if task.weights is None else task.weights[rows]
+        weights = task.weights_of(rows)
         everyone = np.ones(len(rows), dtype=bool)
         split = Split(everyone, everyone, seed)
         with one_thread():
@@ -90,7 +90,7 @@ def resample(trial: Trial, chances: dict[str, Floats], shown: bool) -> Resamples
     def counts_in_resample(seed: int, pools: Ints) -> Counts:
         rows = draw_rows(task, share, generator(seed))
         groups = task.groups.take(rows)
-        weights = None if task.weights is None else task.weights[rows]
+        weights = task.weights_of(rows)
         return {
             policy: count_table(
                 task.y[rows], decided(policy, rows, pools, seed), groups, weights

@@ -90,7 +90,7 @@ class Task:
         table, system = self.table[rows].reset_index(drop=True), self.system
         system = system and replace(system, table=system.table[rows].reset_index(drop=True))
         parts: dict[str, Any] = {"table": table, "y": self.y[rows], "labels": np.arange(2)}
-        parts["weights"] = None if self.weights is None else self.weights[rows]
+        parts["weights"] = self.weights_of(rows)
         return replace(self, groups=self.groups.take(rows), system=system, seed=seed, **parts)
 
     def for_many_fits(self) -> Self:
@@ -107,8 +107,11 @@ class Task:
 
     def mean(self, values: Any, rows: Any = slice(None)) -> float:
         """The weighted mean of a value per person, over some of them."""
-        weights = None if self.weights is None else self.weights[rows]
-        return float(np.average(values[rows], weights=weights))
+        return float(np.average(values[rows], weights=self.weights_of(rows)))
+
+    def weights_of(self, rows: Any) -> Floats | None:
+        """Return the weights of these rows, or None if people have no weights."""
+        return None if self.weights is None else self.weights[rows]
 
     @property
     def baseline(self) -> str:
