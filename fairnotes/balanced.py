@@ -43,10 +43,12 @@ from .learner import CrossFitted
 # %% ../nbs/29_balanced.ipynb #f18e16d0
 def shares_of(distances: Floats, offsets: Floats, blur: float) -> Floats:
     """Each person's share in each code. As `blur` shrinks, the nearest takes all."""
-    closeness = np.asfortranarray(offsets - distances)  # stored by column, which is quicker
-    shortfall = (closeness - closeness.max(axis=1, keepdims=True)) / blur
-    powers = np.exp(np.maximum(shortfall, -40))  # a smaller power is slow, and changes nothing
-    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
+    closeness = np.subtract(offsets, distances, order="F")  # stored by column, which is quicker
+    closeness -= closeness.max(axis=1, keepdims=True)
+    closeness /= blur
+    powers = np.exp(closeness.clip(min=-40))  # a smaller power is slow, and changes nothing
+    powers /= powers.sum(axis=1, keepdims=True)
+    return np.asarray(powers)
 
 
 # %% ../nbs/29_balanced.ipynb #83f18097

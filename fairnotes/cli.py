@@ -167,8 +167,9 @@ def _plan(args: argparse.Namespace, *, for_audit: bool = False) -> "Plan":
 def _report(args: argparse.Namespace) -> _Ending:
     # Beside JupyterLab, nbformat's import builds a parser of addresses: 1.5 s, and never used.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    from .report._build import build
-    from .report._jobs import Options
+    with _lasting_objects():
+        from .report._build import build
+        from .report._jobs import Options
 
     how = Options(args.jobs, args.scheduler, not args.no_render, args.pdf)
     output = build(_plan(args), args.output, how)

@@ -254,7 +254,9 @@ def best_mix(menu: Menu, people: People, goal: Goal) -> Mix:
         b_ub=np.r_[width + slack, slack],
         A_eq=np.hstack([totals, np.zeros((len(totals), n_windows))]),
         b_eq=wanted,
-        bounds=[(0, None)] * len(menu.values) + [(None, None)] * n_windows,
+        bounds=np.repeat(
+            [[0, np.inf], [-np.inf, np.inf]], [len(menu.values), n_windows], axis=0
+        ),
         options={"presolve": False},
     )
     above, below = np.split(-found.ineqlin.marginals, 2)
@@ -394,8 +396,9 @@ def contrast_intervals(hits: Floats, n: Floats, criterion: str, level: float) ->
 # %% ../nbs/19_cutoffs.ipynb #1c46b3df
 def counts_of(people: People, chances: Floats, criterion: str) -> tuple[Floats, Floats]:
     """The `hits` and `n` of each group and rate, as people of equal weight by Kish's formula."""
-    parts = people.sizes, (people.cells**2).sum(axis=0), chances @ people.cells
-    totals, squares, picked = (totals_of(one, criterion) for one in parts)
+    totals = totals_of(people.sizes, criterion)
+    squares = totals_of(people.weights @ people.cells, criterion)
+    picked = totals_of(chances @ people.cells, criterion)
     n = totals**2 / squares.clip(min=1e-300)
     return n * (picked / totals.clip(min=1e-300)).clip(0, 1), n
 

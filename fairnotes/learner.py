@@ -166,7 +166,9 @@ class CrossFitted:
 # %% ../nbs/15_learner.ipynb #4a943713
 def is_coarse(scores: Floats) -> bool:
     """Whether more than one person in twenty has the very same score."""
-    return bool(np.unique(scores, axis=0, return_counts=True)[1].max() > 0.05 * len(scores))
+    axis = 0 if scores.ndim > 1 else None  # comparing whole rows is far slower
+    _, counts = np.unique(scores, axis=axis, return_counts=True)
+    return bool(counts.max() > 0.05 * len(scores))
 
 
 def better_guide(y: Ints, own: Floats, unseen: Floats) -> Floats:

@@ -16,6 +16,7 @@ import fairnotes as fn
 from benchmarks.intervals import compared, runs_of
 from benchmarks.policies import world
 from benchmarks.worlds import WORLDS
+from fairnotes.cutoffs import contrast_intervals
 from fairnotes.policies import bootstrap_margin, overstatement
 from fairnotes.studies import _policy_resamples as resamples
 from fairnotes.studies._policy_table import POLICIES
@@ -148,3 +149,15 @@ def test_each_interval_holds_what_the_fitted_policy_achieves(case):
     held = runs_of(case, range(5), n_jobs=1).xs("held", axis=1, level=2)
     assert held.mean(axis=None) >= 0.9
     assert (1 - held).sum().max() <= most_misses(5)
+
+
+@pytest.mark.parametrize("sizes", [[20] * 12, [2000] + [20] * 11, [2000, 20]])
+@pytest.mark.parametrize("rate", [0.02, 0.1, 0.5])
+def test_the_smallest_groups_of_a_comparison_seldom_show_a_gap_by_chance(sizes, rate):
+    rng = np.random.default_rng(0)
+    n = np.array(sizes)[:, None]
+    lowest_gaps = [
+        contrast_intervals(rng.binomial(n, rate), n, "independence", 0.05)[0].max()
+        for _ in range(200)
+    ]
+    assert np.mean(np.array(lowest_gaps) > 0.02) <= 0.08

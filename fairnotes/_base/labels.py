@@ -19,7 +19,8 @@ def _as_columns(values: Any) -> pd.DataFrame:
             f"Expected each person's group, but got {values!r}. "
             "Pass the column itself, as in sensitive_features=X['sex']."
         )
-    if isinstance(values := plain_frame(values), pd.DataFrame):
+    values = plain_frame(values)
+    if isinstance(values, pd.DataFrame):
         return values.infer_objects()
     if isinstance(values, pd.Series):
         name = "group" if values.name is None else values.name

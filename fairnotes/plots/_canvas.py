@@ -22,6 +22,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager, get_font_names
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
+from PIL import Image
 
 from .._base.files import FONT, FONTS
 from .._base.frames import separate
@@ -50,6 +51,7 @@ _STYLE = {
     "font.size": 10.5,
     "axes.titlesize": 10.5,
     "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # or else matplotlib measures every axis again, to place the title
     "axes.labelsize": 10,
     "axes.edgecolor": "#c9d1d9",
     "axes.spines.top": False,
@@ -60,6 +62,8 @@ _STYLE = {
 }
 
 
+_DPI = 180
+_COMPRESSION = 3  # for flat colours, the usual 6 takes much longer and saves 2% of the bytes
 PHONE_VARIABLE = "FAIRNOTES_PHONE_FIGURES"
 _FOR_PHONE = ContextVar("drawing for a phone", default=False)
 _Arguments = ParamSpec("_Arguments")
@@ -71,14 +75,18 @@ def for_phone() -> bool:
 
 
 def _png(figure: Figure) -> str:
-    """`savefig` would draw a figure that lays itself out twice."""
-    buffer, dpi, own = io.BytesIO(), figure.dpi, figure.canvas
+    """Return the image in base 64. `savefig` would draw a figure that lays itself out twice."""
+    own_dpi = figure.dpi
+    own_canvas = figure.canvas
     try:
-        figure.set_dpi(180)
-        FigureCanvasAgg(figure).print_png(buffer)  # type: ignore[no-untyped-call]
+        figure.set_dpi(_DPI)
+        pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
     finally:
-        figure.set_dpi(dpi)
-        figure.set_canvas(own)
+        figure.set_dpi(own_dpi)
+        figure.set_canvas(own_canvas)
+    opaque = Image.frombuffer("RGBA", size, pixels).convert("RGB")
+    buffer = io.BytesIO()
+    opaque.save(buffer, "png", dpi=(_DPI, _DPI), compress_level=_COMPRESSION)
     return base64.b64encode(buffer.getvalue()).decode()
 
 
@@ -224,12 +232,15 @@ def dots(
     """
     names, hues = table[y].map(group_name), table[hue].map(group_name)
     rows = list(names.unique())
+    marks: dict[tuple[str, str], Any] = {}
+    for name, hue_name, record in zip(names, hues, records(table), strict=True):
+        marks.setdefault((name, hue_name), record)
     for place, name in enumerate(rows):
-        present = [one for one in colours if one in set(hues[names == name])]
+        present = [one for one in colours if (name, one) in marks]
         step = 0.8 / len(present)
         for slot, one in enumerate(present):
             at = place - 0.4 + step * (slot + 0.5)
-            row = records(table[(names == name) & (hues == one)])[0]
+            row = marks[name, one]
             if np.isnan(row[x]):
                 style: dict[str, Any] = {"color": colours[one], "va": "center", "size": 8}
                 ax.text(0.02, at, missing(row[x]), transform=ax.get_yaxis_transform(), **style)

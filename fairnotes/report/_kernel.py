@@ -25,6 +25,11 @@ from ._scratch import scratch
 # Kernels run side by side, and spread their own work over processes. Threads would only compete.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _COMMAND = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+_KERNEL_OPTIONS = [
+    "--HistoryManager.enabled=False",
+    # Imports make small objects by the million, and Python looks for garbage every 700.
+    "--IPKernelApp.code_to_run=__import__('gc').set_threshold(5000)",
+]
 _SHUTDOWN_WAIT = 1.0  # seconds. Now and then a kernel hangs on its way out, with its work done
 # A template of a user's own need not declare the parameters that it leaves to `Page`.
 _UNDECLARED = ("Passed unknown parameter", "Input notebook does not")
@@ -107,7 +112,7 @@ class Kernel:
             cwd=str(self._cwd),
             env=self._env,
             stderr=subprocess.DEVNULL,
-            extra_arguments=["--HistoryManager.enabled=False"],
+            extra_arguments=_KERNEL_OPTIONS,
         )
         self._manager, self._pid = manager, getattr(manager.provisioner, "pid")  # noqa: B009
         self._runner.running.add(self._pid)

@@ -1,5 +1,6 @@
 """Find Quarto, or install it once into the user's cache, and run it."""
 
+import hashlib
 import json
 import os
 import platform
@@ -8,6 +9,8 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -157,9 +160,36 @@ def _offer_notebooks(html: str, source: Path, target: Path) -> None:
             (target / f"{notebook.name}.js").write_text(script, encoding="utf-8")
 
 
+@contextmanager
+def _analysed_theme(project: Path) -> Iterator[None]:
+    """Lend the project Quarto's last analysis of the theme, which saves over a second.
+
+    Quarto keeps that inside a project, and each of ours is new. It finds what it kept by a hash
+    of the theme's text, and so never uses a copy that is out of date.
+    """
+    in_project = project / ".quarto" / "project-cache"
+    program, _ = find_quarto()
+    styles = [path.read_bytes() for path in sorted(project.glob("_theme/*.scss"))]
+    key = hashlib.sha256(
+        repr([program, Path(program).stat().st_mtime, styles]).encode()
+    ).hexdigest()
+    kept = cache_folder() / "themes" / key[:16]
+    if kept.exists():
+        shutil.copytree(kept, in_project, dirs_exist_ok=True)
+    yield
+    if kept.exists():
+        return
+    with suppress(OSError):  # the cache is read-only, or another build was first
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        with scratch(str(kept.parent)) as draft:
+            shutil.copytree(in_project, draft / "theme")
+            (draft / "theme").rename(kept)
+
+
 def render(project: Path) -> Path:
     """Render a website project, and return the folder that holds the site."""
-    run(project)
+    with _analysed_theme(project):
+        run(project)
     site = project / "_site"
     for page in site.rglob("*.html"):
         # A browser refuses module scripts on a page that is opened from disk. None is needed.

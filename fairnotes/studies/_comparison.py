@@ -205,8 +205,9 @@ class Comparison(Displayed):
 
     def _sampling_error(self, model: str, group: Any, rate: str) -> float:
         """A rate's binomial error in the whole table, which stratified splits cannot show."""
-        rows = self.rates[self.rates["model"] == model]
-        hits, among = fraction(rows[[one == group for one in rows["group"]]], rate)
+        pairs = zip(self.rates["model"], self.rates["group"], strict=True)
+        is_own = np.array([pair == (model, group) for pair in pairs])
+        hits, among = (counts[is_own] for counts in fraction(self.rates, rate))
         whole = 1 + 1 / self._test_ratio
         n = among.mean() * whole + 4  # two more of each kind keep a rate of 0 or 1 uncertain
         share = (hits.mean() * whole + 2) / n

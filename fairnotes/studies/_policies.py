@@ -59,7 +59,8 @@ def _frontier(trial: Trial, before: Floats) -> pd.DataFrame:
         ]
         return pd.DataFrame(rows)
 
-    alone, goal = table([task.goal.loosened()]), task.goal
+    goal = task.goal
+    alone = table([goal.loosened()])
     if goal.min_ratio is None:
         steps = np.ceil(np.linspace(0, 1, 8) * alone["gap"].max() * 1000) / 1000
         return table(
