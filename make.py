@@ -12,6 +12,7 @@ python make.py interface   record the public names, arguments, columns and flags
 python make.py calibrate   measure false alarms and power in long simulations
 python make.py policies    test the rules that close a gap against Fairlearn and known truths
 python make.py intervals   measure how often the policies' intervals hold the truth
+python make.py benefit     measure the coverage and power of calibration and net benefit
 python make.py worlds      count the false claims of a report in worlds whose truth is known
 python make.py audits      measure how often the audits' intervals hold the truth
 python make.py clusters    count the false alarms where people were sampled in clusters
@@ -60,6 +61,7 @@ TASKS = {  # each step is a module or a script, with its arguments
     "calibrate": [["benchmarks.calibration"]],
     "policies": [["benchmarks.policies"]],
     "intervals": [["benchmarks.intervals"]],
+    "benefit": [["benchmarks.benefit"]],
     "worlds": [["benchmarks.worlds"]],
     "audits": [["benchmarks.audits"]],
     "clusters": [["benchmarks.clusters"]],

@@ -11,6 +11,10 @@ from .checks import check_aligned, check_whole
 from .errors import UnsuitableData
 from .words import group_name, listing
 
+_MOST_DRAWS = (
+    200  # of clusters, before we give up on a split that has every group on both sides
+)
+
 
 def publishers_rows(X: Any, holdout: Any) -> Any:
     """A `holdout` argument as a checked mask, or None."""
@@ -52,3 +56,21 @@ def given_splits(cv: Any, X: Any, strata: Any, seed: int, groups: Any = None) ->
         return []
     rows, pairs = np.arange(len(strata)), check_cv(cv).split(X, strata, groups)
     return [Split(np.isin(rows, train), np.isin(rows, test), seed) for train, test in pairs]
+
+
+def held_out_clusters(
+    clusters: Any, groups: Any, share: float, rng: np.random.Generator
+) -> Any:
+    """Return a mask of test rows: a `share` of the clusters, with every group on both sides."""
+    names = np.unique(clusters)
+    n_held_out = int(np.clip(round(share * len(names)), 1, len(names) - 1))
+    for _ in range(_MOST_DRAWS):
+        test = np.isin(clusters, rng.choice(names, n_held_out, replace=False))
+        on_one_side = (groups.take(test).sizes == 0) | (groups.take(~test).sizes == 0)
+        if not on_one_side.any():
+            return test
+    raise UnsuitableData(
+        "Models have to be tested on other clusters than they learn from, and group "
+        f"{listing(map(group_name, groups.labels[on_one_side]))} lies in too few for that. Merge "
+        "it with another group, or leave it out."
+    )

@@ -144,15 +144,27 @@ def check_not_picked(estimator: Any, sensitive: Iterable[Any]) -> None:
         )
 
 
+def parts_with_threshold(estimator: Any) -> list[Any]:
+    """Return those of its parts that cut a probability at a threshold of their own."""
+    cutters = FixedThresholdClassifier | TunedThresholdClassifierCV
+    return [part for part in all_parts(estimator) if isinstance(part, cutters)]
+
+
 def check_no_threshold(estimator: Any) -> None:
     """We cut the scores ourselves, and would pass over the estimator's own threshold in silence."""
-    cutters = FixedThresholdClassifier | TunedThresholdClassifierCV
-    for part in all_parts(estimator):
-        if isinstance(part, cutters):
-            raise ValueError(
-                f"The threshold of a {type(part).__name__} would be ignored here. Pass the "
-                "estimator inside it, and its threshold as threshold=."
-            )
+    for part in parts_with_threshold(estimator):
+        raise ValueError(
+            f"The threshold of a {type(part).__name__} would be ignored here. Pass the "
+            "estimator inside it, and its threshold as threshold=."
+        )
+
+
+def check_has_probabilities(estimator: Any) -> None:
+    if not hasattr(estimator, "predict_proba"):
+        raise ValueError(
+            f"A cut-off needs probabilities, and this {type(estimator).__name__} has no "
+            "predict_proba. Wrap it in CalibratedClassifierCV."
+        )
 
 
 def takes_as_they_are(estimator: Any, features: pd.DataFrame, X: pd.DataFrame) -> bool:

@@ -104,6 +104,14 @@ def points(difference: float, *, signed: bool = False) -> str:
     return format(rounded, "+.1f" if signed and rounded else ".1f").replace("-", "−")
 
 
+def per_thousand(share: float, *, signed: bool = False) -> str:
+    """Return a share as a number among 1,000 people. It has a decimal only if it is under 10."""
+    digits = 0 if share == 0 or abs(share) >= 0.00995 else 1
+    number = round(1000 * share, digits) + 0.0  # adding zero turns -0.0 into 0.0
+    sign = "+" if signed and number else ""
+    return f"{number:{sign},.{digits}f}".replace("-", "−")
+
+
 def amount(value: float, digits: int = 4) -> str:
     """With so many digits, or with all those before the point."""
     if math.isnan(value):

@@ -10,6 +10,7 @@ from .._base.words import count, joined, percent, points, quoted
 from ..inference import rate_margin, verdict_on
 from ..metrics import CRITERIA
 from ..studies._comparison import Comparison
+from ._benefit import UseOfAttribute
 from ._finding import Finding
 
 _SUBJECTS = {"aware": "Using the attribute", "split": "Splitting"}
@@ -157,5 +158,7 @@ def describe_comparison(result: Comparison, nouns: Nouns) -> Iterator[Finding]:
         "refitting the blind "
         f"model with another seed changes it for {_extremes(shares.loc['reseeded'], nouns)}.",
     )
+    if result._tells_of_use:
+        yield from UseOfAttribute(result, nouns).findings()
     for note in result.notes:
         yield Finding("limits", note)

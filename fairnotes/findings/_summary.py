@@ -14,6 +14,7 @@ from ..metrics import Audit
 from ..selection import SelectionAudit
 from ..studies._base_rates import BaseRates
 from ..studies._policy_results import Policies, row_of
+from ._benefit import ON_USING, UseOfAttribute
 from ._choices import Choices
 from ._data import by_base_rate
 from ._describe import describe
@@ -178,6 +179,10 @@ class Summary:
             and not self.explanation.settings.get("further", {}).get("removes_all")
         )
 
+    def on_using(self) -> list[Finding]:
+        """Return the findings on whether a model should use the attribute, the conclusion first."""
+        return [finding for finding in self.findings if finding.topic in ON_USING]
+
     def on_dropping(self) -> str:
         return dropping(self.policies) if self.policies else ""
 
@@ -238,6 +243,7 @@ class Summary:
             base != "existing"
         ):  # a survey is about the population, and any other about its model
             lines.append(_Line(-1 if self.weighted else 0.3, self.base_rates(pair)))
+            lines.append(self._on_use())
         verdict, gain = price(result, nouns, rough=True), gain_from_use(result, nouns)
         if not found.shown:
             doubt = _Line(0.2, gap_in_doubt(result, nouns), always=True)
@@ -254,6 +260,11 @@ class Summary:
             _Line(1.1, cases_lost(result, nouns) or self._floor(result)),
             _Line(1.3, gain),
         ]
+
+    def _on_use(self) -> _Line:
+        """Return the conclusion on using the attribute, if it claims anything."""
+        found = self._found("use or not")
+        return _line_from(found if found and found.detected else None, 2)
 
     def base_rates(self, pair: Sequence[object] = ()) -> str:
         """How common the outcome is in two groups: by default, those at the two ends."""
@@ -324,6 +335,10 @@ def summary_of(
     if not outcomes_are_selected:  # those have no place in the answer
         steps.append("effect")
     described = [results[step] for step in steps if results.get(step) is not None]
+    found = describe(*described, nouns=nouns)
+    models = results.get("models")
+    if models is not None and models._tells_of_use and not outcomes_are_selected:
+        found += UseOfAttribute(models, nouns).findings()
     return Summary(
         nouns,
         groups=results.get("groups"),
@@ -332,6 +347,6 @@ def summary_of(
         audit=results.get("audit"),
         amounts=results.get("amounts"),
         explanation=results.get("comparable"),
-        findings=[*describe(*described, nouns=nouns), *findings],
+        findings=[*found, *findings],
         weighted=weighted,
     )

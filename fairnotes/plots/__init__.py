@@ -4,6 +4,7 @@ The `explore_` functions return figures with sliders, for a notebook or a report
 """
 
 from ._audit import plot_audit
+from ._benefit import plot_benefit, plot_model_calibration
 from ._boundaries import plot_example, plot_prototypes
 from ._comparable import plot_explanation, plot_quarters, plot_steps
 from ._data import plot_groups, plot_proxies
@@ -22,6 +23,7 @@ __all__ = [
     "explore_gap",
     "explore_prototypes",
     "plot_audit",
+    "plot_benefit",
     "plot_calibration",
     "plot_certificates",
     "plot_consistency",
@@ -37,6 +39,7 @@ __all__ = [
     "plot_impact",
     "plot_ks",
     "plot_leakage",
+    "plot_model_calibration",
     "plot_moves",
     "plot_n2",
     "plot_path",

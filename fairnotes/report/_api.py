@@ -22,6 +22,7 @@ def build_report(
     *,
     preset: str = "standard",
     seed: int = 0,
+    estimator: Any = None,
     criterion: str = "independence",
     max_gap: float = 0.02,
     min_ratio: float | None = None,
@@ -56,11 +57,11 @@ def build_report(
         The models are compared on 5, 10 or 30 splits.
     seed : int
         Seeds everything that is random.
-    criterion, max_gap, min_ratio, costs, lottery, threshold
-        As in `compare_policies`. With a Dataset's scores, `threshold` is their cut-off.
+    estimator, criterion, max_gap, min_ratio, costs, lottery, threshold
+        As in `analyse`. With an estimator of your own, every build computes everything anew.
     policies : Policies, optional
-        What `compare_policies` returned for this Dataset, as with an estimator of your own. The
-        summary and the page on costs then show that very comparison, with its goal.
+        What `compare_policies` returned for this Dataset. The summary and the page on costs then
+        show that very comparison. The other pages take its cut-off and its estimator.
     reference : optional
         The group with which the others are compared, as in `analyse`.
     about : str
@@ -109,7 +110,7 @@ def build_report(
     run |= {"criterion": criterion, "max_gap": max_gap, "threshold": threshold}
     run |= {"favourable": favourable, "reference": reference, "about": about}
     run |= {"min_ratio": min_ratio, "costs": costs, "lottery": lottery}
-    run |= {"people": people, "action": action}
+    run |= {"people": people, "action": action, "estimator": estimator}
     jobs = [job_for(source, None, **run) for source in _several(datasets)]
     jobs = jobs if policies is None else [with_policies(job, policies) for job in jobs]
     how = Options(n_jobs, scheduler, render, pdf)

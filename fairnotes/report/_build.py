@@ -13,7 +13,7 @@ from ._cluster import check_cluster
 from ._errors import ReportError, UnreadInputError
 from ._folder import check_output, check_room, locked
 from ._jobs import Options, check_jobs
-from ._overview import question, read_summary
+from ._overview import asks_about_a_model, question, read_summary
 from ._plan import Plan
 from ._reuse import forget_steps, is_current
 from ._scratch import scratch
@@ -70,7 +70,12 @@ def _print_answer(folder: Path) -> None:
     """Print what the summary page of this report starts with. Its results have passed the gate."""
     results = _results.read(folder)
     heading = f"{results['title']}: {question(results)}"
-    paragraphs = [" ".join(sentences) for sentences in read_summary(results).in_brief()]
+    summary = read_summary(results)
+    paragraphs = [" ".join(sentences) for sentences in summary.in_brief()]
+    if asks_about_a_model(results):
+        paragraphs += [
+            finding.text for finding in summary.on_using() if not summary.repeats(finding)
+        ]
     text = "\n\n".join([heading, *paragraphs, *results.get("warnings", [])])
     write_if_read(f"\n{visible(text)}\n\n", sys.stdout)  # one piece: reports may end together
 

@@ -14,7 +14,7 @@ from ..inference import GroupTestResult
 from ..metrics import Audit
 from ..studies._base_rates import BaseRates
 from ..studies._comparable import with_action_apart
-from ..studies._comparison import Comparison
+from ..studies._comparison import ON_USE, Comparison
 from ..studies._effect import Effect
 from ..studies._lfr_results import Study
 from ..studies._policy_results import Policies
@@ -66,7 +66,10 @@ HOMES = {
     "ks_paper": _paper_test("ks_paper"),
     "n2_paper": _paper_test("n2_paper"),
     "models": Home(
-        "models", Comparison, _same(*_TRIALS, "summary", "differences", "flips"), main=True
+        "models",
+        Comparison,
+        _same(*_TRIALS, "summary", "differences", "flips", *ON_USE),
+        main=True,
     ),
     "policies": Home(
         "costs", Policies, _same("summary", "by_group", "price", "frontier", "path"), main=True

@@ -15,11 +15,13 @@ from ..data._admission import Admitted, admit
 from ..data._bundled import title
 from ..data._scores_and_weights import with_cutoff
 from ..gate import Gate
+from ..studies._own_estimator import check_estimator
 from ..studies._policy_results import Policies
 from ..studies._policy_task import goal_arguments
-from ..studies._presets import PRESETS
+from ..studies._presets import PRESETS, Preset
 from ..studies._reference import as_typed, find_reference
 from ..studies._steps import Inquiry
+from ._handing_over import check_can_travel
 from ._keys import ANALYSIS_KEYS, choice
 from ._sections import Section, choose
 
@@ -72,9 +74,8 @@ class Job:
     lottery: bool | str = ANALYSIS_KEYS["lottery"].default
     people: str | None = None  # by default, as the Dataset has them
     action: str | None = None
-    policies: Policies | None = (
-        None  # a comparison that the user has made, to show in place of ours
-    )
+    policies: Policies | None = None  # the user's own comparison, to show in place of ours
+    estimator: Any = None
 
     def __post_init__(self) -> None:
         for key in ("preset", "criterion"):
@@ -95,6 +96,17 @@ class Job:
         keys = ["criterion", "max_gap", "threshold", "min_ratio", "costs", "lottery"]
         return goal_arguments(self.data, **{key: getattr(self, key) for key in keys})
 
+    @property
+    def work(self) -> Preset:
+        """The preset, with the user's estimator if there is one."""
+        return PRESETS[self.preset].with_estimator(self.estimator)
+
+    def check_estimator(self) -> None:
+        """Raise `ValueError` if the user's estimator cannot serve this report."""
+        if self.estimator is not None:
+            check_estimator(self.estimator, self.inquiry(self.admitted, n_jobs=1))
+            check_can_travel(self.estimator)
+
     @cached_property
     def admitted(self) -> Admitted:
         """All of the data that the report's sections and results may be made from."""
@@ -105,7 +117,7 @@ class Job:
     def inquiry(self, admitted: Admitted, n_jobs: int) -> Inquiry:
         """Return the steps of an analysis of these people, with this job's settings."""
         reference = find_reference(admitted, self.reference)
-        return Inquiry(admitted, PRESETS[self.preset], self.goal, self.seed, n_jobs, reference)
+        return Inquiry(admitted, self.work, self.goal, self.seed, n_jobs, reference)
 
     def gate(self) -> Gate:
         """Return what the report may publish of the steps that fit no model. It runs them."""
@@ -182,3 +194,4 @@ def check_jobs(jobs: Sequence[Job]) -> None:
             )
         taken[job.folder] = job.name
         job.admitted  # noqa: B018  (a table of which nothing may be shown is refused now)
+        job.check_estimator()

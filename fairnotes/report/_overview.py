@@ -9,6 +9,7 @@ import pandas as pd
 from .._base.words import gap_size, joined, money, points, quoted, ratio
 from ..data import Dataset
 from ..findings import Finding
+from ..findings._benefit import ON_USING
 from ..findings._gaps import Contrast
 from ..findings._policies import matters
 from ..findings._selection import ranked_groups
@@ -54,6 +55,8 @@ def read_summary(results: dict[str, Any]) -> Summary:
     if outcomes_are_selected:  # they have no place in the answer
         sections = ["selection", "amounts", "comparable", "data"]
     findings = _findings(results, *sections)
+    if not outcomes_are_selected:
+        findings += [found for found in _findings(results, "models") if found.topic in ON_USING]
     for name in ["selection", "amounts"]:
         if reason := results["sections"].get(name, {}).get("skipped"):
             findings.append(Finding("no answer", reason))
@@ -85,6 +88,14 @@ def question(results: dict[str, Any]) -> str:
     if is_audit(results):
         return f"Who is {nouns.by('').action}, by {nouns.attribute}?"
     return f"{'Do' if len(nouns.columns) > 1 else 'Does'} {nouns.attribute} matter here?"
+
+
+def asks_about_a_model(results: dict[str, Any]) -> bool:
+    """Return whether the user gave an estimator, or a cut-off for models, and has no system."""
+    has_system = "selection" in results.get("pages", {})
+    return not has_system and bool(
+        results["settings"].keys() & {"estimator", "threshold", "costs"}
+    )
 
 
 def source(results: dict[str, Any]) -> str:

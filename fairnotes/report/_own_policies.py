@@ -36,12 +36,16 @@ def _is_of(task: Task, data: Dataset) -> bool:
 
 
 def with_policies(job: Job, result: Policies) -> Job:
-    """The job with that comparison and its goal, but without its estimator and its rows."""
+    """The job with that comparison, and with its goal, its cut-off and its estimator."""
     if getattr(result, "_task", None) is None:
         raise TypeError("policies must be what compare_policies has returned.")
     default = replace(job, **{key: DEFAULTS[key] for key in GOAL})
     if job.goal != default.goal:
         raise ValueError("The policies bring their own goal. Set it in compare_policies alone.")
+    if job.estimator is not None:
+        raise ValueError(
+            "The policies bring their own estimator. Give it to compare_policies alone."
+        )
     data = job.data
     if not _is_of(result._task, data):
         raise ValueError(
@@ -54,9 +58,23 @@ def with_policies(job: Job, result: Policies) -> Job:
             "the policies on analyse(data).data, and build the report from that."
         )
     goal = {key: result.settings[key] for key in GOAL if key in result.settings}
+    task = result._task
+    if task.system is None and task.costs is None and data.scores is None:
+        if job.threshold not in (None, task.threshold):
+            raise ValueError(
+                "The policies bring their own cut-off. Set it in compare_policies alone."
+            )
+        if task.threshold != 0.5:
+            goal["threshold"] = task.threshold
     if result._chances is None:  # an earlier release pickled it, and the gate needs them
         result = compared(result._task, n_jobs=None)
-    return replace(job, policies=replace(result, _task=None), **goal)
+    job = replace(job, policies=replace(result, _task=None), **goal)
+    with_estimator = replace(job, estimator=task.estimator)
+    try:
+        with_estimator.check_estimator()
+    except ValueError:  # the other pages then name the learner that they have instead
+        return job
+    return with_estimator
 
 
 def digest(result: Policies) -> str:

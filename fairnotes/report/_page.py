@@ -21,7 +21,6 @@ from ..metrics import CRITERIA, chosen_criteria
 from ..studies import _scope as scope
 from ..studies._memory import StepMemory
 from ..studies._policy_table import POLICIES
-from ..studies._presets import PRESETS
 from . import _counted, _overview, _results, _summary_page, _text
 from ._cluster import SCHEDULER_VARIABLE, use_cluster
 from ._homes import to_store
@@ -68,7 +67,7 @@ class Page(PageWriter):
         ``action``, ``outcome`` and ``attribute`` as fields, and names groups by it.
     preset : object
         How much work to do: its ``name``, ``learner``, ``learner_name``, ``n_repeats``,
-        ``study_repeats`` and ``study_grids``.
+        ``study_repeats`` and ``study_grids``. The learner is the report's estimator.
     words : dict
         The keywords with which `describe` speaks of these data.
     goal : dict
@@ -101,7 +100,8 @@ class Page(PageWriter):
         self._admitted = gate.admitted
         self._folder, self._link = folder.resolve(), folder
         self.data: Dataset = self._admitted.data._handed_out()
-        self.preset, self.seed = PRESETS[self._job.preset], self._job.seed
+        self.preset = job.work
+        self.seed = job.seed
         self.n_jobs: int = parameters.get("n_jobs", 1)
         self._own = next((one for one in job.pages if one.name == self._section), None)
         with _results.lock(handed):
@@ -292,6 +292,8 @@ class Page(PageWriter):
         _summary_page.show_answer(self, summary, results, self.warnings())
         whom = _counted.who_was_counted(self._admitted, results)
         _summary_page.show_record(self, results, [*whom, *self._inquiry.reference.notes()])
+        if not _overview.asks_about_a_model(results):  # or else it stands beneath the answer
+            _summary_page.show_use(self, summary)
 
     def show_summaries(self) -> None:
         """Show what each section gave the summary, or why it could not run."""
@@ -308,19 +310,24 @@ class Page(PageWriter):
     def show_command(self) -> None:
         """Show how to build this report again."""
         settings = self.results["settings"] | {"seed": self.seed}
-        own = settings.pop("policies", None)
-        if (self._job.bundled or self._job.file) and not own:
-            where = "In the folder that holds the file:\n\n" * bool(self._job.file)
-            self.write(where + "<code>{command}</code>", command=command(settings))
-        else:
-            settings = {key: settings[key] for key in settings if not (own and key in GOAL)}
-            given = [f"{key}={settings[key]!r}" for key in settings if key != "dataset"]
-            given += ["policies=policies"] * bool(own)
-            call = f"fairnotes.report.build_report(data, 'report', {', '.join(given)})"
-            also = ", and the same result of `compare_policies`" * bool(own)
-            self.write(
-                f"With the same `Dataset` as `data`{also}:\n\n<code>{{call}}</code>", call=call
-            )
+        objects = [name for name in ["policies", "estimator"] if settings.pop(name, None)]
+        if (self._job.bundled or self._job.file) and not objects:
+            if self._job.file:
+                self.write("In the folder that holds the file:")
+            self.write("<code>{command}</code>", command=command(settings))
+            return
+        needed = "the same `Dataset` as `data`"
+        settings.pop("dataset", None)
+        if "policies" in objects:  # they bring their own goal and estimator
+            objects = ["policies"]
+            settings = {key: settings[key] for key in settings if key not in GOAL}
+            needed += ", and the same result of `compare_policies`"
+        elif objects:
+            needed += ", and the same `estimator`"
+        given = [f"{key}={value!r}" for key, value in settings.items()]
+        given += [f"{name}={name}" for name in objects]
+        call = f"fairnotes.report.build_report(data, 'report', {', '.join(given)})"
+        self.write(f"With {needed}:\n\n<code>{{call}}</code>", call=call)
 
     def downloads(self) -> None:
         """Link to this section's tables and notebook."""

@@ -19,6 +19,7 @@ from .._base.digits import SIGNIFICANT, TO_COUNT_BY, shortened
 from .._base.frames import column_names, sensitive_part
 from .._base.nouns import Nouns, attribute_in_words, outcome_in_words
 from .._base.tables import flat_table
+from .._base.user_models import in_words
 from .._base.words import visible
 from ..groups import find_groups
 from ._jobs import Job
@@ -44,6 +45,8 @@ def header(job: Job, source: dict[str, Any]) -> dict[str, Any]:
         settings["about"] = str(job.about)
     if job.policies is not None:
         settings["policies"] = digest(job.policies)
+    if job.estimator is not None:
+        settings["estimator"] = in_words(job.estimator)
     if job.template:
         settings["template"] = [Path(path).name for path in job.template]
     return {

@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 import re
+import secrets
 import shutil
 import time
 from contextlib import suppress
@@ -52,7 +53,12 @@ def code_digest() -> str:
 
 
 def build_key(header: dict[str, Any], job: Job) -> str:
-    """A hash of a new `results.json`, which has the data's hash and the settings, and the rest."""
+    """A hash of a new `results.json`, which has the data's hash and the settings, and the rest.
+
+    No hash could tell whether the code of a user's estimator has changed, so its key is always new.
+    """
+    if job.estimator is not None:
+        return secrets.token_hex()
     types = [repr(dtype) for dtype in job.data.X.dtypes]
     orders = [list(map(str, getattr(dtype, "categories", []))) for dtype in job.data.X.dtypes]
     templates = [hashlib.sha256(page.path.read_bytes()).hexdigest() for page in job.pages]

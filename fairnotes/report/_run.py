@@ -1,7 +1,6 @@
 """Run the templates for each dataset, into a folder of executed notebooks and results."""
 
 import itertools
-import pickle
 import sys
 import threading
 import time
@@ -21,6 +20,7 @@ from .._base.progress import PROGRESS_VARIABLE
 from . import _results
 from ._cluster import SCHEDULER_VARIABLE
 from ._errors import CellError, ReportError
+from ._handing_over import import_path, packed
 from ._jobs import Job, Options
 from ._kernel import Kernel, Runner
 from ._overview import warnings_on
@@ -151,10 +151,13 @@ class Run:
         with scratch() as private, ThreadPoolExecutor(lanes) as pool:
             gate = job.gate()
             path = private / _JOB  # the rows must not reach the output
-            path.write_bytes(pickle.dumps((replace(job, data=gate.admitted.data), gate)))
+            path.write_bytes(packed((replace(job, data=gate.admitted.data), gate)))
             handed = {JOB_VARIABLE: str(path), SCHEDULER_VARIABLE: self._how.scheduler or ""}
             handed["FAIRNOTES_PHONE_FIGURES"] = "1"
-            handed[MEMORY_VARIABLE] = str(steps_folder(self._output, job.folder) or "")
+            if job.estimator is None:
+                handed[MEMORY_VARIABLE] = str(steps_folder(self._output, job.folder) or "")
+            else:  # no key could tell whether the user's code has changed
+                handed |= import_path()
             first = _longest_first(job.pages, len(job.data.X)) if lanes > 1 else []
             queue = SectionQueue(job.pages, first, partial(_results.running, str(path)))
             crashes = [crash for found in pool.map(lane, range(lanes)) for crash in found]

@@ -38,7 +38,8 @@ def job_from_parameters(parameters: Mapping[str, Any]) -> Job:
 
 def _identity(results: Mapping[str, Any]) -> str:
     """A short hash of all that decides the numbers."""
-    settings = {key: results["settings"].get(key) for key in [*ANALYSIS_KEYS, "policies"]}
+    keys = [*ANALYSIS_KEYS, "policies", "estimator"]
+    settings = {key: results["settings"].get(key) for key in keys}
     told = json.dumps([results["data"], settings, results["seed"]], sort_keys=True)
     return hashlib.sha256(told.encode()).hexdigest()[:8]
 

@@ -132,6 +132,24 @@ def _show_amounts(page: PageWriter, audit: AmountAudit, nouns: Nouns) -> None:
     )
 
 
+def show_use(page: PageWriter, summary: Summary) -> None:
+    """Show whether a model should use the attribute, if the page on the models has said."""
+    if not summary.on_using():
+        return
+    page.write("## Should a model use {attribute}?")
+    figures = []
+    for finding in summary.on_using():
+        if finding.topic == "cut-off":
+            page.write("{text}", text=finding.text)
+        elif finding.topic != "use or not":
+            figures.append(finding)
+        elif not summary.repeats(finding):
+            page.write("**{text}**", text=finding.text)
+    page.bullets(figures)
+    more = "[The page on the models](models.ipynb) has every group, and other cut-offs."
+    page.write(_text.box("caption", more))
+
+
 def show_answer(
     page: PageWriter, summary: Summary, results: dict[str, Any], warnings: Sequence[str]
 ) -> None:
@@ -146,6 +164,8 @@ def show_answer(
     real = summary.policies and summary.policies.settings["baseline"] == "existing"
     if notes := [one for one in [summary.base_rates() if real else "", summary.other()] if one]:
         _caption(page, *notes)
+    if _overview.asks_about_a_model(results):
+        show_use(page, summary)
     if text := summary.beyond_the_answer():
         page.write("## Among comparable {people}\n\n{text}", text=text)
     if summary.policies is not None:

@@ -24,6 +24,7 @@ from ._base_rates import BaseRates
 from ._comparable import with_action_apart
 from ._comparison import Comparison
 from ._effect import Effect
+from ._own_estimator import check_estimator
 from ._policy_results import Policies
 from ._policy_task import goal_arguments
 from ._presets import PRESETS
@@ -128,6 +129,7 @@ def analyse(
     dataset: Dataset,
     *,
     preset: str = "standard",
+    estimator: Any = None,
     criterion: str = "independence",
     max_gap: float = 0.02,
     min_ratio: float | None = None,
@@ -149,8 +151,12 @@ def analyse(
     dataset : Dataset
         From `load_dataset`, or from `read_table`, which also takes a DataFrame.
     preset : {"quick", "standard", "paper"}
+    estimator : classifier, optional
+        Any scikit-learn classifier or pipeline with ``predict_proba``. Copies of it are fitted in
+        place of our small boosted trees, as in `compare_models`. It is tried before any other work.
     criterion, max_gap, min_ratio, costs, lottery, threshold
-        As in `compare_policies`. With a Dataset's scores, `threshold` is their cut-off.
+        As in `compare_policies`. `costs` and `threshold` also set the cut-off of the three models.
+        With a Dataset's scores, `threshold` is the cut-off of those.
     reference : optional
         The group with which the others are compared, in any case, or by its code if it has a
         label. For an intersection, give a tuple or ``"women & Black"``.
@@ -183,7 +189,10 @@ def analyse(
     admitted = admit(with_cutoff(dataset, threshold))
     scope.comparable(admitted.audited or admitted.data)  # with no two groups, no step could run
     base = find_reference(admitted, reference)
-    inquiry = Inquiry(admitted, PRESETS[preset], goal, whole_seed(random_state), n_jobs, base)
+    work = PRESETS[preset].with_estimator(estimator)
+    inquiry = Inquiry(admitted, work, goal, whole_seed(random_state), n_jobs, base)
+    if estimator is not None:
+        check_estimator(estimator, inquiry)
     return analysis_of(inquiry, [name for name, step in STEPS.items() if not step.for_reports])
 
 

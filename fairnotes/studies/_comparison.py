@@ -2,19 +2,24 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from .._base.checks import check_choice, check_share
 from .._base.display import Displayed
+from .._base.errors import UnsuitableData
 from .._base.tables import Flat, flat_table
 from ..inference import MARGIN, estimate, verdict_on
 from ..metrics import CRITERIA, fraction
+from ._held_out import HeldOut, thresholds_around
 
 _COMPARED = ["selection_rate", "accuracy", "recall", "false_positive_rate"]
+# The tables on whether to use the attribute. The last is `benefit` at a range of cut-offs.
+ON_USE = ["calibration", "calibration_curve", "benefit", "benefit_curve"]
 
 
 def _largest(measure: str) -> int:
@@ -48,7 +53,7 @@ class Comparison(Displayed):
     notes : tuple of str
         Measures that were undefined, and groups that were too small for their own model.
     settings : mapping
-        The options of the comparison, and the numbers of training and test rows.
+        The options of the comparison, its ``threshold``, and the numbers of training and test rows.
     predictions : DataFrame
         A row per ``run``, ``model`` and held-out person: the ``row`` of `X` by position, the
         ``decision`` (0 or 1) and the ``score``, which is NaN if the model gives no probability.
@@ -71,6 +76,8 @@ class Comparison(Displayed):
     notes: tuple[str, ...]
     settings: Mapping[str, Any]
     predictions: pd.DataFrame | None = None
+    _held_out: HeldOut | None = None
+    _kept: Mapping[str, pd.DataFrame] | None = None  # in place of it, the `ON_USE` that it gave
 
     _figure = "plot_differences"
     _about_people = ("predictions",)
@@ -161,6 +168,105 @@ class Comparison(Displayed):
         means = by_group.mean().reset_index()
         return means.assign(share_changed=means["changed"] / means["n"])
 
+    def calibration(self) -> pd.DataFrame:
+        """Whose chance of the outcome each model understates or overstates, and by how much.
+
+        Returns
+        -------
+        DataFrame
+            A row per ``model`` and ``group``, where a missing group is everyone. ``observed`` is
+            the share who have the outcome, and ``predicted`` the mean of their scores when they
+            were held out. The ``excess`` is the first minus the second, so it is positive where
+            the chance is understated. Its interval, from ``low`` to ``high``, allows for the
+            number of groups. The ``verdict`` is "detected", "negligible" or "too few to tell",
+            and "undefined" for a model that gives no probabilities.
+        """
+        return self._on_use("calibration").copy()
+
+    def calibration_curve(self) -> pd.DataFrame:
+        """The same in up to eight bands of scores, of about equally many people.
+
+        Returns
+        -------
+        DataFrame
+            A row per ``model``, ``group`` and band: the mean score that was ``predicted``, and
+            the share with the outcome that was ``observed``, from ``low`` to ``high``.
+        """
+        return self._on_use("calibration_curve").copy()
+
+    def benefit(self, thresholds: Any = None) -> pd.DataFrame:
+        """Who is decided differently than by the blind model, and what that gains each group.
+
+        The net benefit at a cut-off t is the cases found per person, less t / (1 - t) for each
+        false alarm (Vickers & Elkin). A case is a person with the positive outcome.
+
+        Parameters
+        ----------
+        thresholds : float or list of float, optional
+            The cut-offs at which to decide. By default, the comparison's own.
+
+        Returns
+        -------
+        DataFrame
+            A row per ``model``, ``threshold`` and ``group``, where a missing group is everyone.
+            All figures are per person. ``changed`` is the share with another decision, either
+            ``to_positive`` or ``to_negative``. That finds ``more_cases`` for
+            ``more_false_alarms``, and each can be negative. The ``difference`` in net benefit has
+            an interval from ``low`` to ``high``, which allows for the number of groups but not of
+            cut-offs. The ``verdict`` is "detected", whether for a gain or a loss, "negligible" or
+            "too few to tell". With costs, the rows at their cut-off also have the difference in
+            your unit: ``saving``, ``saving_low`` and ``saving_high``.
+        """
+        if thresholds is None:
+            return self._on_use("benefit").copy()
+        thresholds = np.atleast_1d(thresholds).tolist()
+        if not thresholds:
+            raise ValueError(
+                "thresholds is empty. Give at least one cut-off, as in [0.05, 0.1]."
+            )
+        for threshold in thresholds:
+            check_share("thresholds", threshold)
+        return self._people().benefit(self.models[1:], thresholds)
+
+    def _people(self) -> HeldOut:
+        if self._held_out is None:
+            raise UnsuitableData(
+                "This comparison does not hold its people's outcomes, as it comes from a report "
+                "or an earlier release. Run compare_models again."
+            )
+        return self._held_out
+
+    @property
+    def _tells_of_use(self) -> bool:
+        """Whether it has the `ON_USE` tables, which a result of release 0.3.0 lacks."""
+        return self._held_out is not None or bool(self._kept)
+
+    @cached_property
+    def _tables_on_use(self) -> dict[str, pd.DataFrame]:
+        return dict(self._kept or {})
+
+    def _on_use(self, name: str) -> pd.DataFrame:
+        """Return one of the `ON_USE` tables. Each is worked out once."""
+        if name in self._tables_on_use:
+            return self._tables_on_use[name]
+        people = self._people()
+        threshold = self.settings["threshold"]
+        if name == "calibration":
+            table = people.calibration(self.models)
+        elif name == "calibration_curve":
+            table = people.calibration_curve(self.models)
+        elif name == "benefit":
+            table = people.benefit(self.models[1:], [threshold])
+        else:
+            table = people.benefit(self.models[1:], thresholds_around(threshold))
+        self._tables_on_use[name] = table
+        return table
+
+    def _without_people(self) -> Self:
+        """Return the same, with nothing that is about single people."""
+        kept = {name: self._on_use(name) for name in ON_USE}
+        return replace(self, predictions=None, _held_out=None, _kept=kept)
+
     def widest_gap(self, model: str, rate: str) -> dict[str, Any] | None:
         """The gap in one model's rate, between the group with the highest and that with the lowest.
 
@@ -241,7 +347,15 @@ class Comparison(Displayed):
             "differences": flat_table(self.differences()),
             "flips": flat_table(self.flips()),
         }
-        return Flat(means | flat.tables, flat.values)
+        tables = means | flat.tables
+        if self._tells_of_use:
+            tables |= {name: flat_table(self._on_use(name)) for name in ON_USE}
+        return Flat(tables, flat.values)
+
+    @classmethod
+    def _from_tables(cls, flat: Flat) -> Self:
+        kept = {name: table for name, table in flat.tables.items() if name in ON_USE}
+        return replace(super()._from_tables(flat), _kept=kept)
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         shown = ["model", "measure", "group", "blind", "value", "difference"]

@@ -1,6 +1,7 @@
 """Haeri & Zweig's experiment: a blind, an aware and a split model on the same splits."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,10 +14,17 @@ from .._base.datasets import takes_dataset
 from .._base.errors import UnsuitableData
 from .._base.frames import as_table
 from .._base.seeds import Seed, seeds
-from .._base.splits import Split
+from .._base.splits import Split, held_out_clusters
 from .._base.types import Floats, Ints, Sensitive
-from .._base.user_models import check_classifier, knows_groups, reads_tables
-from .._base.weights import people_who_count
+from .._base.user_models import (
+    check_classifier,
+    check_has_probabilities,
+    check_no_threshold,
+    knows_groups,
+    parts_with_threshold,
+    reads_tables,
+)
+from .._base.weights import cluster_codes, people_who_count
 from .._base.words import group_name
 from ..comparison import TableModel, held_out
 from ..groups import Groups, prepare
@@ -24,14 +32,17 @@ from ..learner import DefaultLearner
 from ..metrics import (
     CRITERIA,
     chosen_criteria,
+    clustered_table,
     measure_table,
     rate_table,
-    survey_table,
     within_groups,
 )
 from ._awareness import check_reads_group
 from ._comparison import Comparison
+from ._cutoff import Cutoff
 from ._engine import Entry, Predictions, run_experiment
+from ._held_out import HeldOut
+from ._presets import learner_name
 
 _Tables = dict[tuple[int, str], pd.DataFrame]  # one for each run and model
 
@@ -120,6 +131,49 @@ def _notes(measures: _Tables, runs: list[dict[str, Predictions]]) -> tuple[str, 
     return tuple(notes)
 
 
+def _test_rows(
+    y: Ints, groups: Groups, clusters: Ints | None, share: float, rng: np.random.Generator
+) -> Any:
+    """Return the mask of one split's test rows. People of one cluster stay together."""
+    if clusters is not None:
+        return held_out_clusters(clusters, groups, share, rng)
+    test = held_out(y, groups.codes, share, rng)
+    if not test.any():
+        raise UnsuitableData("No rows can be held out: no group has two rows with one outcome.")
+    return test
+
+
+def _fitted_runs(
+    estimator: Any, entries: dict[str, Entry], y: Ints, splits: list[Split], n_jobs: int | None
+) -> list[dict[str, Predictions]]:
+    """Return, for each split, what each entry predicts for the test rows."""
+    table = entries["blind"].X
+    reads_every_column = type(estimator) in (RandomForestClassifier, DefaultLearner)
+    if not reads_every_column:
+        check_reads_group(entries["aware"].estimator, table, y)
+    to_fit = dict(entries)
+    if type(estimator) is DefaultLearner and len(table) <= 200_000:
+        del to_fit["reseeded"]  # the same as blind: its trees draw lots only on larger tables
+    runs = run_experiment(to_fit, y, splits, inspect=_inspect, n_jobs=n_jobs)
+    return [{name: run.get(name, run["blind"]) for name in entries} for run in runs]
+
+
+def _has_fixed_decisions(model: Any) -> bool:
+    """Return whether a model has a cut-off of its own, or no probabilities to cut."""
+    return bool(parts_with_threshold(model)) or not hasattr(model, "predict_proba")
+
+
+def _cut_at(
+    threshold: float, run: dict[str, Predictions], fixed: list[str]
+) -> dict[str, Predictions]:
+    """Return a split's predictions, with a yes for whoever scores above the threshold."""
+    cut = dict(run)
+    for name, given in run.items():
+        if name not in fixed:
+            cut[name] = replace(given, decisions=(given.scores > threshold).astype(np.intp))
+    return cut
+
+
 @takes_dataset
 def compare_models(
     X: Any,
@@ -132,8 +186,11 @@ def compare_models(
     encode: bool | None = None,
     n_repeats: int = 30,
     test_size: float = 0.3,
+    threshold: Any = 0.5,
+    costs: tuple[float, float] | None = None,
     pos_label: Any = None,
     sample_weight: Any = None,
+    clusters: Any = None,
     random_state: Seed = None,
     n_jobs: int | None = None,
 ) -> Comparison:
@@ -167,10 +224,20 @@ def compare_models(
         The number of splits.
     test_size : float
         The share of rows that each split holds out.
+    threshold : float
+        A model says yes to whoever has a probability above this. At one half its own ``predict``
+        decides. So it always does for one of your `models` that has a cut-off of its own, or no
+        probabilities.
+    costs : pair of float, optional
+        What a false positive costs, and a false negative, in any unit. They set the `threshold`,
+        and `Comparison.benefit` then also gives the saving in that unit.
     pos_label : optional
         The positive label. Not needed for 0/1, -1/1, yes/no or true/false.
     sample_weight : array-like, optional
         Survey weights, with which the models are fitted and scored. A Dataset supplies its own.
+    clusters : array-like, optional
+        The cluster in which each person was sampled, such as a hospital. A Dataset supplies its
+        own. The splits then hold out whole clusters, and the intervals allow for them.
     random_state : int, optional
         Seeds the splits and the models.
     n_jobs : int, optional
@@ -190,58 +257,81 @@ def compare_models(
     """
     check_whole("n_repeats", n_repeats, least=2)
     check_share("test_size", test_size)
+    # An analysis hands over its own `Cutoff`, which may follow from existing decisions.
+    cutoff = threshold if isinstance(threshold, Cutoff) else Cutoff.checked(threshold, costs)
     estimator = RandomForestClassifier() if estimator is None else estimator
     check_classifier("estimator", estimator)
+    if not cutoff.by_predict:
+        check_has_probabilities(estimator)
+        check_no_threshold(estimator)
     criteria = chosen_criteria(criteria)
     _, labels, groups = prepare(X, y, sensitive, pos_label)
-    everyone = labels, as_table(X), np.arange(len(labels))
-    weights, groups, labels, table, rows = people_who_count(X, sample_weight, groups, *everyone)
+    everyone = (labels, as_table(X), np.arange(len(labels)), cluster_codes(X, clusters))
+    counted = people_who_count(X, sample_weight, groups, *everyone)
+    weights, groups, labels, table, rows, clusters = counted
     if labels.min() == labels.max():
         raise UnsuitableData("y has only one value, so there is nothing to predict.")
+    people = pd.DataFrame({"y": labels, "group": groups.codes}, index=rows)
+    people["weight"] = 1.0 if weights is None else weights
+    if clusters is not None:
+        people["cluster"] = clusters
+
     drawn = seeds(random_state, n_repeats)
     rngs = [np.random.default_rng(seed) for seed in drawn]
-    tests = [held_out(labels, groups.codes, test_size, rng) for rng in rngs]
-    if (n_test := int(tests[0].sum())) == 0:
-        raise UnsuitableData("No rows can be held out: no group has two rows with one outcome.")
+    tests = [_test_rows(labels, groups, clusters, test_size, rng) for rng in rngs]
     splits = [Split(~test, test, seed) for test, seed in zip(tests, drawn, strict=True)]
-
     order = groups.labels[pd.unique(groups.codes)].tolist()  # so that names cannot matter
     options = {"sensitive": sensitive, "encode": encode, "order": order}
     entries = _entries(estimator, models or {}, table, weights, **options)
-    if type(estimator) not in (
-        RandomForestClassifier,
-        DefaultLearner,
-    ):  # these read every column
-        check_reads_group(entries["aware"].estimator, table, labels)
-    names = list(entries)
-    if type(estimator) is DefaultLearner and len(table) <= 200_000:
-        del entries["reseeded"]  # the same as blind: its trees draw lots only on larger tables
-    runs = run_experiment(entries, labels, splits, inspect=_inspect, n_jobs=n_jobs)
-    runs = [{name: run.get(name, run["blind"]) for name in names} for run in runs]
+    runs = _fitted_runs(estimator, entries, labels, splits, n_jobs)
 
-    rates, measures, changes = {}, {}, {}
+    fixed = [name for name, entry in entries.items() if _has_fixed_decisions(entry.estimator)]
+    blind_scores = np.concatenate([run["blind"].scores for run in runs])
+    tested_weights = np.concatenate([people["weight"][test] for test in tests])
+    threshold = cutoff.threshold_for(blind_scores, tested_weights)
+    if not cutoff.by_predict:
+        runs = [_cut_at(threshold, run, fixed) for run in runs]
+
+    rates: _Tables = {}
+    measures: _Tables = {}
+    changes: _Tables = {}
     for run, (test, found) in enumerate(zip(tests, runs, strict=True)):
-        truth, tested, blind = labels[test], groups.take(test), found["blind"].decisions
-        own = None if weights is None else weights[test]
+        truth = labels[test]
+        tested = groups.take(test)
+        own_weights = None if weights is None else weights[test]
+        own_clusters = None if clusters is None else clusters[test]
+        blind = found["blind"].decisions
         for name, given in found.items():
             if name != "reseeded":
-                counts = survey_table(truth, given.decisions, tested, own)
+                counts = clustered_table(
+                    truth, given.decisions, tested, own_weights, own_clusters
+                )
                 rates[run, name] = rate_table(counts)
                 measures[run, name] = measure_table(counts, criteria, 0.95, 500, rngs[run])
             if name != "blind":
-                changes[run, name] = _changes(truth, blind, given.decisions, tested, own)
+                changes[run, name] = _changes(
+                    truth, blind, given.decisions, tested, own_weights
+                )
+    n_test = round(np.mean([test.sum() for test in tests]))  # clusters differ in size
+    settings = {
+        "estimator": type(estimator).__name__,
+        "learner": learner_name(estimator),
+        "n_repeats": n_repeats,
+        "test_size": test_size,
+        "n_train": len(labels) - n_test,
+        "n_test": n_test,
+        "threshold": threshold,
+        "costs": cutoff.costs,
+        "matches_decisions": cutoff.share is not None,
+    }
+    predictions = _predictions(splits, runs).assign(row=lambda found: rows[found["row"]])
     return Comparison(
         rates=_by_group(rates),
         discrimination=_by_criterion(measures, "value"),
         noise_floors=_by_criterion(measures, "noise_floor"),
         changes=_by_group(changes),
         notes=_notes(measures, runs),
-        settings={
-            "estimator": type(estimator).__name__,
-            "n_repeats": n_repeats,
-            "test_size": test_size,
-            "n_train": len(labels) - n_test,
-            "n_test": n_test,
-        },
-        predictions=_predictions(splits, runs).assign(row=lambda found: rows[found["row"]]),
+        settings=settings,
+        predictions=predictions,
+        _held_out=HeldOut(predictions, people, groups.labels.tolist(), fixed, settings),
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,7 +10,8 @@ from sklearn.pipeline import make_pipeline
 from .._base.checks import check_choice
 from .._base.datasets import unused_design
 from .._base.errors import UnsuitableData
-from .._base.frames import sensitive_part
+from .._base.frames import as_table, sensitive_part, separate
+from .._base.user_models import takes_as_they_are
 from .._base.words import named
 from ..balanced import BalancedCodes
 from ..certificate import certify
@@ -27,6 +27,8 @@ from ..study import METHODS
 from . import _scope as scope
 from ._base_rates import base_rates
 from ._comparable import among_comparable, amounts_audited
+from ._comparison import Comparison
+from ._cutoff import Cutoff
 from ._effect import attribute_effect
 from ._lfr_study import lfr_study
 from ._models import compare_models
@@ -67,6 +69,10 @@ class Inquiry:
     @property
     def options(self) -> dict[str, Any]:
         return {"random_state": self.seed, "n_jobs": self.n_jobs}
+
+    @property
+    def cutoff(self) -> Cutoff:
+        return Cutoff.of_analysis(self.goal, self.admitted.data)
 
     def base(self, data: Dataset) -> Hashable:
         """The reference, if one was named and these rows have it."""
@@ -133,18 +139,25 @@ class Inquiry:
 
     def _seen_by(self, step: "Step") -> "Inquiry":
         """Without the settings that a step has not declared, so that it cannot depend on them."""
-        uses = {"preset": step.by_preset, "goal": step.sets_rules, "reference": step.compares}
+        uses = {
+            "preset": step.by_preset or step.learns,
+            "goal": step.sets_rules or step.cuts,
+            "reference": step.compares,
+        }
         unseen: dict[str, Any] = {name: None for name, used in uses.items() if not used}
         return replace(self, **unseen)
 
     def arguments(self, name: str, data: Dataset) -> list[Any]:
         """Return all that decides the result of a step on these rows."""
         step = STEPS[name]
-        asked = self._seen_by(step)
         unread = [] if step.sets_rules else ["favourable", "decisions", "scores"]
         read = [part for key, part in data._as_arguments().items() if key not in unread]
         base = self.base(data) if step.compares else None
-        return [*read, asked.preset, asked.goal, base, self.seed]
+        preset = self.preset if step.by_preset else None
+        learner = self.preset.learner if step.learns else None
+        goal = self.goal if step.sets_rules else None
+        cutoff = self.cutoff if step.cuts else None
+        return [*read, preset, learner, goal, cutoff, base, self.seed]
 
 
 @dataclass(frozen=True)
@@ -156,7 +169,8 @@ class Step:
     it allows for, and it is refused on any other. `analyse` leaves out those `for_reports`.
     One that `compares` has a reference group. One that `judges` says how often decisions are wrong
     or what others would cost, and so is refused where the decisions selected the outcomes.
-    One that is `by_preset` does as much work as the preset says. One that `tells_totals` gives each
+    One that is `by_preset` does as much work as the preset says. One that `learns` fits the
+    preset's learner, and one that `cuts` reads the cut-off. One that `tells_totals` gives each
     group's number of positives. `impersonal` takes out of a result what is about single people.
     """
 
@@ -170,6 +184,8 @@ class Step:
     compares: bool = False
     judges: bool = False
     by_preset: bool = False
+    learns: bool = False
+    cuts: bool = False
     tells_totals: bool = False
     impersonal: Callable[[Any], Any] = lambda result: result
 
@@ -236,23 +252,41 @@ def _effect(data: Dataset, asked: Inquiry) -> Any:
 
 
 def _models(data: Dataset, asked: Inquiry) -> Any:
-    work = asked.preset
+    learner = asked.preset.learner
+    features, _ = separate(data.X, data.sensitive)
+    is_encoded = not takes_as_they_are(
+        learner, features, as_table(data.X)
+    )  # as for the policies
     return compare_models(
-        data, estimator=work.learner, n_repeats=work.n_repeats, **asked.options
+        data,
+        estimator=learner,
+        encode=None if is_encoded else False,
+        n_repeats=asked.preset.n_repeats,
+        threshold=asked.cutoff,
+        **asked.options,
+    )
+
+
+def _policies(data: Dataset, asked: Inquiry) -> Any:
+    return compare_policies(
+        data, estimator=asked.preset.estimator, **asked.goal, **asked.options
     )
 
 
 def _code_leak(data: Dataset, asked: Inquiry) -> Any:
-    return leakage(
-        BalancedCodes(sensitive=data.sensitive, draw_by_index=True),
-        data,
-        random_state=asked.seed,
-    )
+    estimator = asked.preset.estimator
+    codes = BalancedCodes(sensitive=data.sensitive, estimator=estimator, draw_by_index=True)
+    return leakage(codes, data, random_state=asked.seed)
 
 
 def _certificates(data: Dataset, asked: Inquiry, code: Any) -> Any:
-    """For each number of codes, all made from one set of scores."""
-    old, new = data.take(~code.holdout), data.take(code.holdout)
+    """For each number of codes, all made from one set of scores.
+
+    A code's own decisions are made at one half, so at another cut-off they get no accuracy.
+    """
+    old = data.take(~code.holdout)
+    new = data.take(code.holdout)
+    y = None if asked.cutoff.is_the_users else new.y
     same = code.model.get_params(deep=False) | {"estimator": code.model._places._model}
 
     def certified(n_codes: int) -> Any:
@@ -260,7 +294,7 @@ def _certificates(data: Dataset, asked: Inquiry, code: Any) -> Any:
         if n_codes != model.n_codes:
             model = BalancedCodes(**same | {"n_codes": n_codes}).fit(old.X, old.y)
         return certify(
-            model, new.X, sensitive=data.sensitive, y=new.y, new_rows=True, method="exact"
+            model, new.X, sensitive=data.sensitive, y=y, new_rows=True, method="exact"
         )
 
     return {n_codes: certified(n_codes) for n_codes in (2, 4, 8, 16)}
@@ -325,17 +359,23 @@ STEPS = {
     "n2_paper": _as_in_the_paper(n2_test),
     "effect": Step(_effect, slow=True, compares=True, tells_totals=True),
     "models": Step(
-        _models, design=_WEIGHTS, by_preset=True, impersonal=partial(replace, predictions=None)
+        _models,
+        design=_ANY_SURVEY,
+        by_preset=True,
+        learns=True,
+        cuts=True,
+        impersonal=Comparison._without_people,
     ),
     "policies": Step(
-        lambda data, asked: compare_policies(data, **asked.goal, **asked.options),
+        _policies,
         design=_WEIGHTS,
+        learns=True,
         slow=True,
         sets_rules=True,
         judges=True,
     ),
-    "code_leak": _on_hiding(_code_leak, impersonal=_without_model),
-    "certificates": _on_hiding(_certificates, after=("code_leak",)),
+    "code_leak": _on_hiding(_code_leak, learns=True, impersonal=_without_model),
+    "certificates": _on_hiding(_certificates, after=("code_leak",), learns=True, cuts=True),
     "lfr_leak": _on_hiding(_lfr_leak, impersonal=_without_model),
     "lfr_study": _on_hiding(_lfr_study, by_preset=True),
 }

@@ -18,6 +18,7 @@ PARTS = {  # each with the chapter that opens it
     "neighbours": "Hide it?",
     "figures": "Giving the answer",
     "law": "Beyond the table",
+    "benefit": "A case for a review board",
 }
 
 
