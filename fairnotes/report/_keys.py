@@ -94,7 +94,7 @@ ANALYSIS_KEYS = {  # fields of a Job
     "costs": Key('"FP, FN"', "what a false positive costs, and a false negative"),
     "lottery": Key("yes|no", "whether a lottery may decide for some people", default="yes"),
     "threshold": Key(
-        "NUMBER", "the scores' cut-off; or else our models', which is 0.5", convert=float
+        "NUMBER", "the scores' cut-off; or else our models', as in 0.05", convert=float
     ),
 }
 PAGE_KEYS = {  # fields of a Job too, but they change no number
