@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.special import expit
+from scipy import special
 from sklearn.linear_model import LogisticRegression
 
 import fairnotes as fn
@@ -49,7 +49,9 @@ class World:
             {"age": age, "pressure": pressure, "district": noise + self.proxy * is_b}
         )
         X["group"] = np.where(is_b, "b", "a")
-        chances = expit(self.base + 0.6 * age + 0.4 * pressure + self.effect * is_b + local)
+        chances = special.expit(
+            self.base + 0.6 * age + 0.4 * pressure + self.effect * is_b + local
+        )
         return X, chances, clusters
 
     def sample(self, rng):

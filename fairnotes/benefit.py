@@ -53,5 +53,5 @@ def margin_of_mean(
         variance = max(variance, clustered.variance[0])
         freedom = clustered.n_clusters[0] - 1
     variance += 2 * (largest / n) ** 2
-    t = stats.t.isf((1 - confidence) / 2, max(freedom, 1))
-    return float(t * np.sqrt(variance))
+    factor = stats.t.isf((1 - confidence) / 2, max(freedom, 1))
+    return float(factor * np.sqrt(variance))

@@ -151,7 +151,7 @@ def test_a_clear_excess_and_an_unclear_benefit_are_both_told(clinic):
     assert (
         f"1,000 B, using race changes the decision for {1000 * row['changed']:.0f}" in figures
     )
-    assert "your LogisticRegression" in figures and "above 7.5%" in figures
+    assert "LogisticRegression" in figures and "above 7.5%" in figures
 
 
 def test_a_group_that_using_the_attribute_harms_is_named():
@@ -273,3 +273,9 @@ def test_the_intervals_hold_the_truth_and_claim_little_by_chance():
     assert found["any claim"] <= 8
     with_effect = one_run(WORLDS["an effect"], 0, n_repeats=3).query("kind == 'excess'")
     assert with_effect["detected"].tolist() == [False, True, True]
+
+
+def test_a_cut_off_that_selects_nobody_is_named_as_the_cause():
+    conclusion, _ = sentences(compared(World(effect=1), threshold=0.5)[-1])
+    assert "At a cut-off of 50.0%, almost nobody is treated" in conclusion
+    assert "too few" not in conclusion

@@ -162,3 +162,31 @@ def test_a_users_own_code_reaches_the_kernel_and_is_never_taken_from_a_cache(
         assert "LogisticRegression" in results["settings"]["estimator"]
         scores.append(pd.read_csv(site / "table/tables/models-calibration.csv")["predicted"])
     assert not scores[0].equals(scores[1])
+
+
+@pytest.mark.parametrize(
+    ("scale", "threshold", "expected"), [(None, 0.5, 0.5), (1, 0.2, 0.2), (1000, 200, None)]
+)
+def test_a_threshold_beside_a_system_reaches_the_models_if_it_is_a_chance(
+    scale, threshold, expected
+):
+    if scale is None:
+        data = clinic(600, decisions=lambda table: (table["age"] > 0.8).astype(int))
+    else:
+        data = clinic(600, scores=lambda table: scale / (1 + np.exp(2 - table["age"])))
+    job = job_for(data, threshold=threshold)
+    cutoff = job.inquiry(job.admitted, 1).cutoff
+    assert (cutoff.threshold if cutoff.share is None else None) == expected
+
+
+def test_the_observed_share_does_not_tell_a_total_that_is_withheld(tmp_path):
+    """One patient lacks a decision, so the group's cases, less those of the audit, are theirs."""
+    data = clinic(
+        600, decisions=lambda table: (table["age"] > 0.8).mask(table.index == 0) * 1.0
+    )
+    found = publish(data, tmp_path, sections=["data", "decisions", "models"])
+    assert "drawn for the tests" in found.withheld("models")
+    tested = found.table("models", "rates").query("model == 'blind'").groupby("group").sum()
+    observed = found.table("models", "calibration").query("model == 'blind'").dropna()
+    drawn = (tested["tp"] + tested["fn"]) / tested["n"]
+    assert observed["observed"].tolist() == pytest.approx(drawn.tolist(), rel=1e-3)

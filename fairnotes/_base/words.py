@@ -184,6 +184,10 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def uncapitalised(text: str) -> str:
+    return text[:1].lower() + text[1:]
+
+
 def named(group: object) -> str:
     """A group where nothing but its label is known. `Nouns.group` can do better."""
     text = in_a_sentence(group)

@@ -8,7 +8,16 @@ from typing import Any
 import pandas as pd
 
 from .._base.nouns import Nouns
-from .._base.words import amount, capital, joined, listing, money, per_thousand, percent, points
+from .._base.words import (
+    amount,
+    capital,
+    joined,
+    money,
+    per_thousand,
+    percent,
+    points,
+    uncapitalised,
+)
 from ..benefit import false_alarm_weight
 from ..studies._comparison import Comparison
 from ._finding import Finding
@@ -17,6 +26,11 @@ ON_USING = ("use or not", "misjudged", "benefit", "cut-off")  # the topics of th
 _MOST_GROUPS = 3  # that get sentences of their own. A table has them all
 
 Row = dict[Any, Any]
+
+
+def is_one_sided(selected: float, base_rate: float) -> bool:
+    """Return whether a model that selects this share gives nearly everyone the same answer."""
+    return not base_rate / 10 < selected < 1 - (1 - base_rate) / 10
 
 
 def _more_or_fewer(share: float, things: str) -> str:
@@ -95,11 +109,15 @@ class UseOfAttribute:
         extremes = [groups[0] for groups in kinds if groups]
         return list(dict.fromkeys([*extremes, *largest]))[:_MOST_GROUPS]
 
-    def _who(self, groups: list[Hashable]) -> str:
+    def _names(self, groups: list[Hashable]) -> list[str]:
         names = [self.nouns.group(group) for group in groups]
-        if len(names) > _MOST_GROUPS:
-            return f"{listing(names, most=_MOST_GROUPS - 1)} groups"
-        return joined(names)
+        if len(names) <= _MOST_GROUPS:
+            return names
+        named = names[: _MOST_GROUPS - 1]
+        return [*named, f"{len(names) - len(named)} more groups"]
+
+    def _who(self, groups: list[Hashable]) -> str:
+        return joined(self._names(groups))
 
     def on_chances(self) -> str:
         """Return, with no figure, whose chances the blind model misjudges."""
@@ -123,40 +141,60 @@ class UseOfAttribute:
             return f"{without}, the model gets each group's chances right on average"
         return f"{without}, the model is not shown to misjudge any group's chances"
 
+    def _better_and_worse(self, rows: dict[Hashable, Row]) -> str:
+        """Return about whom a model is shown to make better or worse decisions; or else ""."""
+        ways = []
+        for word, sign in [("better", +1), ("worse", -1)]:
+            groups = _detected(rows, "difference", sign)
+            names = self._names(groups)
+            if rows[None]["verdict"] == "detected" and sign * rows[None]["difference"] > 0:
+                names.append(f"the {self.nouns.people} as a whole")
+            if len(groups) == len(rows) - 1:
+                names = ["every group"]
+            if names:
+                ways.append(f"{word} {'ones' if ways else 'decisions'} about {joined(names)}")
+        return ", but ".join(ways)
+
+    @cached_property
+    def _one_answer_for(self) -> str:
+        """The word "nobody" or "everybody", if both models say yes to about that many."""
+        rates = self.result.rates
+        totals = rates.groupby("model")[["tp", "fp", "fn", "n"]].sum().loc[["blind", "aware"]]
+        selected = (totals["tp"] + totals["fp"]) / totals["n"]
+        base_rate = ((totals["tp"] + totals["fn"]) / totals["n"])["blind"]
+        if not all(is_one_sided(share, base_rate) for share in selected):
+            return ""
+        return "nobody" if selected["blind"] < base_rate else "everybody"
+
     def on_decisions(self) -> str:
         """Return, with no figure, whose decisions the aware model makes better or worse."""
-        using = f"Using {self.nouns.attribute}"
-        everyone = self._benefits[None]
-        better = [self._who(self.gainers)] if self.gainers else []
-        worse = [self._who(self.losers)] if self.losers else []
-        if everyone["verdict"] == "detected":
-            side = better if everyone["difference"] > 0 else worse
-            side.append(f"the {self.nouns.people} as a whole")
-        ways = []
-        if better:
-            ways.append(f"better decisions about {' and about '.join(better)}")
-        if worse:
-            ways.append(
-                f"worse {'ones' if better else 'decisions'} about {' and about '.join(worse)}"
-            )
-        if ways:
-            return f"{using} makes {', but '.join(ways)}"
+        attribute = self.nouns.attribute
+        if ways := self._better_and_worse(self._benefits):
+            return f"Using {attribute} makes {ways}"
+        if self._one_answer_for:
+            who = self._one_answer_for
+            return f"Almost {who} is {self.nouns.action}, with {attribute} or without"
         if all(row["verdict"] == "negligible" for row in self._benefits.values()):
-            return f"{using} makes the decisions no better or worse to any extent that matters"
+            return f"Using {attribute} gains or loses too little in the decisions to matter"
         return (
-            f"There are too few people to tell whether using {self.nouns.attribute} makes the "
-            "decisions better or worse"
+            f"There are too few people to tell whether using {attribute} makes the decisions "
+            "better or worse"
         )
 
     def conclusion(self) -> Finding:
         is_misjudged = bool(self.understated or self.overstated)
-        is_changed = any(row["verdict"] == "detected" for row in self._benefits.values())
+        is_changed = bool(self._better_and_worse(self._benefits))
         decisions = self.on_decisions()
-        if is_misjudged and not is_changed:
-            decisions = f"But {decisions[0].lower()}{decisions[1:]}"
-        return Finding(
-            "use or not", f"{self.on_chances()}. {decisions}.", is_misjudged or is_changed
-        )
+        if self._one_answer_for and not is_changed:
+            cutoff = percent(self.result.settings["threshold"])
+            decisions = (
+                f"At a cut-off of {cutoff}, {uncapitalised(decisions)}. If another cut-off would "
+                "be used, set it as the threshold or through costs"
+            )
+        elif is_misjudged and not is_changed:
+            decisions = f"But {uncapitalised(decisions)}"
+        text = f"{self.on_chances()}. {decisions}."
+        return Finding("use or not", text, is_misjudged or is_changed)
 
     def _excess(self, group: Hashable) -> Finding:
         row = self._blind[group]
@@ -164,10 +202,10 @@ class UseOfAttribute:
         way = "understated" if row["excess"] > 0 else "overstated"
         nearer, farther = sorted([abs(row["low"]), abs(row["high"])])
         text = (
-            f"Without {self.nouns.attribute}, it expects {percent(row['predicted'])} of {who} to "
-            f"have {self.nouns.outcome}, and {percent(row['observed'])} do. Their chance is {way} "
-            f"by {points(abs(row['excess']))} points (it could be {points(nearer)} to "
-            f"{points(farther)}). With {self.nouns.attribute}, it expects "
+            f"Without {self.nouns.attribute}, the model expects {percent(row['predicted'])} of "
+            f"{who} to have {self.nouns.outcome}, and {percent(row['observed'])} do. Their "
+            f"chance is {way} by {points(abs(row['excess']))} points (it could be "
+            f"{points(nearer)} to {points(farther)}). With {self.nouns.attribute}, it expects "
             f"{percent(self._aware[group]['predicted'])}."
         )
         if group is None:
@@ -216,6 +254,15 @@ class UseOfAttribute:
         nearer, farther = sorted([row["low"], row["high"]], key=abs)
         return f"{text} (it could be {self._size(nearer)} to {self._size(farther)})."
 
+    def _false_alarms(self, row: Row) -> str:
+        """Return the change in false alarms, and what they count for unless that is plain."""
+        text = _more_or_fewer(row["more_false_alarms"], "false alarms")
+        weight = false_alarm_weight(row["threshold"])
+        if weight == 1 or self.result.settings["costs"] or not row["more_false_alarms"]:
+            return text
+        cases = per_thousand(weight * abs(row["more_false_alarms"]))
+        return f"{text}, which count as {cases} cases"
+
     def _turns(self, row: Row) -> str:
         """Return how many decisions turn each way."""
         if row["to_negative"] == 0:
@@ -230,7 +277,7 @@ class UseOfAttribute:
     def _benefit(self, group: Hashable) -> Finding:
         row = self._benefits[group]
         who = f"{self.nouns.people} in all" if group is None else self.nouns.group(group)
-        if who.startswith("the "):  # as in "the North group"
+        if who.startswith(("the ", "group ")):  # as in "the North group"
             who = f"{self.nouns.people} in {who}"
         start = f"Of each 1,000 {who}, using {self.nouns.attribute} changes"
         if row["changed"] == 0:
@@ -238,7 +285,7 @@ class UseOfAttribute:
         text = (
             f"{start} the decision for {per_thousand(row['changed'])}{self._turns(row)}. It finds "
             f"{_more_or_fewer(row['more_cases'], 'cases')}, with "
-            f"{_more_or_fewer(row['more_false_alarms'], 'false alarms')}. {self._net_result(row)}"
+            f"{self._false_alarms(row)}. {self._net_result(row)}"
         )
         return Finding("benefit", text, row["verdict"] == "detected")
 
@@ -256,14 +303,12 @@ class UseOfAttribute:
         text = (
             f"The model is {settings['learner']}, tested in separate trials on {nouns.people} whom "
             f"it had not seen. They are {nouns.action} if their chance is above "
-            f"{percent(settings['threshold'])}{source}. A case is someone with {nouns.outcome} who "
-            f"is {nouns.action}, and a false alarm is anyone else who is. "
-            f"{capital(self._weight())}."
+            f"{percent(settings['threshold'])}{source}. A case is someone with {nouns.outcome}, "
+            f"and is found by being {nouns.action}. Anyone else who is {nouns.action} is a false "
+            f"alarm. {capital(self._weight())}."
         )
         if nouns.favourable is False:
-            text += (
-                " A better decision is one that is right more often, not one that is welcome."
-            )
+            text += " Decisions are called better by that sum alone, and not for being welcome."
         return Finding("cut-off", text)
 
     def _weight(self) -> str:
@@ -284,3 +329,8 @@ class UseOfAttribute:
         yield from self.misjudged()
         for group in [*self.notable_groups(), None]:
             yield self._benefit(group)
+        if ways := self._better_and_worse(_rows_of(self.result.benefit(), "split")):
+            text = (
+                f"Another way to use it is a separate model for each group. That makes {ways}."
+            )
+            yield Finding("benefit", text, detected=True)

@@ -26,6 +26,10 @@ _NO_COUNTS = (
     "The numbers of people with and without the outcome are withheld, because beside the "
     "report's other figures they would tell someone's outcome."
 )
+_TESTED_ONLY = (
+    "The shares with the outcome are those of the people drawn for the tests. Beside the report's "
+    "other figures, those of everyone would tell someone's outcome."
+)
 
 
 def _without_counts(test: GroupTestResult) -> GroupTestResult:
@@ -154,6 +158,8 @@ class GatedInquiry:
             return Published(result)
         if name == "effect":
             return Published(UnsuitableData(all_withheld(Clearance("subtraction", "y"))))
+        if name == "models":
+            return Published(result._without_totals(), [note("withheld", _TESTED_ONLY)])
         if name == "tests":
             result = {key: _without_counts(test) for key, test in result.items()}
         else:

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
 from .._base.nouns import Nouns
-from .._base.words import capital, group_name, percent
+from .._base.words import capital, group_name, percent, uncapitalised
 from ..findings._benefit import UseOfAttribute
 from ..studies._comparison import Comparison
 from ._canvas import (
@@ -105,8 +105,7 @@ def plot_benefit(
         table = comparison.benefit(sorted({own, *np.atleast_1d(thresholds).tolist()}))
     groups = [*words.notable_groups(), None]
     colours = colours_of(table["model"], MODEL_COLOURS)
-    decisions = words.on_decisions()
-    title = f"At a cut-off of {percent(own)}, {decisions[0].lower()}{decisions[1:]}"
+    title = f"At a cut-off of {percent(own)}, {uncapitalised(words.on_decisions())}"
     alt = "Each model's gain in net benefit over the blind one at each cut-off, with intervals."
     with canvas(title, alt, len(groups), height=2.2) as (figure, panels):
         for ax, group in zip(panels, groups, strict=True):

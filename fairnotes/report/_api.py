@@ -61,7 +61,8 @@ def build_report(
         As in `analyse`. With an estimator of your own, every build computes everything anew.
     policies : Policies, optional
         What `compare_policies` returned for this Dataset. The summary and the page on costs then
-        show that very comparison. The other pages take its cut-off and its estimator.
+        show that very comparison. The other pages take its cut-off, and its estimator if that
+        can serve them. Each page names the one that it has.
     reference : optional
         The group with which the others are compared, as in `analyse`.
     about : str

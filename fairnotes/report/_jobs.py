@@ -117,7 +117,9 @@ class Job:
     def inquiry(self, admitted: Admitted, n_jobs: int) -> Inquiry:
         """Return the steps of an analysis of these people, with this job's settings."""
         reference = find_reference(admitted, self.reference)
-        return Inquiry(admitted, self.work, self.goal, self.seed, n_jobs, reference)
+        return Inquiry(
+            admitted, self.work, self.goal, self.seed, n_jobs, reference, self.threshold
+        )
 
     def gate(self) -> Gate:
         """Return what the report may publish of the steps that fit no model. It runs them."""

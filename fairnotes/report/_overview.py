@@ -9,7 +9,7 @@ import pandas as pd
 from .._base.words import gap_size, joined, money, points, quoted, ratio
 from ..data import Dataset
 from ..findings import Finding
-from ..findings._benefit import ON_USING
+from ..findings._benefit import ON_USING, is_one_sided
 from ..findings._gaps import Contrast
 from ..findings._policies import matters
 from ..findings._selection import ranked_groups
@@ -137,7 +137,7 @@ def _one_sided(results: dict[str, Any]) -> list[str]:
     if not result.settings.get("costs"):
         advice = "To say yes to those whose chance is above the average, build the report with "
         advice += f"--threshold {min(common, 0.99):.2g}."
-    if common / 10 < picked < 1 - (1 - common) / 10:
+    if not is_one_sided(picked, common):
         return []
     return [
         "The models say yes to almost "
@@ -160,6 +160,8 @@ def cautions(results: dict[str, Any]) -> list[str]:
         )
     found += _one_sided(results)
     unused = [key for key in ["min_ratio", "costs", "lottery"] if key in results["settings"]]
+    if "costs" in unused and "models" in results.get("pages", {}):  # they set its cut-off
+        unused.remove("costs")
     if unused and "costs" not in results.get("pages", {}):
         found.append(
             f"This report compares no choices, so it makes no use of {joined(unused)}. That needs "

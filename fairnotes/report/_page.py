@@ -73,6 +73,8 @@ class Page(PageWriter):
     goal : dict
         The ``criterion``, ``max_gap`` and ``threshold`` for `compare_policies`, and also
         ``min_ratio``, ``costs`` and ``lottery`` if they are set.
+    threshold : float or None
+        The cut-off that the user has set for models, by itself or through costs.
     seed, n_jobs : int
     results : dict
         The content of ``results.json``, with the sections that have run so far.
@@ -118,6 +120,8 @@ class Page(PageWriter):
         place = os.environ.get(MEMORY_VARIABLE)  # a user's template may need whole results
         memory = StepMemory(Path(place)) if place and self._own and self._own.is_ours else None
         self._inquiry = job.inquiry(self._admitted, self.n_jobs)
+        cutoff = self._inquiry.users_cutoff
+        self.threshold = None if cutoff is None else cutoff.threshold
         self._gated = GatedInquiry(self._inquiry, gate, memory, job.policies)
         self._stored: dict[str, Any] = {"findings": [], "tables": {}}
         self._told: list[Note] = []
@@ -293,7 +297,7 @@ class Page(PageWriter):
         whom = _counted.who_was_counted(self._admitted, results)
         _summary_page.show_record(self, results, [*whom, *self._inquiry.reference.notes()])
         if not _overview.asks_about_a_model(results):  # or else it stands beneath the answer
-            _summary_page.show_use(self, summary)
+            _summary_page.show_use(self, summary, results)
 
     def show_summaries(self) -> None:
         """Show what each section gave the summary, or why it could not run."""

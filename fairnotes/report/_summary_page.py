@@ -132,7 +132,7 @@ def _show_amounts(page: PageWriter, audit: AmountAudit, nouns: Nouns) -> None:
     )
 
 
-def show_use(page: PageWriter, summary: Summary) -> None:
+def show_use(page: PageWriter, summary: Summary, results: dict[str, Any]) -> None:
     """Show whether a model should use the attribute, if the page on the models has said."""
     if not summary.on_using():
         return
@@ -146,8 +146,21 @@ def show_use(page: PageWriter, summary: Summary) -> None:
         elif not summary.repeats(finding):
             page.write("**{text}**", text=finding.text)
     page.bullets(figures)
-    more = "[The page on the models](models.ipynb) has every group, and other cut-offs."
-    page.write(_text.box("caption", more))
+    stored = results["sections"]["models"]
+    fine_print = list(stored.get("limits", []))
+    if summary.policies is not None:
+        has_system = summary.policies.settings["baseline"] == "existing"
+        if has_system and not stored.get("settings", {}).get("matches_decisions"):
+            fine_print.append(
+                "The table of choices does not use this cut-off. It keeps today's share of "
+                "positive decisions, and so answers another question."
+            )
+        else:
+            fine_print.append(
+                "The table of choices is from other trials, and can differ by chance."
+            )
+    more = "{text} [The page on the models](models.ipynb) has every group, and other cut-offs."
+    page.write(_text.box("caption", more), text=" ".join(fine_print))
 
 
 def show_answer(
@@ -165,7 +178,7 @@ def show_answer(
     if notes := [one for one in [summary.base_rates() if real else "", summary.other()] if one]:
         _caption(page, *notes)
     if _overview.asks_about_a_model(results):
-        show_use(page, summary)
+        show_use(page, summary, results)
     if text := summary.beyond_the_answer():
         page.write("## Among comparable {people}\n\n{text}", text=text)
     if summary.policies is not None:

@@ -156,7 +156,8 @@ def analyse(
         place of our small boosted trees, as in `compare_models`. It is tried before any other work.
     criterion, max_gap, min_ratio, costs, lottery, threshold
         As in `compare_policies`. `costs` and `threshold` also set the cut-off of the three models.
-        With a Dataset's scores, `threshold` is the cut-off of those.
+        With a Dataset's scores, `threshold` is the cut-off of those, and of the three models only
+        if the scores are probabilities.
     reference : optional
         The group with which the others are compared, in any case, or by its code if it has a
         label. For an intersection, give a tuple or ``"women & Black"``.
@@ -190,7 +191,7 @@ def analyse(
     scope.comparable(admitted.audited or admitted.data)  # with no two groups, no step could run
     base = find_reference(admitted, reference)
     work = PRESETS[preset].with_estimator(estimator)
-    inquiry = Inquiry(admitted, work, goal, whole_seed(random_state), n_jobs, base)
+    inquiry = Inquiry(admitted, work, goal, whole_seed(random_state), n_jobs, base, threshold)
     if estimator is not None:
         check_estimator(estimator, inquiry)
     return analysis_of(inquiry, [name for name, step in STEPS.items() if not step.for_reports])

@@ -267,6 +267,10 @@ class Comparison(Displayed):
         kept = {name: self._on_use(name) for name in ON_USE}
         return replace(self, predictions=None, _held_out=None, _kept=kept)
 
+    def _without_totals(self) -> Self:
+        """Return the same, with figures that rest on the people drawn for the tests alone."""
+        return replace(self, _held_out=replace(self._people(), matches_table=False))
+
     def widest_gap(self, model: str, rate: str) -> dict[str, Any] | None:
         """The gap in one model's rate, between the group with the highest and that with the lowest.
 

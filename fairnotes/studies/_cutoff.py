@@ -1,6 +1,5 @@
 """The one cut-off at which the blind, aware and split models decide."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,6 +8,7 @@ import numpy as np
 from .._base.checks import as_costs
 from .._base.types import Floats
 from ..data import Dataset
+from ..scores import are_probabilities
 from ._policy_task import goal_of
 
 _CANDIDATES = np.arange(1, 1000) / 1000  # a page shows a cut-off to a tenth of a point
@@ -36,20 +36,26 @@ class Cutoff:
         return cls(threshold, as_costs(costs))
 
     @classmethod
-    def of_analysis(cls, goal: Mapping[str, Any], data: Dataset) -> Self:
-        """Return the user's cut-off; or else that of any existing decisions; or else one half."""
-        asked = cls.checked(goal["threshold"], goal.get("costs"))
-        if not asked.by_predict:
-            return asked
+    def of_user(cls, threshold: float | None, costs: Any, data: Dataset) -> Self | None:
+        """Return the cut-off that the settings of an analysis give to models, if they give one.
+
+        With scores, the `threshold` is theirs. It suits our models only if they are probabilities.
+        """
+        if costs is not None:
+            return cls.checked(0.5, costs)
+        if threshold is None or not 0 < threshold < 1:
+            return None
+        if data.scores is not None and not are_probabilities(np.asarray(data.scores)):
+            return None
+        return cls(float(threshold))
+
+    @classmethod
+    def of_decisions(cls, data: Dataset) -> Self:
+        """Return the cut-off that matches any existing decisions; or else one half."""
         if data.decisions is None or data._selected:
             return cls()
         share = float(np.average(np.asarray(data.decisions), weights=data.weights))
         return cls(share=share) if 0 < share < 1 else cls()
-
-    @property
-    def is_the_users(self) -> bool:
-        """Whether the user has set a cut-off other than one half."""
-        return self.threshold != 0.5
 
     def threshold_for(self, blind_scores: Floats, weights: Floats) -> float:
         """Return the threshold, given the scores of the blind model on held-out people."""

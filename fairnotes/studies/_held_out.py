@@ -96,6 +96,7 @@ class HeldOut:
     groups: Sequence[Hashable]
     fixed_decisions: Sequence[str]
     settings: Mapping[str, Any]
+    matches_table: bool = True  # if not, no figure tells how many in a group have the outcome
 
     def _of_model(self, model: str, column: str) -> Any:
         return self.predictions[column].to_numpy()[self.predictions["model"] == model]
@@ -108,9 +109,11 @@ class HeldOut:
         each outcome in each group counts as much as it does in the whole table.
         """
         rows = self._of_model("blind", "row")
-        in_table = self.people.groupby(["group", "y"])["weight"].transform("sum")
         runs = self._of_model("blind", "run")
         tested: pd.DataFrame = self.people.loc[rows].assign(row=rows, run=runs)
+        if not self.matches_table:
+            return tested
+        in_table = self.people.groupby(["group", "y"])["weight"].transform("sum")
         in_tests = tested.groupby(["group", "y"])["weight"].transform("sum")
         scale = in_table.loc[rows].to_numpy() / in_tests.to_numpy()
         return tested.assign(weight=tested["weight"].to_numpy() * scale)

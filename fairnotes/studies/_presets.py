@@ -19,7 +19,7 @@ def learner_name(estimator: Any) -> str:
         return "small boosted trees"
     if type(estimator) is RandomForestClassifier:
         return "a random forest"
-    return f"your {type(estimator).__name__}"
+    return f"the classifier {type(estimator).__name__}"
 
 
 @dataclass(frozen=True)

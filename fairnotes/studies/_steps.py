@@ -64,6 +64,7 @@ class Inquiry:
     seed: int
     n_jobs: int | None
     reference: Reference = field(default_factory=Reference)
+    threshold: float | None = None  # as the user gave it, for any scores or for models
     _results: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -71,8 +72,13 @@ class Inquiry:
         return {"random_state": self.seed, "n_jobs": self.n_jobs}
 
     @property
+    def users_cutoff(self) -> Cutoff | None:
+        return Cutoff.of_user(self.threshold, self.goal.get("costs"), self.admitted.data)
+
+    @property
     def cutoff(self) -> Cutoff:
-        return Cutoff.of_analysis(self.goal, self.admitted.data)
+        """The cut-off of the blind, aware and split models."""
+        return self.users_cutoff or Cutoff.of_decisions(self.admitted.data)
 
     def base(self, data: Dataset) -> Hashable:
         """The reference, if one was named and these rows have it."""
@@ -280,13 +286,9 @@ def _code_leak(data: Dataset, asked: Inquiry) -> Any:
 
 
 def _certificates(data: Dataset, asked: Inquiry, code: Any) -> Any:
-    """For each number of codes, all made from one set of scores.
-
-    A code's own decisions are made at one half, so at another cut-off they get no accuracy.
-    """
+    """For each number of codes, all made from one set of scores."""
     old = data.take(~code.holdout)
     new = data.take(code.holdout)
-    y = None if asked.cutoff.is_the_users else new.y
     same = code.model.get_params(deep=False) | {"estimator": code.model._places._model}
 
     def certified(n_codes: int) -> Any:
@@ -294,7 +296,7 @@ def _certificates(data: Dataset, asked: Inquiry, code: Any) -> Any:
         if n_codes != model.n_codes:
             model = BalancedCodes(**same | {"n_codes": n_codes}).fit(old.X, old.y)
         return certify(
-            model, new.X, sensitive=data.sensitive, y=y, new_rows=True, method="exact"
+            model, new.X, sensitive=data.sensitive, y=new.y, new_rows=True, method="exact"
         )
 
     return {n_codes: certified(n_codes) for n_codes in (2, 4, 8, 16)}
@@ -364,6 +366,7 @@ STEPS = {
         by_preset=True,
         learns=True,
         cuts=True,
+        tells_totals=True,
         impersonal=Comparison._without_people,
     ),
     "policies": Step(
@@ -375,7 +378,7 @@ STEPS = {
         judges=True,
     ),
     "code_leak": _on_hiding(_code_leak, learns=True, impersonal=_without_model),
-    "certificates": _on_hiding(_certificates, after=("code_leak",), learns=True, cuts=True),
+    "certificates": _on_hiding(_certificates, after=("code_leak",), learns=True),
     "lfr_leak": _on_hiding(_lfr_leak, impersonal=_without_model),
     "lfr_study": _on_hiding(_lfr_study, by_preset=True),
 }
