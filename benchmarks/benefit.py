@@ -69,6 +69,7 @@ class World:
 WORLDS = {
     "no effect": World(),
     "no effect, trees": World(trees=True),
+    "no effect, a common outcome": World(base=-0.5, threshold=0.4),
     "an effect": World(effect=1),
     "an effect, trees": World(effect=1, trees=True),
     "an effect, 12,000 people": World(n=12_000, effect=1),
@@ -116,7 +117,6 @@ def one_run(world, seed, n_repeats=10):
         sensitive="group",
         estimator=estimator,
         threshold=world.threshold,
-        criteria=["independence"],
         n_repeats=n_repeats,
         random_state=seed,
         **design,

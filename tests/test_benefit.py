@@ -271,6 +271,7 @@ def test_the_intervals_hold_the_truth_and_claim_little_by_chance():
     found = summarised(runs)
     assert min(found["excess covered"], found["gain covered"]) >= 92
     assert found["any claim"] <= 8
+    assert found["any change in differences()"] <= 8
     with_effect = one_run(WORLDS["an effect"], 0, n_repeats=3).query("kind == 'excess'")
     assert with_effect["detected"].tolist() == [False, True, True]
 

@@ -47,7 +47,7 @@ def _paper_test(name: str) -> Home:
 
 
 _PARTS = ["factors", "steps", "strata", "strata_tests"]
-_TRIALS = ["rates", "discrimination", "noise_floors", "changes"]
+_TRIALS = ["rates", "discrimination", "noise_floors", "changes", "level_errors"]
 _SKIPPED = [f"{name}_skipped" for name in TESTS.values()]
 HOMES = {
     "groups": Home("data", BaseRates, {"table": "groups"}),

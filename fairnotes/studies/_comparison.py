@@ -57,6 +57,9 @@ class Comparison(Displayed):
     predictions : DataFrame
         A row per ``run``, ``model`` and held-out person: the ``row`` of `X` by position, the
         ``decision`` (0 or 1) and the ``score``, which is NaN if the model gives no probability.
+    level_errors : DataFrame or None
+        The least standard ``error`` of each change in `differences`: how far the measure moves
+        with the chance in each group's fitted level. A forest at one half does without.
     criteria, models : list of str
         What was measured, and of which models.
 
@@ -76,6 +79,7 @@ class Comparison(Displayed):
     notes: tuple[str, ...]
     settings: Mapping[str, Any]
     predictions: pd.DataFrame | None = None
+    level_errors: pd.DataFrame | None = None
     _held_out: HeldOut | None = None
     _kept: Mapping[str, pd.DataFrame] | None = None  # in place of it, the `ON_USE` that it gave
 
@@ -133,11 +137,16 @@ class Comparison(Displayed):
             beyond chance, however small, and is otherwise "not detected" or "undefined".
         """
         check_share("confidence", confidence)
-        questions, rows = self._scores(["accuracy"]), []
+        questions = self._scores(["accuracy"])
+        least_errors = self._least_errors()
+        rows = []
         for model in self.models[1:]:
             for measure, group, scores, n in questions:
                 paired = scores[model] - scores["blind"]
-                found = estimate(paired, self._test_ratio, n, confidence, self._n_questions)
+                least = least_errors.get((model, measure, group), 0.0)
+                found = estimate(
+                    paired, self._test_ratio, n, confidence, self._n_questions, least
+                )
                 top = _largest(measure)
                 for end in ["low", "high", "low_adjusted", "high_adjusted"]:
                     found[end] = np.clip(found[end], -top, top)
@@ -304,6 +313,15 @@ class Comparison(Displayed):
             "high": high,
         }
         return ends | {"detected": verdict_on(low, high, margin=0) == "detected"}
+
+    def _least_errors(self) -> dict[tuple[str, str, Any], float]:
+        """Return the `level_errors` by model, measure and group. Everyone's group is None."""
+        if self.level_errors is None:
+            return {}
+        errors = {}
+        for model, measure, group, error in self.level_errors.itertuples(index=False):
+            errors[model, measure, None if pd.isna(group) is True else group] = error
+        return errors
 
     @property
     def _n_questions(self) -> int:

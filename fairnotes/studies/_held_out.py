@@ -98,18 +98,18 @@ class HeldOut:
     settings: Mapping[str, Any]
     matches_table: bool = True  # if not, no figure tells how many in a group have the outcome
 
-    def _of_model(self, model: str, column: str) -> Any:
+    def of_model(self, model: str, column: str) -> Any:
         return self.predictions[column].to_numpy()[self.predictions["model"] == model]
 
     @cached_property
-    def _tested(self) -> pd.DataFrame:
+    def tested(self) -> pd.DataFrame:
         """A row for each split and held-out person, in the order that every model has.
 
         A split cannot hold out exactly its share of a few cases. So the weights are scaled until
         each outcome in each group counts as much as it does in the whole table.
         """
-        rows = self._of_model("blind", "row")
-        runs = self._of_model("blind", "run")
+        rows = self.of_model("blind", "row")
+        runs = self.of_model("blind", "run")
         tested: pd.DataFrame = self.people.loc[rows].assign(row=rows, run=runs)
         if not self.matches_table:
             return tested
@@ -120,19 +120,19 @@ class HeldOut:
 
     def _subset(self, rows: Ints) -> _Subset:
         test_ratio = self.settings["n_test"] / self.settings["n_train"]
-        return _Subset(self._tested, rows, test_ratio, questions=len(self.groups))
+        return _Subset(self.tested, rows, test_ratio, questions=len(self.groups))
 
     @cached_property
     def _subsets(self) -> dict[Hashable, _Subset]:
         """Everyone, under the name None, and then each group that was ever held out."""
-        codes = self._tested["group"].to_numpy()
+        codes = self.tested["group"].to_numpy()
         subsets: dict[Hashable, _Subset] = {None: self._subset(np.arange(len(codes)))}
         for code in np.unique(codes):
             subsets[self.groups[code]] = self._subset(np.flatnonzero(codes == code))
         return subsets
 
     def _excess(self, subset: _Subset, scores: Floats) -> Row:
-        y = self._tested["y"].to_numpy()
+        y = self.tested["y"].to_numpy()
         observed = subset.mean(y)
         predicted = subset.mean(scores)
         low, high = subset.interval(excess_of_each(y, scores), largest=1)
@@ -148,7 +148,7 @@ class HeldOut:
         """Return the table of `Comparison.calibration`."""
         rows = []
         for model in models:
-            scores = self._of_model(model, "score")
+            scores = self.of_model(model, "score")
             for group, subset in self._subsets.items():
                 row = self._excess(subset, scores)
                 margin = rate_margin(row["observed"], row["predicted"])
@@ -175,7 +175,7 @@ class HeldOut:
         """Return the table of `Comparison.calibration_curve`."""
         rows = []
         for model in models:
-            scores = self._of_model(model, "score")
+            scores = self.of_model(model, "score")
             for group, subset in self._subsets.items():
                 if group is None:
                     continue
@@ -196,11 +196,11 @@ class HeldOut:
 
     def _decisions(self, model: str, threshold: float) -> Ints:
         if threshold == self.settings["threshold"] or model in self.fixed_decisions:
-            return np.asarray(self._of_model(model, "decision"), dtype=np.intp)
-        return np.asarray(self._of_model(model, "score") > threshold, dtype=np.intp)
+            return np.asarray(self.of_model(model, "decision"), dtype=np.intp)
+        return np.asarray(self.of_model(model, "score") > threshold, dtype=np.intp)
 
     def _benefit_rows(self, model: str, threshold: float) -> Iterator[Row]:
-        y = self._tested["y"].to_numpy()
+        y = self.tested["y"].to_numpy()
         blind = self._decisions("blind", threshold)
         decided = self._decisions(model, threshold)
         change = decided - blind

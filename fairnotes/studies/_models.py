@@ -42,6 +42,7 @@ from ._comparison import Comparison
 from ._cutoff import Cutoff
 from ._engine import Entry, Predictions, run_experiment
 from ._held_out import HeldOut
+from ._level_errors import level_errors
 from ._presets import learner_name
 
 _Tables = dict[tuple[int, str], pd.DataFrame]  # one for each run and model
@@ -325,6 +326,10 @@ def compare_models(
         "matches_decisions": cutoff.share is not None,
     }
     predictions = _predictions(splits, runs).assign(row=lambda found: rows[found["row"]])
+    tested_people = HeldOut(predictions, people, groups.labels.tolist(), fixed, settings)
+    # The paper's own experiment, a forest at one half, raises few false alarms without them.
+    is_the_papers = cutoff.by_predict and type(estimator) is RandomForestClassifier
+    needs_level_errors = not is_the_papers and "blind" not in fixed
     return Comparison(
         rates=_by_group(rates),
         discrimination=_by_criterion(measures, "value"),
@@ -333,5 +338,6 @@ def compare_models(
         notes=_notes(measures, runs),
         settings=settings,
         predictions=predictions,
-        _held_out=HeldOut(predictions, people, groups.labels.tolist(), fixed, settings),
+        level_errors=level_errors(tested_people, criteria) if needs_level_errors else None,
+        _held_out=tested_people,
     )

@@ -1,0 +1,87 @@
+"""How far a model's measures move with the chance in each group's fitted level.
+
+A model that sees the group learns how common the outcome is in it. Every split has the same
+number of each outcome, so all of them learn the same chance excess, and their spread hides it.
+Where many people lie near the cut-off, that excess alone opens a gap. So we move each group's
+cut-off by one standard error of its level, and see how far each measure follows.
+"""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from .._base.types import Floats
+from ..benefit import excess_of_each
+from ..groups import Groups
+from ..metrics import accuracy_of, count_table, measure, rate_of
+from ..scores import mean_variance
+from ._held_out import HeldOut
+
+Question = tuple[str, Hashable]  # a measure, and its group or None
+
+
+def _errors_of_levels(held_out: HeldOut, scores: Floats) -> Floats:
+    """Return the standard error of each group's level, in log odds."""
+    tested = held_out.tested.assign(
+        excess=excess_of_each(held_out.tested["y"].to_numpy(), scores)
+    )
+    each_once = tested.drop_duplicates("row")
+    errors = np.zeros(len(held_out.groups))
+    for code in each_once["group"].unique():
+        people = each_once[each_once["group"] == code]
+        excess = people["excess"].to_numpy()
+        weights = people["weight"].to_numpy()
+        slope = np.average(excess**2, weights=weights)  # of the chance, against the log odds
+        if slope > 0:
+            errors[code] = np.sqrt(mean_variance(excess, weights)) / slope
+    return errors
+
+
+def _measures(counts: pd.DataFrame, criteria: Sequence[str]) -> dict[Question, float]:
+    found: dict[Question, float] = {(name, None): measure(counts, name) for name in criteria}
+    found["accuracy", None] = accuracy_of(counts)
+    for group, accuracy in zip(counts.index, rate_of(counts, "accuracy"), strict=True):
+        found["accuracy", group] = accuracy
+    return found
+
+
+def _errors_of_measures(
+    held_out: HeldOut, model: str, criteria: Sequence[str]
+) -> dict[Question, float]:
+    tested = held_out.tested
+    groups = Groups(tested["group"].to_numpy(), pd.Index(held_out.groups, tupleize_cols=False))
+    scores = held_out.of_model(model, "score")
+    shifts = _errors_of_levels(held_out, scores)[groups.codes]
+
+    def counts_at(direction: int) -> pd.DataFrame:
+        thresholds = expit(logit(held_out.settings["threshold"]) + direction * shifts)
+        decisions = (scores > thresholds).astype(np.intp)
+        return count_table(
+            tested["y"].to_numpy(), decisions, groups, tested["weight"].to_numpy()
+        )
+
+    counts = counts_at(0)
+    shifted = [counts_at(-1), counts_at(+1)]
+    as_they_are = _measures(counts, criteria)
+    variances = np.zeros(len(as_they_are))
+    for code in range(len(counts)):
+        moves = []
+        for other in shifted:
+            moved = counts.copy()
+            moved.iloc[code] = other.iloc[code]
+            values = list(_measures(moved, criteria).values())
+            moves.append(np.subtract(values, list(as_they_are.values())))
+        variances += np.nan_to_num(np.square(moves)).max(axis=0)
+    return dict(zip(as_they_are, np.sqrt(variances), strict=True))
+
+
+def level_errors(held_out: HeldOut, criteria: Sequence[str]) -> pd.DataFrame:
+    """Return the least standard ``error`` of each change that the aware and split models make."""
+    rows = []
+    for model in ["aware", "split"]:
+        for (name, group), error in _errors_of_measures(held_out, model, criteria).items():
+            rows.append((model, name, group, error))
+    table = pd.DataFrame(rows, columns=["model", "measure", "group", "error"], dtype=object)
+    return table.astype({"error": float})
