@@ -126,7 +126,9 @@ def test_stored_steps_hold_nobodys_values_and_give_the_report_built_at_once(
         assert value not in kept
         arrays = []
         pickle.dumps(pickle.loads(kept), protocol=5, buffer_callback=arrays.append)
-        assert all(np.shape(memoryview(array))[-1] not in (300, 90) for array in arrays), name
+        arrays = [memoryview(array).obj for array in arrays]  # Arrow's hold the bytes of texts
+        lengths = {array.shape[-1] for array in arrays if isinstance(array, np.ndarray)}
+        assert lengths.isdisjoint([300, 90]), name
     assert value in pickle.dumps(gated._whole["policies"])
 
     written = {path: path.stat().st_mtime_ns for path in steps.iterdir()}

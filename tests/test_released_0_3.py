@@ -398,6 +398,7 @@ def test_the_manuals_program_on_a_users_own_data_runs():
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:The model was left alone")  # the programs have no seed
 @pytest.mark.parametrize(
     ("number", "outcome"), [(0, "model"), (1, "result"), (2, "result"), (3, "rule")]
 )

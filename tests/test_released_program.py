@@ -4,6 +4,7 @@ import json
 import pickle
 import warnings
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from zipfile import ZipFile
@@ -17,6 +18,8 @@ from sklearn.base import clone
 from sklearn.exceptions import InconsistentVersionWarning
 
 import fairnotes as fn
+from fairnotes.findings import describe
+from fairnotes.findings._benefit import ON_USING
 
 RELEASED = Path(__file__).parent / "released"
 RECORDED = json.loads((RELEASED / "program.json").read_text("utf-8"))
@@ -28,11 +31,23 @@ RENAMED = {"by_lot": "share_by_lot"}
 pytestmark = pytest.mark.xdist_group("released program")
 
 
+def describe_by_topic(*results, **words):
+    """The step of CHANGELOG.md: a comparison has four more topics."""
+    return [found for found in describe(*results, **words) if found.topic not in ON_USING]
+
+
+def compare_models_by_splits_alone(*args, **options):
+    """The release's intervals lacked the error of a group's level, which test_benefit.py checks."""
+    return replace(fn.compare_models(*args, **options), level_errors=None)
+
+
 @contextmanager
 def upgraded_calls():
     """Within it, the released programs make their calls with the steps of CHANGELOG.md."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(program, "LFRClassifier", partial(fn.LFRClassifier, discrete=False))
+        patch.setattr(program, "describe", describe_by_topic)
+        patch.setattr(program, "compare_models", compare_models_by_splits_alone)
         yield
 
 

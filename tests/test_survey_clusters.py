@@ -140,13 +140,11 @@ def test_what_cannot_allow_for_clusters_is_refused():
     people = Survey().draw(0).drop(columns=["pay", "weight"])
     data = fn.read_table(people, clusters="cluster", target="succeeds", **ROLES)
     result = fn.analyse(data, preset="quick")
-    assert result.selection and result.audit
-    assert [result.policies, result.models, result.effect, result.tests, result.proxies] == [
-        None
-    ] * 5
+    assert result.selection and result.audit and result.models
+    assert [result.policies, result.effect, result.tests, result.proxies] == [None] * 4
     assert "cannot allow for the survey's clusters" in " ".join(result.notes)
     with pytest.raises(fn.UnsuitableData, match="clusters=None"):
-        fn.compare_models(data)
+        fn.compare_policies(data)
     assert fn.ks_test(replace(data, clusters=None), n_resamples=99, random_state=0).pvalue > 0
 
 

@@ -143,7 +143,7 @@ class UseOfAttribute:
 
     def _better_and_worse(self, rows: dict[Hashable, Row]) -> str:
         """Return about whom a model is shown to make better or worse decisions; or else ""."""
-        ways = []
+        ways: list[str] = []
         for word, sign in [("better", +1), ("worse", -1)]:
             groups = _detected(rows, "difference", sign)
             names = self._names(groups)
