@@ -145,6 +145,9 @@ def show_use(page: PageWriter, summary: Summary, results: dict[str, Any]) -> Non
             figures.append(finding)
         elif not summary.repeats(finding):
             page.write("**{text}**", text=finding.text)
+    has_claim = any(finding.detected for finding in summary.on_using())
+    if not has_claim and not _overview.asks_about_a_model(results):
+        figures = [figures[0], figures[-1]]  # how much could be missed, and everyone's benefit
     page.bullets(figures)
     stored = results["sections"]["models"]
     fine_print = list(stored.get("limits", []))
