@@ -78,10 +78,15 @@ def _errors_of_measures(
 
 
 def level_errors(held_out: HeldOut, criteria: Sequence[str]) -> pd.DataFrame:
-    """Return the least standard ``error`` of each change that the aware and split models make."""
+    """Return the least standard ``error`` of each change that the aware and split models make.
+
+    Chance may have put a small group's scores so far from the cut-off that a shift moves nobody.
+    So the blind model's scores are shifted too, and the larger error counts.
+    """
+    of_blind = _errors_of_measures(held_out, "blind", criteria)
     rows = []
     for model in ["aware", "split"]:
         for (name, group), error in _errors_of_measures(held_out, model, criteria).items():
-            rows.append((model, name, group, error))
+            rows.append((model, name, group, max(error, of_blind[name, group])))
     table = pd.DataFrame(rows, columns=["model", "measure", "group", "error"], dtype=object)
     return table.astype({"error": float})
