@@ -35,7 +35,7 @@ def lfr():
 
 STAGES = {
     "read_table": lambda X, y: fn.read_table(X.assign(y=y), target="y", sensitive="sex"),
-    "audit": lambda X, y: fn.audit(y, y * (X["age"] > 30), sensitive_features=X["sex"]),
+    "audit": lambda X, y: fn.audit(y, 1 * (X["age"] > 40), sensitive_features=X["sex"]),
     "ks_test": lambda X, y: fn.ks_test(X, y, **SEEDED),
     "multivariate_ks_test": lambda X, y: fn.multivariate_ks_test(X, y, **SEEDED),
     "energy_test": lambda X, y: fn.energy_test(X, y, **SEEDED),

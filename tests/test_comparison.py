@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -62,7 +64,7 @@ def test_only_the_models_that_see_the_group_can_use_it():
 
 
 def test_differences_follow_nadeau_and_bengio(fig2):
-    result = compare(fig2)
+    result = replace(compare(fig2), level_errors=None)  # the next test has that floor
     wide = result.discrimination.pivot(index="run", columns="model", values="equalized_odds")
     paired = wide["split"] - wide["blind"]
     error = paired.std() * np.sqrt(1 / 8 + 120 / 280)
@@ -75,6 +77,21 @@ def test_differences_follow_nadeau_and_bengio(fig2):
         paired.mean() + stats.t.isf(0.025 / 14, 7) * error
     )
     assert ((table["verdict"] != "not detected") == (table["pvalue_adjusted"] < 0.05)).all()
+
+
+def test_a_gap_is_at_least_as_uncertain_as_the_groups_fitted_levels():
+    """The log odds are a standard normal, so 0.4 of a group cross one half per unit of shift."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.normal(size=8000), "s": np.repeat(["a", "b"], 4000)})
+    chances = 1 / (1 + np.exp(-X["x"]))
+    result = compare(fn.Dataset("toy", X, 1 * (rng.random(8000) < chances), "s"))
+    error_of_a_level = 1 / np.sqrt(4000 * np.mean(chances * (1 - chances)))
+    expected = np.sqrt(2) * stats.norm.pdf(0) * error_of_a_level
+    row = "model == 'aware' and measure == 'independence'"
+    [error] = result.level_errors.query(row)["error"]
+    assert error == pytest.approx(expected, rel=0.25)
+    [change] = result.differences().query(row).itertuples()
+    assert change.high - change.difference == pytest.approx(stats.t.ppf(0.975, 7) * error)
 
 
 def test_flips_account_for_the_change_in_the_counts(fig2):

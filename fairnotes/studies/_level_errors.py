@@ -3,7 +3,7 @@
 A model that sees the group learns how common the outcome is in it. Every split has the same
 number of each outcome, so all of them learn the same chance excess, and their spread hides it.
 Where many people lie near the cut-off, that excess alone opens a gap. So we move each group's
-cut-off by one standard error of its level, and see how far each measure follows.
+cut-off by the standard error of its level, and see how far each measure follows.
 """
 
 from collections.abc import Hashable, Sequence
@@ -20,6 +20,9 @@ from ..scores import mean_variance
 from ._held_out import HeldOut
 
 Question = tuple[str, Hashable]  # a measure, and its group or None
+# In standard errors. Chance may have put a small group's scores so far from the cut-off that a
+# short step moves nobody, so we also go about as far as an adjusted interval reaches.
+_STEPS = [-3, -1, 1, 3]
 
 
 def _errors_of_levels(held_out: HeldOut, scores: Floats) -> Floats:
@@ -55,38 +58,33 @@ def _errors_of_measures(
     scores = held_out.of_model(model, "score")
     shifts = _errors_of_levels(held_out, scores)[groups.codes]
 
-    def counts_at(direction: int) -> pd.DataFrame:
-        thresholds = expit(logit(held_out.settings["threshold"]) + direction * shifts)
+    def counts_at(step: int) -> pd.DataFrame:
+        thresholds = expit(logit(held_out.settings["threshold"]) + step * shifts)
         decisions = (scores > thresholds).astype(np.intp)
         return count_table(
             tested["y"].to_numpy(), decisions, groups, tested["weight"].to_numpy()
         )
 
     counts = counts_at(0)
-    shifted = [counts_at(-1), counts_at(+1)]
+    shifted = {step: counts_at(step) for step in _STEPS}
     as_they_are = _measures(counts, criteria)
     variances = np.zeros(len(as_they_are))
     for code in range(len(counts)):
         moves = []
-        for other in shifted:
+        for step, other in shifted.items():
             moved = counts.copy()
             moved.iloc[code] = other.iloc[code]
             values = list(_measures(moved, criteria).values())
-            moves.append(np.subtract(values, list(as_they_are.values())))
+            moves.append(np.subtract(values, list(as_they_are.values())) / step)
         variances += np.nan_to_num(np.square(moves)).max(axis=0)
     return dict(zip(as_they_are, np.sqrt(variances), strict=True))
 
 
 def level_errors(held_out: HeldOut, criteria: Sequence[str]) -> pd.DataFrame:
-    """Return the least standard ``error`` of each change that the aware and split models make.
-
-    Chance may have put a small group's scores so far from the cut-off that a shift moves nobody.
-    So the blind model's scores are shifted too, and the larger error counts.
-    """
-    of_blind = _errors_of_measures(held_out, "blind", criteria)
+    """Return the least standard ``error`` of each change that the aware and split models make."""
     rows = []
     for model in ["aware", "split"]:
         for (name, group), error in _errors_of_measures(held_out, model, criteria).items():
-            rows.append((model, name, group, max(error, of_blind[name, group])))
+            rows.append((model, name, group, error))
     table = pd.DataFrame(rows, columns=["model", "measure", "group", "error"], dtype=object)
     return table.astype({"error": float})
