@@ -11,9 +11,8 @@ from .checks import check_aligned, check_whole
 from .errors import UnsuitableData
 from .words import group_name, listing
 
-_MOST_DRAWS = (
-    200  # of clusters, before we give up on a split that has every group on both sides
-)
+# Of clusters, before we give up on a split that has every group on both sides.
+_MOST_DRAWS = 200
 
 
 def publishers_rows(X: Any, holdout: Any) -> Any:

@@ -27,6 +27,17 @@ def flat_table(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
+def table_by_group(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    """Return the rows as a table. Everyone's ``group`` stays None, and others keep their type."""
+    groups = pd.Series([row["group"] for row in rows], dtype=object)
+    return pd.DataFrame(rows).assign(group=groups)
+
+
+def group_or_none(cell: Any) -> Any:
+    """Return the group in a cell of such a table. Storing it turns everyone's None into NaN."""
+    return None if pd.isna(cell) is True else cell
+
+
 def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
     """Return the rows as dicts, in which what a report has rounded or withheld is `Coarse`.
 

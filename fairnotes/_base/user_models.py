@@ -152,9 +152,10 @@ def parts_with_threshold(estimator: Any) -> list[Any]:
 
 def check_no_threshold(estimator: Any) -> None:
     """We cut the scores ourselves, and would pass over the estimator's own threshold in silence."""
-    for part in parts_with_threshold(estimator):
+    parts = parts_with_threshold(estimator)
+    if parts:
         raise ValueError(
-            f"The threshold of a {type(part).__name__} would be ignored here. Pass the "
+            f"The threshold of a {type(parts[0]).__name__} would be ignored here. Pass the "
             "estimator inside it, and its threshold as threshold=."
         )
 

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from .._base.nouns import Nouns
+from .._base.tables import group_or_none
 from .._base.words import (
     amount,
     capital,
@@ -43,7 +44,7 @@ def _more_or_fewer(share: float, things: str) -> str:
 def _rows_of(table: pd.DataFrame, model: str) -> dict[Hashable, Row]:
     """Return a model's rows under their groups. Everyone's is under None."""
     rows = table[table["model"] == model].to_dict("records")
-    return {None if pd.isna(row["group"]) is True else row["group"]: row for row in rows}
+    return {group_or_none(row["group"]): row for row in rows}
 
 
 def _detected(rows: dict[Hashable, Row], measure: str, sign: int) -> list[Hashable]:

@@ -183,6 +183,10 @@ class Summary:
         """Return the findings on whether a model should use the attribute, the conclusion first."""
         return [finding for finding in self.findings if finding.topic in ON_USING]
 
+    def more_on_using(self) -> list[Finding]:
+        """Return those of the findings of `on_using` that the answer has not given."""
+        return [finding for finding in self.on_using() if not self.repeats(finding)]
+
     def on_dropping(self) -> str:
         return dropping(self.policies) if self.policies else ""
 

@@ -73,9 +73,7 @@ def _print_answer(folder: Path) -> None:
     summary = read_summary(results)
     paragraphs = [" ".join(sentences) for sentences in summary.in_brief()]
     if asks_about_a_model(results):
-        paragraphs += [
-            finding.text for finding in summary.on_using() if not summary.repeats(finding)
-        ]
+        paragraphs += [finding.text for finding in summary.more_on_using()]
     text = "\n\n".join([heading, *paragraphs, *results.get("warnings", [])])
     write_if_read(f"\n{visible(text)}\n\n", sys.stdout)  # one piece: reports may end together
 

@@ -138,13 +138,13 @@ def show_use(page: PageWriter, summary: Summary, results: dict[str, Any]) -> Non
         return
     page.write("## Should a model use {attribute}?")
     figures = []
-    for finding in summary.on_using():
+    for finding in summary.more_on_using():
         if finding.topic == "cut-off":
             page.write("{text}", text=finding.text)
-        elif finding.topic != "use or not":
-            figures.append(finding)
-        elif not summary.repeats(finding):
+        elif finding.topic == "use or not":
             page.write("**{text}**", text=finding.text)
+        else:
+            figures.append(finding)
     has_claim = any(finding.detected for finding in summary.on_using())
     if not has_claim and not _overview.asks_about_a_model(results):
         figures = [figures[0], figures[-1]]  # how much could be missed, and everyone's benefit

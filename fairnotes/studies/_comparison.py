@@ -12,7 +12,7 @@ import pandas as pd
 from .._base.checks import check_choice, check_share
 from .._base.display import Displayed
 from .._base.errors import UnsuitableData
-from .._base.tables import Flat, flat_table
+from .._base.tables import Flat, flat_table, group_or_none, table_by_group
 from ..inference import MARGIN, estimate, verdict_on
 from ..metrics import CRITERIA, fraction
 from ._held_out import HeldOut, thresholds_around
@@ -160,8 +160,7 @@ class Comparison(Displayed):
                 rows.append(
                     row | {"verdict": beyond_chance, "conclusion": _with_direction(row, MARGIN)}
                 )
-        table = pd.DataFrame(rows)
-        return table.assign(group=pd.Series([row["group"] for row in rows], dtype=object))
+        return table_by_group(rows)
 
     def flips(self) -> pd.DataFrame:
         """Whose decision differs from the blind model's, as mean counts per test set.
@@ -320,7 +319,7 @@ class Comparison(Displayed):
             return {}
         errors = {}
         for model, measure, group, error in self.level_errors.itertuples(index=False):
-            errors[model, measure, None if pd.isna(group) is True else group] = error
+            errors[model, measure, group_or_none(group)] = error
         return errors
 
     @property

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._base.tables import table_by_group
 from .._base.types import Floats, Ints
 from ..benefit import benefit_of_each, excess_of_each, false_alarm_weight, margin_of_mean
 from ..inference import fitted_interval, overlap_error, rate_margin, verdict_on
@@ -65,7 +66,8 @@ class _Subset:
             1 - 0.05 / self._questions,
             self._clusters,
         )
-        low, high = mean - margin, mean + margin
+        low = mean - margin
+        high = mean + margin
         by_run = self._means_by(self._run, values)
         if len(by_run) > 1:
             error = overlap_error(by_run, self._test_ratio)
@@ -74,12 +76,6 @@ class _Subset:
                 mean, error, freedom, (low, high), questions=self._questions
             )
         return float(np.maximum(low, -largest)), float(np.minimum(high, largest))
-
-
-def _as_table(rows: list[Row]) -> pd.DataFrame:
-    """Return the rows as a table, in which everyone's group stays None."""
-    groups = pd.Series([row["group"] for row in rows], dtype=object)
-    return pd.DataFrame(rows).assign(group=groups)
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +150,7 @@ class HeldOut:
                 margin = rate_margin(row["observed"], row["predicted"])
                 verdict = verdict_on(row["low"], row["high"], margin=margin)
                 rows.append({"model": model, "group": group, **row, "verdict": verdict})
-        return _as_table(rows)
+        return table_by_group(rows)
 
     def _bands(self, subset: _Subset, scores: Floats) -> Iterator[_Subset]:
         """Yield a group's people in bands of about equal size, from the lowest scores up."""
@@ -192,7 +188,7 @@ class HeldOut:
                             "high": predicted + found["high"],
                         }
                     )
-        return _as_table(rows)
+        return table_by_group(rows)
 
     def _decisions(self, model: str, threshold: float) -> Ints:
         if threshold == self.settings["threshold"] or model in self.fixed_decisions:
@@ -230,7 +226,7 @@ class HeldOut:
         for model in models:
             for threshold in thresholds:
                 rows += self._benefit_rows(model, threshold)
-        table = _as_table(rows)
+        table = table_by_group(rows)
         if self.settings["costs"] is not None:
             _, cost_of_a_miss = self.settings["costs"]
             at_the_costs = table[table["threshold"] == self.settings["threshold"]]

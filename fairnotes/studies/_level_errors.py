@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from .._base.tables import table_by_group
 from .._base.types import Floats
 from ..benefit import excess_of_each
 from ..groups import Groups
@@ -85,6 +86,5 @@ def level_errors(held_out: HeldOut, criteria: Sequence[str]) -> pd.DataFrame:
     rows = []
     for model in ["aware", "split"]:
         for (name, group), error in _errors_of_measures(held_out, model, criteria).items():
-            rows.append((model, name, group, error))
-    table = pd.DataFrame(rows, columns=["model", "measure", "group", "error"], dtype=object)
-    return table.astype({"error": float})
+            rows.append({"model": model, "measure": name, "group": group, "error": error})
+    return table_by_group(rows)

@@ -260,13 +260,12 @@ def _effect(data: Dataset, asked: Inquiry) -> Any:
 def _models(data: Dataset, asked: Inquiry) -> Any:
     learner = asked.preset.learner
     features, _ = separate(data.X, data.sensitive)
-    is_encoded = not takes_as_they_are(
-        learner, features, as_table(data.X)
-    )  # as for the policies
+    # The learner gets its columns in the same form as it does for the policies.
+    as_they_are = takes_as_they_are(learner, features, as_table(data.X))
     return compare_models(
         data,
         estimator=learner,
-        encode=None if is_encoded else False,
+        encode=False if as_they_are else None,
         n_repeats=asked.preset.n_repeats,
         threshold=asked.cutoff,
         **asked.options,
