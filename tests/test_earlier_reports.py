@@ -12,7 +12,7 @@ import pytest
 
 import fairnotes as fn
 from fairnotes.cli import main
-from fairnotes.report import Page, ReportError, _quarto, _results, _run, _site
+from fairnotes.report import Page, ReportError, _rendering, _results, _run, _site
 from fairnotes.report._jobs import job_for
 from fairnotes.report._same_rows import rows_sha256
 
@@ -30,7 +30,7 @@ def quick_builds(tmp_path, monkeypatch):
         (kernel._cwd / "made by a template.txt").write_text("some figures")
         return nbformat.v4.new_notebook()
 
-    def render(project):
+    def render(project, **_):
         for page in list(project.rglob("*.qmd")):
             html = project / "_site" / page.relative_to(project).with_suffix(".html")
             html.parent.mkdir(parents=True, exist_ok=True)
@@ -45,7 +45,7 @@ def quick_builds(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("FAIRNOTES_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(_run.Kernel, "run", run)
-    monkeypatch.setattr(_quarto, "render", render)
+    monkeypatch.setattr(_rendering, "render", render)
     monkeypatch.setattr(_site, "write_pdf", write_pdf)
 
 
@@ -316,11 +316,11 @@ def test_partial_work_on_other_rows_is_kept(report):
 
 
 def test_notebooks_on_other_rows_are_kept_when_quarto_fails(report, monkeypatch):
-    def fail(project):
+    def fail(project, **_):
         raise ReportError("Quarto failed.")
 
     report(100)
-    monkeypatch.setattr(_quarto, "render", fail)
+    monkeypatch.setattr(_rendering, "render", fail)
     for n_rows in [200, 300, 200]:
         report(n_rows, status=1)
     assert rows() == {"staff": 100}

@@ -10,7 +10,7 @@ import nbformat
 import pytest
 
 from fairnotes.cli import main
-from fairnotes.report import ReportError, _quarto, _results, _run, _site
+from fairnotes.report import ReportError, _rendering, _results, _run, _site
 from fairnotes.report._errors import FileInUseError
 from fairnotes.report._folder import digests, locked, publish
 
@@ -32,7 +32,7 @@ def fail_halfway(report):
 def quick_builds(people, tmp_path, monkeypatch):
     """No notebook runs, and in place of Quarto each page's text becomes its HTML."""
 
-    def render(project):
+    def render(project, **_):
         for page in list(project.rglob("*.qmd")):
             html = project / "_site" / page.relative_to(project).with_suffix(".html")
             html.parent.mkdir(parents=True, exist_ok=True)
@@ -42,7 +42,7 @@ def quick_builds(people, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("FAIRNOTES_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(_run.Kernel, "run", lambda *_: nbformat.v4.new_notebook())
-    monkeypatch.setattr(_quarto, "render", render)
+    monkeypatch.setattr(_rendering, "render", render)
     monkeypatch.setattr(_site, "write_pdf", write_pdf)
     people[:100].to_csv("staff.csv", index=False)
     people[:200].to_csv("other.csv", index=False)

@@ -10,7 +10,7 @@ import pytest
 
 from fairnotes import read_table
 from fairnotes.cli import main
-from fairnotes.report import _quarto, _results, _run, build_report
+from fairnotes.report import _rendering, _results, _run, build_report
 
 COMMAND = ["report", "staff.csv", "--decisions", "y", "--sensitive", "sex", "-o", "site"]
 
@@ -36,7 +36,7 @@ def test_the_summarys_answer_is_flushed_before_quarto_and_again_for_an_unchanged
     pipe = io.BytesIO()
     before_quarto = []
 
-    def render(project):
+    def render(project, **_):
         before_quarto.append(pipe.getvalue().decode())
         (project / "_site/staff").mkdir(parents=True)
         (project / "_site/index.html").write_text('<a href="./staff/index.html">')
@@ -44,7 +44,7 @@ def test_the_summarys_answer_is_flushed_before_quarto_and_again_for_an_unchanged
         return project / "_site"
 
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(pipe, encoding="utf-8"))
-    monkeypatch.setattr(_quarto, "render", render)
+    monkeypatch.setattr(_rendering, "render", render)
     command = [*COMMAND, "--sections", "selection", "--action", "hired\x07"]
     for flags in [[], [], ["--no-render"]]:
         assert main([*command, *flags]) == 0

@@ -18,7 +18,7 @@ from fairnotes.report import (
     Page,
     ReportError,
     _build,
-    _quarto,
+    _rendering,
     _results,
     _reuse,
     _run,
@@ -119,7 +119,7 @@ def renders(fig2, tmp_path, monkeypatch):
     """Builds with stand-ins for the notebooks and Quarto, and returns whether Quarto ran."""
     rendered = []
 
-    def render(project):
+    def render(project, **_):
         rendered.append(project)
         for page in list(project.rglob("*.qmd")):
             text = re.sub(r"\]\((\S+)\.qmd\)", r' href="./\1.html"', page.read_text("utf-8"))
@@ -134,7 +134,7 @@ def renders(fig2, tmp_path, monkeypatch):
         return bool(rendered)
 
     monkeypatch.setattr(_run.Kernel, "run", lambda _, path, __: nbformat.read(path, 4))
-    monkeypatch.setattr(_quarto, "render", render)
+    monkeypatch.setattr(_rendering, "render", render)
     monkeypatch.setattr(_site, "write_pdf", lambda report: (report.path / "report.pdf").touch())
     return build
 

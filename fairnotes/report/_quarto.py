@@ -1,7 +1,5 @@
 """Find Quarto, or install it once into the user's cache, and run it."""
 
-import hashlib
-import json
 import os
 import platform
 import re
@@ -10,11 +8,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile
-from urllib.parse import unquote
 
 from filelock import FileLock
 
@@ -22,7 +19,6 @@ from .._base.files import cache_folder
 from ._errors import ReportError
 from ._processes import kill_tree
 from ._scratch import scratch
-from ._sliders import add_scripts
 
 VERSION = "1.9.38"
 # The Typst in 1.6 lacks `block(sticky:)`, which our PDF needs. 1.3 also lets a table's text read
@@ -127,13 +123,15 @@ def _activate(prefix: Path) -> tuple[str, dict[str, str]]:
     return program, env
 
 
-def run(folder: Path, *files: str) -> None:
-    """Render these files, or else the project in the folder."""
+@contextmanager
+def running(folder: Path, *files: str) -> Iterator[None]:
+    """Start to render these files, or else the project in the folder. Leaving waits for the end."""
     program, env = find_quarto()
     command = [program, "render", *files, "--no-execute"]
     with TemporaryFile() as output:
         process = subprocess.Popen(command, cwd=folder, env=env, stdout=output, stderr=output)
         try:
+            yield
             # On Windows, Ctrl-C ends a sleep, but not a wait for a process.
             while process.poll() is None:
                 time.sleep(0.05)
@@ -148,65 +146,7 @@ def run(folder: Path, *files: str) -> None:
         raise ReportError("Quarto failed:\n" + "\n".join(log.splitlines()[-15:]))
 
 
-def _for_keyboards(html: str) -> str:
-    """Return the page with a link that skips the menus, and tables that keys can scroll."""
-    skip = '<a class="skip" href="#quarto-document-content">Skip to the text</a>'
-    html = re.sub(r"(?m)^<body\b[^>]*>", rf"\g<0>{skip}", html, count=1)
-    return re.sub(r"<div class=.scroll.>", '<div class="scroll" tabindex="0">', html)
-
-
-def _with_script(html: str) -> str:
-    """Return the page with the little script that every page has."""
-    script = (Path(__file__).parent / "theme" / "page.js").read_text(encoding="utf-8")
-    return html.replace("</body>", f"<script>\n{script}</script>\n</body>")
-
-
-def _offer_notebooks(html: str, source: Path, target: Path) -> None:
-    """Write each notebook that the page offers as a script too, for page.js to save from disk."""
-    for name in re.findall(r'<a href="([^"/\\]+\.ipynb)" download', html):
-        notebook = source / unquote(name)
-        if notebook.is_file():
-            text = json.dumps(notebook.read_bytes().decode())
-            script = f"document.currentScript.notebook = {text};\n"
-            (target / f"{notebook.name}.js").write_text(script, encoding="utf-8")
-
-
-@contextmanager
-def _analysed_theme(project: Path) -> Iterator[None]:
-    """Lend the project Quarto's last analysis of the theme, which saves over a second.
-
-    Quarto keeps that inside a project, and each of ours is new. It finds what it kept by a hash
-    of the theme's text, and so never uses a copy that is out of date.
-    """
-    in_project = project / ".quarto" / "project-cache"
-    program, _ = find_quarto()
-    styles = [path.read_bytes() for path in sorted(project.glob("_theme/*.scss"))]
-    key = hashlib.sha256(
-        repr([program, Path(program).stat().st_mtime, styles]).encode()
-    ).hexdigest()
-    kept = cache_folder() / "themes" / key[:16]
-    if kept.exists():
-        shutil.copytree(kept, in_project, dirs_exist_ok=True)
-    yield
-    if kept.exists():
-        return
-    with suppress(OSError):  # the cache is read-only, or another build was first
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        with scratch(str(kept.parent)) as draft:
-            shutil.copytree(in_project, draft / "theme")
-            (draft / "theme").rename(kept)
-
-
-def render(project: Path) -> Path:
-    """Render a website project, and return the folder that holds the site."""
-    with _analysed_theme(project):
-        run(project)
-    site = project / "_site"
-    for page in site.rglob("*.html"):
-        # A browser refuses module scripts on a page that is opened from disk. None is needed.
-        html = page.read_text(encoding="utf-8")
-        html = re.sub(r'<script src="[^"]*" type="module"></script>\n', "", html)
-        html = _with_script(_for_keyboards(html))
-        _offer_notebooks(html, project / page.parent.relative_to(site), page.parent)
-        page.write_text(add_scripts(html, page, site), encoding="utf-8")
-    return site
+def run(folder: Path, *files: str) -> None:
+    """Render these files, and wait for the end."""
+    with running(folder, *files):
+        pass

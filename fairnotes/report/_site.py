@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import yaml
+from joblib import effective_n_jobs
 
 from .._base.files import FONTS
 from .._base.words import visible
-from . import _earlier_reports, _quarto
+from . import _earlier_reports, _rendering
 from ._errors import ReportError
 from ._folder import (
     check_output,
@@ -41,6 +42,7 @@ def _reports_only(project: Path, reports: Sequence[Report]) -> None:
     config = {
         "project": {"type": "website", "render": ["**/*.qmd"]},
         "metadata-files": ["_theme/format.yml"],
+        "search": False,  # or else Quarto would still index each page
         "website": {
             "title": "fairnotes",
             "search": False,
@@ -148,8 +150,10 @@ class Site:
             return replace(self, project=project).put(place)
 
     def _render(self, reports: Sequence[Report]) -> Path:
+        has_only_reports = self.configure is None
+        may_halve = has_only_reports and effective_n_jobs(self.how.n_jobs) > 1
         try:
-            site = _quarto.render(self.project)
+            site = _rendering.render(self.project, may_halve=may_halve)
         except ReportError as error:
             for leftover in (".quarto", "_site"):
                 shutil.rmtree(self.project / leftover, ignore_errors=True)
