@@ -5,6 +5,7 @@ distributed alike in every group?"""
 
 # %% auto #0
 __all__ = [
+    "ROWS_AT_ONCE",
     "NEGLIGIBLE_CHANCE",
     "COUNTS_AT_ONCE",
     "ks_distance",
@@ -77,9 +78,17 @@ def orthant_distance(nominal: list[bool], ranks: Ints, weights: Floats) -> Float
 
 
 # %% ../nbs/11_distributions.ipynb #329c6bc9
+ROWS_AT_ONCE = 250  # bounds the memory of the distances
+
+
 def energy_distance(points: Floats, weights: Floats) -> Floats:
     """Return the energy distance between the groups, for each column of signed weights."""
-    return np.asarray(-(weights * (cdist(points, points) @ weights)).sum(axis=0))
+    over_all_pairs = np.zeros(weights.shape[1:])
+    for start in range(0, len(points), ROWS_AT_ONCE):
+        some = slice(start, start + ROWS_AT_ONCE)
+        to_everyone = cdist(points[some], points)
+        over_all_pairs += (weights[some] * (to_everyone @ weights)).sum(axis=0)
+    return -over_all_pairs
 
 
 # %% ../nbs/11_distributions.ipynb #4347dc12

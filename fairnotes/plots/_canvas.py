@@ -1,6 +1,7 @@
 """What all figures share: style, colours, alt text, and dots with intervals."""
 
 import base64
+import gc
 import io
 import math
 import os
@@ -89,15 +90,18 @@ def for_phone() -> bool:
 
 def _png(figure: Figure) -> str:
     """Return the image in base 64. `savefig` would draw a figure that lays itself out twice."""
+    if PHONE_VARIABLE in os.environ:  # a site's kernel draws dozens of figures in a row
+        gc.collect()  # a figure refers to itself, so the last one still holds its pixels
     own_dpi = figure.dpi
     own_canvas = figure.canvas
     try:
         figure.set_dpi(_DPI)
-        pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+        drawing: Any = FigureCanvasAgg(figure)
+        drawing.draw()
     finally:
         figure.set_dpi(own_dpi)
         figure.set_canvas(own_canvas)
-    opaque = Image.frombuffer("RGBA", size, pixels).convert("RGB")
+    opaque = Image.fromarray(np.asarray(drawing.buffer_rgba())).convert("RGB")
     buffer = io.BytesIO()
     opaque.save(buffer, "png", dpi=(_DPI, _DPI), compress_level=_COMPRESSION)
     return base64.b64encode(buffer.getvalue()).decode()

@@ -27,8 +27,8 @@ _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _COMMAND = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
 _KERNEL_OPTIONS = [
     "--HistoryManager.enabled=False",
-    # Imports make small objects by the million, and Python looks for garbage every 700.
-    "--IPKernelApp.code_to_run=__import__('gc').set_threshold(5000)",
+    "--InteractiveShell.cache_size=0",  # or else `Out` would keep every figure with its pixels
+    "--IPKernelApp.extra_extensions=fairnotes.report._kernel_start",
 ]
 _SHUTDOWN_WAIT = 1.0  # seconds. Now and then a kernel hangs on its way out, with its work done
 # A template of a user's own need not declare the parameters that it leaves to `Page`.

@@ -1,11 +1,9 @@
 """What a template notebook uses to get its data, show its results and store them."""
 
-import gc
 import os
 import pickle
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -38,12 +36,6 @@ from ._standalone import job_from_parameters, open_results
 _NARROWING = ["fewer_groups", "sample", "wide_table"]  # kinds of note
 JOB_VARIABLE = "FAIRNOTES_JOB"
 MEMORY_VARIABLE = "FAIRNOTES_STEPS"
-
-
-@cache  # once in a kernel's life
-def _freeze_imports() -> None:
-    """Spare the garbage collector the libraries' objects, which it would search time and again."""
-    gc.freeze()
 
 
 class Page(PageWriter):
@@ -96,7 +88,6 @@ class Page(PageWriter):
         self._section = check_name(parameters.get("section", "page"))
         job_file = os.environ.get(JOB_VARIABLE)
         if job_file:
-            _freeze_imports()
             job, gate = pickle.loads(Path(job_file).read_bytes())
             folder = Path()
             note = ""
