@@ -11,11 +11,14 @@ from urllib.parse import quote, unquote, urldefrag
 import pytest
 from playwright.sync_api import sync_playwright
 
+# The first is the same engine without the browser's own windows, and is quicker.
+PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser"]
+
 
 @contextmanager
 def launched():
     """A running Chromium. While it runs, this thread can start no other event loop."""
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
     with sync_playwright() as playwright:

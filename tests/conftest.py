@@ -2,6 +2,7 @@ import gc
 import os
 import re
 from functools import cache
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -83,14 +84,28 @@ def pytest_collection_modifyitems(config, items):
     items[:] = [item for item in items if item not in left_out]
 
 
-def pytest_collection_finish():
-    gc.collect()
-    gc.freeze()  # the libraries and the tests stay to the end, so no later pass need search them
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """The libraries and the tests stay to the end, so the garbage collector can leave them be."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(5000)  # as in a report's kernels
+        gc.enable()
 
 
 @pytest.fixture(scope="session")
 def load():
     return cache(fn.load_dataset)
+
+
+@pytest.fixture(scope="module")
+def short_frontier():
+    """For tests of `compare_policies` that never read its frontier, a third of its work."""
+    with patch("fairnotes.studies._policies._N_GOALS", 2):
+        yield
 
 
 @pytest.fixture

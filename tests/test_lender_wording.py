@@ -129,7 +129,8 @@ def test_the_pages_of_a_lender_with_one_column_and_no_lottery(tmp_path):
     table = loans()[["area", "s", "repaid"]]
     data = fn.read_table(table, target="repaid", sensitive="s", favourable=True)
     sections = ["data", "differences", "hide"]
-    site = build_report(data, tmp_path, sections=sections, preset="quick", render=False, **GOAL)
+    options = {"preset": "quick", "render": False, "n_jobs": 1}
+    site = build_report(data, tmp_path, sections=sections, **options, **GOAL)
     folder = next(site.glob("*/results.json")).parent
     stored = json.loads((folder / "results.json").read_text("utf-8"))["sections"]
     hide = (folder / "hide.qmd").read_text("utf-8")

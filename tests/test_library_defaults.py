@@ -14,6 +14,8 @@ from sklearn.tree import DecisionTreeClassifier
 import fairnotes as fn
 from fairnotes._base.optimiser import minimise
 
+pytestmark = pytest.mark.usefixtures("short_frontier")
+
 
 def candidates(n=600, seed=0):
     """A table, and who was hired. Women have less experience, and nothing else counts."""

@@ -23,6 +23,8 @@ from fairnotes.report import Page
 from fairnotes.report._sections import TEMPLATES
 from fairnotes.studies._policy_table import POLICIES, Policy
 
+pytestmark = pytest.mark.usefixtures("short_frontier")
+
 LIGHT = {"sensitive": "s", "estimator": LogisticRegression(), "random_state": 0}
 
 

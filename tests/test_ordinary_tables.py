@@ -19,7 +19,10 @@ from fairnotes.findings._summary import Summary
 from fairnotes.scores import band_starts
 from fairnotes.thresholds import choose_rule
 
-pytestmark = pytest.mark.xdist_group("ordinary tables")
+pytestmark = [
+    pytest.mark.xdist_group("ordinary tables"),
+    pytest.mark.usefixtures("short_frontier"),
+]
 LIGHT = {"sensitive": "s", "estimator": LogisticRegression(), "policies": [], "random_state": 0}
 
 

@@ -44,7 +44,7 @@ OPTIONS = {"target": "y", "positive": "good", "sensitive": "sex", "decisions": "
 def test_no_planted_value_is_anywhere_in_the_folder(people, tmp_path):
     data = fn.read_table(planted(people), **OPTIONS)
     assert "Zq" in "".join(data.notes)  # the table's owner is told
-    site = build_report(data, tmp_path / "site", preset="quick", pdf=True)
+    site = build_report(data, tmp_path / "site", preset="quick", pdf=True, n_jobs=1)
     results = json.loads((site / "table/results.json").read_text("utf-8"))
     assert not any("skipped" in one for one in results["sections"].values())
     files = [one for one in site.rglob("*") if one.is_file() and "site_libs" not in one.parts]

@@ -26,6 +26,8 @@ from fairnotes.plots._answer import plot_answer
 from fairnotes.report import Page
 from fairnotes.studies._base_rates import base_rates
 
+pytestmark = pytest.mark.usefixtures("short_frontier")
+
 HOSTILE = "<b>x</b> *y* $z$ {{< env HOME >}} #[a](b) \\"
 
 

@@ -172,18 +172,13 @@ def test_each_notebook_runs_again_with_other_jobs_and_gives_the_same_numbers(nam
     before, notebooks = results(odd), sorted(odd.glob("*.ipynb"))
     assert len(notebooks) == 9
     shutil.rmtree(odd / "rerun", ignore_errors=True)
-    for path in (one for one in notebooks if names is None or one.stem in names):
-        stored = json.loads(path.read_text("utf-8"))["metadata"]["papermill"]["parameters"]
-        Runner().run(
-            path, cwd=odd, parameters=stored | {"n_jobs": 1 if stored["n_jobs"] > 1 else 2}
-        )
-    assert results(odd) == before
-    assert not (odd / "rerun").exists()
-    Runner().run(
-        odd / "decisions.ipynb",
-        cwd=odd,
-        parameters=stored | {"seed": 1, "section": "decisions"},
-    )
+    with Runner().kernel(odd) as kernel:
+        for path in (one for one in notebooks if names is None or one.stem in names):
+            stored = json.loads(path.read_text("utf-8"))["metadata"]["papermill"]["parameters"]
+            kernel.run(path, stored | {"n_jobs": 1 if stored["n_jobs"] > 1 else 2})
+        assert results(odd) == before
+        assert not (odd / "rerun").exists()
+        kernel.run(odd / "decisions.ipynb", stored | {"seed": 1, "section": "decisions"})
     assert (results(odd), results(odd / "rerun")["seed"]) == (before, 1)
 
 
