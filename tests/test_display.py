@@ -66,9 +66,10 @@ def test_a_progress_bar_shows_in_a_notebook_and_leaves_no_line(tmp_path):
         "red = []; sys.stderr.write = red.append\n"
         "run_all(time.sleep, [[0.4]] * 8, n_jobs=1, label='Naps'); assert not red"
     )
-    cell = nbformat.v4.new_code_cell(f"import os; os.environ.pop('TQDM_DISABLE')\n{code}")
+    cell = nbformat.v4.new_code_cell(code)
     nbformat.write(nbformat.v4.new_notebook(cells=[cell]), tmp_path / "a.ipynb")
-    [output] = Runner().run(tmp_path / "a.ipynb", cwd=tmp_path).cells[-1].outputs
+    done = Runner().run(tmp_path / "a.ipynb", cwd=tmp_path, TQDM_DISABLE="")
+    [output] = done.cells[-1].outputs
     assert output["data"] == {"text/plain": ""}
 
 
