@@ -2,19 +2,21 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
 
 
-def packed(thing: Any) -> bytes:
-    """Return a pickle that also holds the classes and functions of a notebook or a script."""
-    return bytes(cloudpickle.dumps(thing))
+def pack(thing: Any, path: Path) -> None:
+    """Write a pickle that also holds the classes and functions of a notebook or a script."""
+    with path.open("wb") as file:
+        cloudpickle.dump(thing, file)
 
 
 def check_can_travel(estimator: Any) -> None:
     try:
-        packed(estimator)
+        cloudpickle.dumps(estimator)
     except Exception as error:  # the user's own classes may raise anything
         raise ValueError(
             "A report's pages run in other processes, and the estimator cannot be pickled to go "

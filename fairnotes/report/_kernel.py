@@ -27,7 +27,6 @@ _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _COMMAND = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
 _KERNEL_OPTIONS = [
     "--HistoryManager.enabled=False",
-    "--InteractiveShell.cache_size=0",  # or else `Out` would keep every figure with its pixels
     "--IPKernelApp.extra_extensions=fairnotes.report._kernel_start",
 ]
 _SHUTDOWN_WAIT = 1.0  # seconds. Now and then a kernel hangs on its way out, with its work done

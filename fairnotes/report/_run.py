@@ -20,7 +20,7 @@ from .._base.progress import PROGRESS_VARIABLE
 from . import _results
 from ._cluster import SCHEDULER_VARIABLE
 from ._errors import CellError, ReportError
-from ._handing_over import import_path, packed
+from ._handing_over import import_path, pack
 from ._jobs import Job, Options
 from ._kernel import Kernel, Runner
 from ._overview import warnings_on
@@ -177,7 +177,7 @@ class Run:
         with scratch() as private, ThreadPoolExecutor(n_kernels) as pool:
             gate = job.gate()
             job_file = private / _JOB  # the rows must not reach the output
-            job_file.write_bytes(packed((replace(job, data=gate.admitted.data), gate)))
+            pack((replace(job, data=gate.admitted.data), gate), job_file)
             environment = self._environment(job, job_file)
             first = _longest_first(job.pages, len(job.data.X)) if n_kernels > 1 else []
             queue = SectionQueue(job.pages, first, partial(_results.running, str(job_file)))
