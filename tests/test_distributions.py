@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import fairnotes as fn
-from fairnotes.distributions import pair_groups
+from fairnotes.distributions import ROWS_AT_ONCE, energy_distance, pair_groups
 from fairnotes.groups import find_groups
 
 samples = st.lists(st.integers(-5, 5), min_size=2, max_size=25)
@@ -31,6 +31,15 @@ def test_statistics_agree_with_scipy(a, b):
         )
     energy = compare(fn.energy_test, a, b, n_resamples=19)["statistic"]
     assert energy * (np.ptp(a + b) or 1) == pytest.approx(stats.energy_distance(a, b) ** 2)
+
+
+def test_the_energy_distance_counts_every_pair_of_many_people():
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(40, size=333), rng.integers(5, 50, size=280)
+    assert len(a) + len(b) > 2 * ROWS_AT_ONCE
+    signed = np.repeat([1 / len(a), -1 / len(b)], [len(a), len(b)])
+    [energy] = energy_distance(np.concatenate([a, b])[:, None], signed[:, None])
+    assert energy == pytest.approx(stats.energy_distance(a, b) ** 2)
 
 
 def test_paper_method_agrees_with_scipy_on_every_column_of_bank(load):
