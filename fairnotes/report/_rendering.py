@@ -15,9 +15,8 @@ from . import _quarto
 from ._scratch import scratch
 from ._sliders import add_scripts
 
-_FEWEST_TO_HALVE = (
-    8  # pages. With fewer, a second Quarto would take more memory than the kernel
-)
+# In pages. A report with fewer has run in one kernel, and two Quartos would need more memory.
+_FEWEST_TO_HALVE = 8
 _LINK_TO_A_SOURCE = r'(<(?:a|link) [^<>]*href=")([^":#]*)\.qmd(?=["#])'
 
 
