@@ -2,17 +2,16 @@
 
 import argparse
 import errno
-import gc
 import io
 import signal
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import __version__
+from ._base.garbage import lasting_objects
 from ._base.terminal import write_if_read
 from ._base.words import visible
 from .report._errors import ReportError, UnreadInputError
@@ -200,7 +199,7 @@ def _plan(args: argparse.Namespace, *, for_audit: bool = False) -> "Plan":
 def _report(args: argparse.Namespace) -> _Ending:
     # Beside JupyterLab, nbformat's import builds a parser of addresses: 1.5 s, and never used.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    with _lasting_objects():
+    with lasting_objects():
         from .report._build import build
         from .report._jobs import Options
 
@@ -211,20 +210,6 @@ def _report(args: argparse.Namespace) -> _Ending:
     return _Ending([f"The notebooks are in {output}"])
 
 
-@contextmanager
-def _lasting_objects() -> Iterator[None]:
-    """Keep the garbage collector off what is made here, now and later.
-
-    Imported modules are never garbage, and searching them takes a seventh of an audit's time.
-    """
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
 def _audit(args: argparse.Namespace) -> _Ending:
     # A report would take the bundled data here, which must not pass for the user's.
     if not args.sources and not _SETTINGS.exists():
@@ -232,7 +217,7 @@ def _audit(args: argparse.Namespace) -> _Ending:
             "There is nothing to audit. Name a file or a dataset, as in `fairnotes audit compas`, "
             f"or run this in a folder that has a {_SETTINGS}."
         )
-    with _lasting_objects():
+    with lasting_objects():
         from .report._audit import run_audits
         from .report._audit_json import as_json
         from .report._audit_text import as_lines

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import fairnotes as fn
+from fairnotes._base.garbage import lasting_objects
 
 os.environ["TQDM_DISABLE"] = "1"
 settings.register_profile(
@@ -87,13 +88,9 @@ def pytest_collection_modifyitems(config, items):
 @pytest.hookimpl(wrapper=True)
 def pytest_collection():
     """The libraries and the tests stay to the end, so the garbage collector can leave them be."""
-    gc.disable()
-    try:
+    gc.set_threshold(5000)  # as in a report's kernels
+    with lasting_objects():
         return (yield)
-    finally:
-        gc.freeze()
-        gc.set_threshold(5000)  # as in a report's kernels
-        gc.enable()
 
 
 @pytest.fixture(scope="session")

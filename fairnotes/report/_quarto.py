@@ -147,6 +147,6 @@ def running(folder: Path, *files: str) -> Iterator[None]:
 
 
 def run(folder: Path, *files: str) -> None:
-    """Render these files, and wait for the end."""
+    """Render these files, or else the project in the folder, and wait for the end."""
     with running(folder, *files):
         pass

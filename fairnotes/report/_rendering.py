@@ -15,7 +15,7 @@ from . import _quarto
 from ._scratch import scratch
 from ._sliders import add_scripts
 
-# In pages. A report with fewer has run in one kernel, and two Quartos would need more memory.
+# In pages. Most reports with fewer run in one kernel, and two Quartos would need more memory.
 _FEWEST_TO_HALVE = 8
 _LINK_TO_A_SOURCE = r'(<(?:a|link) [^<>]*href=")([^":#]*)\.qmd(?=["#])'
 
