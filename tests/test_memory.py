@@ -1,5 +1,7 @@
 """Memory, by what NumPy allocates. Times are in `benchmarks/`."""
 
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
@@ -10,6 +12,7 @@ from threadpoolctl import threadpool_info
 
 import fairnotes as fn
 from fairnotes._base.workers import run_all
+from fairnotes.data._admission import admit
 from fairnotes.encoding import EncodedRows, encode
 
 
@@ -63,3 +66,23 @@ def test_a_test_that_samples_encodes_only_its_sample(name):
     )
     rows = rng.permutation(12_000)[:50]
     assert np.array_equal(EncodedRows(X[:12_000])[rows], encode(X[:12_000])[rows])
+
+
+def test_a_small_csv_file_is_read_in_a_few_megabytes(people, tmp_path):
+    """In a new interpreter, since chardet keeps its 23 MB of languages once it has loaded them."""
+    people.to_csv(tmp_path / "people.csv", index=False)
+    code = """
+import tracemalloc
+from fairnotes import read_table
+tracemalloc.start()
+read_table("people.csv", target="y", sensitive="sex")
+print(tracemalloc.get_traced_memory()[1])
+"""
+    assert int(subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path)) < 10e6
+
+
+def test_the_people_of_an_audit_share_one_copy_of_each_groups_name(people):
+    data = fn.read_table(people, decisions="y", sensitive=["sex", "job"])
+    jobs = admit(data).by_column["job"].X["job"]
+    assert jobs.tolist() == people["job"].tolist()
+    assert len({id(name) for name in jobs.to_numpy()}) == 3

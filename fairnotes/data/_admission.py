@@ -149,11 +149,17 @@ def _too_few() -> UnsuitableData:
     )
 
 
-def _groups_in(parts: list[Dataset], kind: Any = None) -> pd.DataFrame:
+def _as_objects(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the table as Python's own values, with one copy of a text for all who have it."""
+    texts = [name for name, kind in table.dtypes.items() if isinstance(kind, pd.StringDtype)]
+    return table.astype(dict.fromkeys(texts, "category")).astype(object)
+
+
+def _groups_in(parts: list[Dataset], *, as_objects: bool = False) -> pd.DataFrame:
     """Return the sensitive columns of these parts' people, by their numbers."""
     tables = [sensitive_part(part.X, part.sensitive) for part in parts]
-    if kind is not None:
-        tables = [table.astype(kind) for table in tables]
+    if as_objects:
+        tables = [_as_objects(table) for table in tables]
     return pd.concat(tables, ignore_index=True)
 
 
@@ -182,7 +188,7 @@ def admit(data: Dataset) -> Admitted:
     groups = _groups_in(parts)
     find_groups(groups, at_least=2)  # to refuse a table with one group
     large = in_large_groups(groups)
-    all_groups = _groups_in(everyone, object)
+    all_groups = _groups_in(everyone, as_objects=True)
 
     audited = None
     by_column = {}

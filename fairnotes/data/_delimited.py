@@ -22,7 +22,7 @@ _TOP_CHARACTERS = 2_000_000  # in which the separator and the header are looked 
 _LONGEST_CELL = 2**31 - 1  # the most that the csv module can be told on every system
 
 # More rows at once are quicker to read, and take more memory before the size is checked.
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 10_000
 
 
 class _Fit(NamedTuple):

@@ -118,9 +118,10 @@ def _read(
 
 
 def _media_type(start: bytes) -> str:
-    """Return the type of a file that starts like this, such as "application/gzip"."""
+    """Return the type of a binary file that starts like this, such as "application/gzip"."""
+    # chardet must be offered an encoding. If that fits, it loads 23 MB to guess the language too.
     found = chardet.detect(
-        start, include_encodings=["utf-8"], no_match_encoding=None, empty_input_encoding=None
+        start, include_encodings=["utf-32"], no_match_encoding=None, empty_input_encoding=None
     )
     return found["mime_type"] or ""
 
