@@ -70,9 +70,7 @@ def as_group_names(values: Any, *, refuse_measurements: bool) -> tuple[pd.Index,
             places, _ = pd.factorize(places * len(columns) + codes)  # a number for each pair
         _, first_rows = np.unique(places, return_index=True)
         first = columns.iloc[first_rows]
-        rows: Any = pd.MultiIndex.from_frame(first.astype(object).infer_objects())
-        _, names = rows.factorize()
-        return names.set_names(rows.names), places
+        return pd.MultiIndex.from_frame(first.astype(object).infer_objects()), places
     places, distinct = column.array.factorize()
     return pd.Index(np.asarray(distinct, dtype=object), name=name).infer_objects(), places
 
