@@ -3,7 +3,6 @@
 import inspect
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -21,6 +20,8 @@ from fairnotes.report._scratch import scratch
 from fairnotes.report._text import box, verbatim
 
 from . import maths
+
+Outputs = dict[str, list[NotebookNode]]  # those of some cells, by each cell's id
 
 _CONTENTS = {
     "toc": True,
@@ -73,7 +74,9 @@ def write_chapter(chapter: Path, folder: Path, kernel: Kernel) -> None:
         f"<a href='{chapter.name}' download>Download this page as a notebook</a>, or get all "
         "chapters with `fairnotes book DIR`."
     )
-    prefix = f"{number(chapter)}\u00a0\u00a0" * bool(number(chapter))
+    prefix = ""
+    if number(chapter):
+        prefix = f"{number(chapter)}\u00a0\u00a0"
     _write(notebook, copy.with_suffix(".qmd"), offer, prefix, **_CONTENTS)
 
 
@@ -88,22 +91,22 @@ def book_menu() -> dict[str, Any]:
     return {"title": "Chapters", "style": "docked", "contents": contents}
 
 
-def write_chapters(waiting: Iterator[Path], folder: Path, runner: Runner) -> None:
-    """Take chapters until none is left. They share a kernel's imports, but no variable or file."""
-    with scratch() as cwd, runner.kernel(cwd, FAIRNOTES_PHONE_FIGURES="1") as kernel:
-        for chapter in waiting:
-            write_chapter(chapter, folder, kernel)
-            for left in cwd.iterdir():
-                shutil.rmtree(left) if left.is_dir() else left.unlink()
+def _empty(folder: Path) -> None:
+    for left in folder.iterdir():
+        if left.is_dir():
+            shutil.rmtree(left)
+        else:
+            left.unlink()
 
 
-def run_lab(master: Path, runner: Runner) -> dict[str, list[NotebookNode]]:
-    """Run the solved lab. Return the outputs of its given cells, by each cell's id."""
+def run_lab(master: Path, kernel: Kernel) -> Outputs:
+    """Run the solved lab. Return the outputs of its given cells."""
     sys.stderr.write(f"Running lab {master.stem}\n")
     given = {part.cell.id for part in read_master(master).having("setup", "plain")}
-    with tempfile.TemporaryDirectory() as cwd:
-        nbformat.write(make_copy(master, solutions=True), solved := Path(cwd, master.name))
-        notebook = runner.run(solved, cwd=Path(cwd), FAIRNOTES_PHONE_FIGURES="1")
+    with scratch() as folder:
+        solved = folder / master.name
+        nbformat.write(make_copy(master, solutions=True), solved)
+        notebook = kernel.run(solved)
     return {
         cell.id: cell.outputs
         for cell in notebook.cells
@@ -111,9 +114,23 @@ def run_lab(master: Path, runner: Runner) -> dict[str, list[NotebookNode]]:
     }
 
 
-def write_labs(
-    folder: Path, outputs: Mapping[Path, Mapping[str, list[NotebookNode]]] | None = None
-) -> None:
+def run_notebooks(waiting: Iterator[Path], folder: Path, runner: Runner) -> dict[Path, Outputs]:
+    """Take labs and chapters until none is left, and write the chapters' pages to the folder.
+
+    Return each lab's outputs. The notebooks share a kernel's imports, but no variable or file.
+    """
+    outputs = {}
+    with scratch() as cwd, runner.kernel(cwd, FAIRNOTES_PHONE_FIGURES="1") as kernel:
+        for notebook in waiting:
+            if notebook in masters():
+                outputs[notebook] = run_lab(notebook, kernel)
+            else:
+                write_chapter(notebook, folder, kernel)
+            _empty(cwd)
+    return outputs
+
+
+def write_labs(folder: Path, outputs: Mapping[Path, Outputs] | None = None) -> None:
     """The students' copies, whose pages show what `run_lab` returned for each master."""
     folder.mkdir()
     for master in masters():

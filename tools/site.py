@@ -30,7 +30,7 @@ from fairnotes.report._settings import read_settings
 from fairnotes.studies._presets import PRESETS
 
 from .api import WITH_CONTENTS, write_api
-from .chapters import book_menu, run_lab, write_chapters, write_labs
+from .chapters import Outputs, book_menu, run_notebooks, write_labs
 from .export import ROOT
 from .reproduce import PAPERS, write_check
 
@@ -68,22 +68,31 @@ def configure(project: Path, reports: Sequence[Report]) -> None:
     cards = [front_matter(title="Data cards", **WITH_CONTENTS), *map(card, LOADERS)]
     (project / "docs" / "data.qmd").write_text("\n".join(cards), "utf-8")
     write_api(project / "api")
-    runner, lanes, waiting = Runner(), min(4, cpu_count()), iter(list(chapters()))
-    with ThreadPoolExecutor(lanes) as pool:
+    _write_notebooks(project)
+
+
+def _write_notebooks(project: Path) -> None:
+    """Run the labs, the chapters and the papers' checks side by side, and write their pages."""
+    runner = Runner()
+    n_lanes = min(4, cpu_count())
+    waiting = iter([*masters(), *chapters()])
+    outputs: dict[Path, Outputs] = {}
+    with ThreadPoolExecutor(n_lanes) as pool:
         try:
-            labs = {one: pool.submit(run_lab, one, runner) for one in masters()}
-            running = [
-                *(pool.submit(write_check, one, project / "papers", runner) for one in PAPERS),
-                *(
-                    pool.submit(write_chapters, waiting, project / "chapters", runner)
-                    for _ in range(lanes)
-                ),
+            checks = [
+                pool.submit(write_check, paper, project / "papers", runner) for paper in PAPERS
             ]
-            write_labs(project / "labs", {one: run.result() for one, run in labs.items()})
-            for future in running:
-                future.result()
+            lanes = [
+                pool.submit(run_notebooks, waiting, project / "chapters", runner)
+                for _ in range(n_lanes)
+            ]
+            for check in checks:
+                check.result()
+            for lane in lanes:
+                outputs |= lane.result()
         finally:
             runner.stop()
+    write_labs(project / "labs", outputs)
 
 
 def add_slides(site: Path) -> None:
