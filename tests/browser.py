@@ -13,6 +13,13 @@ from playwright.sync_api import sync_playwright
 
 # The first is the same engine without the browser's own windows, and is quicker.
 PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser"]
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    # No host but `served`'s can be reached. Playwright's routes would switch the cache off.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+]
 
 
 @contextmanager
@@ -22,8 +29,7 @@ def launched():
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=program, args=flags)
+        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
 
 
 @contextmanager
@@ -75,7 +81,6 @@ def faults(page, site, width=390, address=None):
     page.on("pageerror", lambda error: found.append(str(error)))
     page.on("dialog", lambda dialog: (found.append(dialog.message), dialog.dismiss()))
     page.on("request", lambda r: r.url.startswith((root, "data:")) or found.append(r.url))
-    page.route(lambda url: not url.startswith(root), lambda route: route.abort())
     page.set_viewport_size({"width": width, "height": 800})
     for path in sorted(site.rglob("*.html")):
         url = root + quote(path.relative_to(site).as_posix())

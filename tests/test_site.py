@@ -231,7 +231,9 @@ def test_the_check_itself_sees_faults(tmp_path, chromium):
     (tmp_path / "a.html").write_text(
         "<a href='gone.html'>x</a><a href='#nowhere'>y</a><script>console.error('boom')</script>"
         "<img src='data:,' style='display: block; width: 900px'>"
+        "<img src='https://outside.invalid/a.png' alt='a'>"
     )
     with chromium() as page:
         found = " ".join(faults(page, tmp_path))
     assert all(word in found for word in ["gone.html", "nowhere", "boom", "too wide", "no alt"])
+    assert "outside.invalid" in found
