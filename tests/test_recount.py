@@ -25,7 +25,8 @@ class Recount:
     def people(self, group, by=None, having=()):
         columns = [by] if by in self.sensitive else self.sensitive
         rows = self.table.dropna(subset=[*columns, *having])
-        return rows[rows[columns].agg(" & ".join, axis=1) == group]
+        names = [" & ".join(values) for values in rows[columns].to_numpy()]
+        return rows[np.array(names, dtype=object) == group]
 
     def mean(self, rows, column):
         return np.average(rows[column], weights=rows["weight"]) if len(rows) else np.nan
