@@ -56,9 +56,8 @@ class World:
         share = np.dot(self.sizes, self.sides) / sum(self.sizes)
         odds = np.log(share / (1 - share)) - self.shift * (a + self.shift / 2)
         guess = expit(odds + self.reveal * (proxy - self.reveal / 2))
-        a, b, proxy = np.round(
-            [a, b, proxy], 1 if self.weights else 9
-        )  # trees bin these faster
+        decimals = 1 if self.weights else 9  # with weights, trees bin few values much faster
+        a, b, proxy = np.round([a, b, proxy], decimals)
         if self.ties:
             a, b, proxy = np.sign(a), np.sign(b), np.sign(proxy - self.reveal / 2)
         lower, upper = (expit(self.base + 1.5 * a + b + gain) for gain in (0, self.effect))

@@ -79,7 +79,11 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker("long")
         if "chromium" in [*item.function.__code__.co_names, *item.fixturenames]:
             item.add_marker("browser")
-    tiers = NOT_QUICK * config.getoption("quick") + ["long"] * (not config.getoption("long"))
+    tiers = []
+    if config.getoption("quick"):
+        tiers += NOT_QUICK
+    if not config.getoption("long"):
+        tiers.append("long")
     left_out = {item for item in items if any(map(item.get_closest_marker, tiers))}
     config.hook.pytest_deselected(items=list(left_out))
     items[:] = [item for item in items if item not in left_out]

@@ -21,17 +21,15 @@ config.precision = 2
 
 
 def _svg(tex: str, *, inline: bool) -> str:
-    narrow = re.sub(
-        r"\\hat ?(\w|\{\w\})", r"\\overset{\\text{^}}{\1}", tex
-    )  # its own hat is too wide
+    # ziamath's own hat is too wide.
+    narrow = re.sub(r"\\hat ?(\w|\{\w\})", r"\\overset{\\text{^}}{\1}", tex)
     with _ONE_AT_A_TIME:
         drawn = Latex(narrow, size=_SIZE, inline=inline).svgxml()
     _, top, width, height = map(float, drawn.attrib["viewBox"].split())
     style = f"width: {width / 16.5:.3f}em; vertical-align: {-(top + height) / 16.5:.3f}em"
     paths = "".join(ElementTree.tostring(one, encoding="unicode") for one in drawn)
-    label = escape(" ".join(tex.split())).replace(
-        "|", "&#124;"
-    )  # a bar would end a table's cell
+    label = escape(" ".join(tex.split()))
+    label = label.replace("|", "&#124;")  # a bar would end a table's cell
     return (
         f'<svg role="img" aria-label="{label}" viewBox="{drawn.attrib["viewBox"]}" '
         f'style="{style}" fill="currentColor">{paths}</svg>'
@@ -45,7 +43,9 @@ def drawn(markdown: str) -> str:
         if found["inline"]:  # a full stop stays on its formula's line
             svg = _svg(found["inline"], inline=True)
             return f'`<span class="maths">{svg}{found["stop"]}</span>`{{=html}}'
-        number = f'<span class="number">({found["number"]})</span>' * bool(found["number"])
+        number = ""
+        if found["number"]:
+            number = f'<span class="number">({found["number"]})</span>'
         svg = f'<span class="maths">{_svg(found["display"], inline=False)}</span>'
         return f'`<span class="equation">{svg}{number}</span>`{{=html}}'
 
