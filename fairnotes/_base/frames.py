@@ -128,10 +128,15 @@ def sensitive_part(X: Any, sensitive: Sensitive | None) -> pd.DataFrame:
     return table.take(column_positions(table, sensitive), axis=1)
 
 
+def texts_as_categories(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with categories in place of pandas' type for text."""
+    texts = [name for name, dtype in table.dtypes.items() if isinstance(dtype, pd.StringDtype)]
+    return table.astype(dict.fromkeys(texts, "category"))
+
+
 def quick_to_cut(table: pd.DataFrame) -> pd.DataFrame:
     """Return the table without pandas' type for text, from which taking a few rows is slow."""
-    texts = [name for name, dtype in table.dtypes.items() if isinstance(dtype, pd.StringDtype)]
-    quick = table.astype(dict.fromkeys(texts, "category"))
+    quick = texts_as_categories(table)
     quick = quick.set_axis(table.columns.astype(object), axis=1)
     return quick.copy()  # a copy joins like columns
 

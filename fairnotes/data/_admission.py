@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .._base.errors import UnsuitableData
-from .._base.frames import column_names, is_nominal, sensitive_part
+from .._base.frames import column_names, is_nominal, sensitive_part, texts_as_categories
 from ..groups import find_groups
 from ._checks import checked
 from ._dataset import Dataset
@@ -149,17 +149,11 @@ def _too_few() -> UnsuitableData:
     )
 
 
-def _as_objects(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the table as Python's own values, with one copy of a text for all who have it."""
-    texts = [name for name, kind in table.dtypes.items() if isinstance(kind, pd.StringDtype)]
-    return table.astype(dict.fromkeys(texts, "category")).astype(object)
-
-
 def _groups_in(parts: list[Dataset], *, as_objects: bool = False) -> pd.DataFrame:
     """Return the sensitive columns of these parts' people, by their numbers."""
     tables = [sensitive_part(part.X, part.sensitive) for part in parts]
-    if as_objects:
-        tables = [_as_objects(table) for table in tables]
+    if as_objects:  # by way of categories, so that all who have a text share one copy of it
+        tables = [texts_as_categories(table).astype(object) for table in tables]
     return pd.concat(tables, ignore_index=True)
 
 
